@@ -1,0 +1,427 @@
+/* zest: fast compression of floating-point and integer arrays in the zfp format.
+ *
+ *   zest_stream *stream = zest_stream_open();
+ *   zest_stream_set_rate(stream, 8.0);
+ *   zest_field field = zest_field_3d(ZEST_FLOAT, nx, ny, nz);
+ *   size_t capacity = zest_compress_bound(stream, &field);
+ *   zest_result result;
+ *   zest_status status = zest_compress(stream, &field, data, buffer, capacity, &result);
+ *   status = zest_decompress(stream, &field, data, buffer, result.size, NULL);
+ *
+ * The library never prints, exits or aborts. Nothing is read or written outside the sizes given,
+ * and buffers need no alignment. A stream serves one thread at a time; separate streams share
+ * nothing mutable. Members named `reserved` must be zero: start from `{0}` or a constructor. */
+#ifndef ZEST_H
+#define ZEST_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ZEST_VERSION_MAJOR 1
+#define ZEST_VERSION_MINOR 0
+#define ZEST_VERSION_PATCH 0
+
+#define ZEST_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The version of the library that is loaded, as "major.minor.patch". */
+ZEST_API const char *zest_version(void);
+
+/* ---- Outcomes ---- */
+
+typedef enum zest_status {
+  ZEST_OK = 0,
+  ZEST_ERROR_ARGUMENT = 1,    /* a null pointer, an empty shape, a meaningless setting */
+  ZEST_ERROR_LIMIT = 2,       /* beyond what the format or 64-bit sizes can express */
+  ZEST_ERROR_CAPACITY = 3,    /* the output buffer is too small; the result has the size needed */
+  ZEST_ERROR_TRUNCATED = 4,   /* the stream, or a trailer that it promises, is cut short */
+  ZEST_ERROR_CORRUPT = 5,     /* a header or trailer is not valid, or disagrees with the stream */
+  ZEST_ERROR_MISMATCH = 6,    /* the header describes another field than the caller's */
+  ZEST_ERROR_CHECKSUM = 7,    /* the stored checksum does not match */
+  ZEST_ERROR_UNAVAILABLE = 8, /* the policy's module or device is missing */
+  ZEST_ERROR_UNSUPPORTED = 9, /* this call cannot serve these settings or this kind of memory */
+  ZEST_ERROR_MEMORY = 10,     /* out of host or device memory */
+  ZEST_ERROR_DEVICE = 11      /* the GPU runtime reported a failure */
+} zest_status;
+
+/* The stream is valid, but does not hold what the caller may expect. */
+typedef enum zest_warning {
+  ZEST_WARNING_NONFINITE = 1,        /* a NaN or an infinity was coded as zero */
+  ZEST_WARNING_TOLERANCE = 2,        /* a value decodes with an error above the tolerance */
+  ZEST_WARNING_INTEGER_RANGE = 4,    /* integers need more than 31 (int32) or 63 (int64) bits */
+  ZEST_WARNING_TOLERANCE_IGNORED = 8 /* the format has no tolerance for integers */
+} zest_warning;
+
+typedef struct zest_result {
+  uint64_t size;     /* bytes written or consumed, from the start of the buffer */
+  uint64_t bits;     /* bits of header and blocks, without padding or trailer */
+  uint32_t status;   /* a zest_status; the only report of an asynchronous call's outcome */
+  uint32_t warnings; /* zest_warning bits */
+  uint64_t reserved[5];
+} zest_result;
+
+/* Fixed sentences. A warning's sentence names its cause and the remedy. */
+ZEST_API const char *zest_status_message(zest_status status);
+ZEST_API const char *zest_warning_message(zest_warning warning);
+
+/* ---- Fields ---- */
+
+typedef enum zest_type {
+  ZEST_INT32 = 1,
+  ZEST_INT64 = 2,
+  ZEST_FLOAT = 3,
+  ZEST_DOUBLE = 4
+} zest_type;
+
+/* The shape of an array, x first. Strides are in elements and may be negative; a stride of 0
+ * stands for that of a contiguous array with x fastest. The data pointer that goes with a field
+ * points at element (0, 0, 0, 0). Entries from `dims` upward are ignored. */
+typedef struct zest_field {
+  uint32_t type; /* a zest_type */
+  uint32_t dims; /* 1 to 4 */
+  uint64_t size[4];
+  int64_t stride[4];
+  uint64_t reserved[3];
+} zest_field;
+
+ZEST_API zest_field zest_field_1d(zest_type type, size_t nx);
+ZEST_API zest_field zest_field_2d(zest_type type, size_t nx, size_t ny);
+ZEST_API zest_field zest_field_3d(zest_type type, size_t nx, size_t ny, size_t nz);
+ZEST_API zest_field zest_field_4d(zest_type type, size_t nx, size_t ny, size_t nz, size_t nw);
+
+/* Bytes of one value; 0 for an unknown type. */
+ZEST_API size_t zest_type_size(zest_type type);
+
+/* Bytes of the field's values laid side by side; 0 if it is empty, invalid or too large. */
+ZEST_API size_t zest_field_bytes(const zest_field *field);
+
+/* ---- Streams: mode, execution policy and options ---- */
+
+typedef struct zest_stream zest_stream;
+
+/* A new stream is reversible and serial, and writes a header. NULL when out of memory. */
+ZEST_API zest_stream *zest_stream_open(void);
+ZEST_API void zest_stream_close(zest_stream *stream);
+
+/* The sentence that names the cause of the stream's latest error. Valid until the next call. */
+ZEST_API const char *zest_stream_error(const zest_stream *stream);
+
+/* The four numbers behind every mode; they mean what they mean in zfp. */
+typedef struct zest_params {
+  uint32_t minbits;
+  uint32_t maxbits;
+  uint32_t maxprec;
+  int32_t minexp;
+} zest_params;
+
+typedef enum zest_mode {
+  ZEST_MODE_EXPERT = 1,
+  ZEST_MODE_RATE = 2,
+  ZEST_MODE_PRECISION = 3,
+  ZEST_MODE_ACCURACY = 4,
+  ZEST_MODE_REVERSIBLE = 5
+} zest_mode;
+
+/* The most that minbits, or a rate times the values of a block, may be. */
+#define ZEST_MAX_MINBITS 1048576
+
+/* A setter that fails leaves the stream as it was. The rate is in bits a value. */
+ZEST_API zest_status zest_stream_set_rate(zest_stream *stream, double rate);
+ZEST_API zest_status zest_stream_set_precision(zest_stream *stream, unsigned precision);
+ZEST_API zest_status zest_stream_set_accuracy(zest_stream *stream, double tolerance);
+ZEST_API zest_status zest_stream_set_reversible(zest_stream *stream);
+ZEST_API zest_status zest_stream_set_params(zest_stream *stream, const zest_params *params);
+
+/* Scans the field now and sets the absolute tolerance `fraction` x (max - min) of its valid values,
+ * which is also stored in `tolerance` unless that is NULL. */
+ZEST_API zest_status zest_stream_set_relative_accuracy(zest_stream *stream, double fraction,
+                                                       const zest_field *field, const void *data,
+                                                       double *tolerance);
+
+/* The parameters that the stream's mode gives for this field, and the mode that parameters spell.
+ */
+ZEST_API zest_status zest_stream_params(zest_stream *stream, const zest_field *field,
+                                        zest_params *params);
+ZEST_API zest_mode zest_params_mode(const zest_params *params);
+
+typedef enum zest_exec {
+  ZEST_EXEC_SERIAL = 0,
+  ZEST_EXEC_OMP = 1,
+  ZEST_EXEC_CUDA = 2,
+  ZEST_EXEC_HIP = 3
+} zest_exec;
+
+/* A GPU policy binds the stream to the current device and warms that device up. Data and buffers
+ * may then be in device, managed, pinned or pageable memory. Synchronous calls wait for earlier
+ * work on the runtime's default stream. No policy ever stands in for another. */
+ZEST_API zest_status zest_stream_set_execution(zest_stream *stream, zest_exec exec);
+ZEST_API zest_exec zest_stream_execution(const zest_stream *stream);
+
+/* What does the work, such as "avx2" or "NVIDIA H100 80GB HBM3". */
+ZEST_API const char *zest_stream_processor(const zest_stream *stream);
+
+typedef enum zest_option {
+  ZEST_OPTION_HEADER = 1,       /* write and expect a header; default 1 */
+  ZEST_OPTION_THREADS = 2,      /* OpenMP threads; default 0, as many as OpenMP offers */
+  ZEST_OPTION_CHUNK = 3,        /* blocks that an OpenMP thread takes at once; default 0, chosen */
+  ZEST_OPTION_INDEX = 4,        /* store a block index at variable rate; default 0 */
+  ZEST_OPTION_CHECKSUM = 5,     /* store a checksum; default 0 */
+  ZEST_OPTION_KEEP_MISSING = 6, /* NaN and infinities come back exactly; default 0 */
+  ZEST_OPTION_EXPECT_TRAILER = 7, /* decoding fails without a trailer; default 0 */
+  ZEST_OPTION_DEVICE_MEMORY = 8,  /* most bytes of GPU memory to work in; default 256 MiB */
+  ZEST_OPTION_TIMING = 9          /* time transfers and kernels apart; default 0 */
+} zest_option;
+
+ZEST_API zest_status zest_stream_set_option(zest_stream *stream, zest_option option, int64_t value);
+
+/* The option's value, or -1 for an unknown one. */
+ZEST_API int64_t zest_stream_option(const zest_stream *stream, zest_option option);
+
+/* Declares that `*value`, of this type, marks missing data, and turns ZEST_OPTION_KEEP_MISSING on.
+ * Values match bit for bit. NULL withdraws the declaration. */
+ZEST_API zest_status zest_stream_set_fill(zest_stream *stream, zest_type type, const void *value);
+
+/* Seconds spent since the stream was opened, while ZEST_OPTION_TIMING was on. On a GPU, transfers
+ * and kernels overlap; on the CPU all coding counts as kernels. */
+typedef struct zest_timing {
+  double setup;
+  double transfers;
+  double kernels;
+  double reserved[5];
+} zest_timing;
+
+ZEST_API zest_status zest_stream_timing(const zest_stream *stream, zest_timing *timing);
+
+/* ---- Whole fields ---- */
+
+/* Bytes that always suffice, header and trailer included. At fixed rate with no trailer this is the
+ * exact size. 0 on error. */
+ZEST_API size_t zest_compress_bound(zest_stream *stream, const zest_field *field);
+
+/* Output is padded with zeros to 8 bytes. A buffer below the bound works if the result fits;
+ * otherwise the status is ZEST_ERROR_CAPACITY and `result->size` is the size needed. `result` may
+ * be NULL in every synchronous call. */
+ZEST_API zest_status zest_compress(zest_stream *stream, const zest_field *field, const void *data,
+                                   void *buffer, size_t capacity, zest_result *result);
+
+/* Follows the stream's header, if it has one, without changing the settings. Input need not be
+ * padded; `result->size` below `size` means that bytes are left over. Only the field's own elements
+ * are written; after an error their values are unspecified. */
+ZEST_API zest_status zest_decompress(zest_stream *stream, const zest_field *field, void *data,
+                                     const void *buffer, size_t size, zest_result *result);
+
+typedef struct zest_range {
+  double min; /* of the valid values; both 0 if there are none */
+  double max;
+  uint64_t missing; /* NaN, infinities and the declared fill value */
+  uint64_t reserved[5];
+} zest_range;
+
+ZEST_API zest_status zest_field_range(zest_stream *stream, const zest_field *field,
+                                      const void *data, zest_range *range);
+
+/* ---- Headers ---- */
+
+#define ZEST_HEADER_MAX_BYTES 19
+
+typedef struct zest_header {
+  zest_field field;
+  zest_params params;
+  uint32_t bits;             /* where the first block starts: 96 or 148 */
+  uint32_t promises_trailer; /* the mode is in its long form although the short one would do */
+  uint64_t min_size;         /* a stream of fewer bytes cannot hold this field */
+  uint64_t reserved[4];
+} zest_header;
+
+/* Needs only the first ZEST_HEADER_MAX_BYTES. Compare `min_size` with the stream's real size before
+ * allocating the field: a header can claim any shape. */
+ZEST_API zest_status zest_read_header(zest_stream *stream, const void *buffer, size_t size,
+                                      zest_header *header);
+
+/* Writes the header at the start of `buffer`, filling its last byte with zeros. The first block
+ * starts at bit `result->bits`. */
+ZEST_API zest_status zest_write_header(zest_stream *stream, const zest_field *field,
+                                       int promise_trailer, void *buffer, size_t capacity,
+                                       zest_result *result);
+
+/* ---- Pieces: a stream written or read a slab at a time ---- */
+
+/* What follows a stream: a block index, missing values, a checksum. The calls above handle it by
+ * themselves; callers that work in pieces hold it as an object. */
+typedef struct zest_trailer zest_trailer;
+
+typedef enum zest_piece_flag {
+  /* Decoding: `size` may be overstated, so no byte after the piece's last one may be read. */
+  ZEST_PIECE_SIZE_IS_BOUND = 1
+} zest_piece_flag;
+
+/* A piece is a box of the whole field whose blocks are consecutive in the stream: usually a slab
+ * along the slowest axis, starting at a multiple of 4. The field passed with it has the box's size,
+ * and the data pointer is the box's first element. */
+typedef struct zest_piece {
+  uint64_t bit;          /* where in the buffer the piece's first block starts */
+  zest_trailer *trailer; /* gathers or supplies what concerns this piece; may be NULL */
+  uint64_t origin[4];    /* where the box lies in the whole field; used only with a trailer */
+  uint32_t flags;        /* zest_piece_flag bits */
+  uint32_t reserved[7];
+} zest_piece;
+
+/* Codes blocks only, in the stream's mode. Bits before `piece->bit` are kept, the last byte is
+ * filled with zeros, and no later byte is touched. `result->bits` counts the piece's bits alone. */
+ZEST_API zest_status zest_compress_piece(zest_stream *stream, const zest_field *field,
+                                         const void *data, void *buffer, size_t capacity,
+                                         const zest_piece *piece, zest_result *result);
+
+/* Decodes in the stream's mode, and puts back the missing values that `piece->trailer` holds. */
+ZEST_API zest_status zest_decompress_piece(zest_stream *stream, const zest_field *field, void *data,
+                                           const void *buffer, size_t size, const zest_piece *piece,
+                                           zest_result *result);
+
+/* Finds the piece's length without decoding it, and adds its blocks to the index of
+ * `piece->trailer`, if given. This is how an existing stream gets an index. */
+ZEST_API zest_status zest_index_piece(zest_stream *stream, const zest_field *field,
+                                      const void *buffer, size_t size, const zest_piece *piece,
+                                      zest_result *result);
+
+/* An empty trailer for a whole field, which will hold what the stream's options ask for. */
+ZEST_API zest_status zest_trailer_open(zest_stream *stream, const zest_field *field,
+                                       zest_trailer **trailer);
+ZEST_API void zest_trailer_close(zest_trailer *trailer);
+
+/* Adds the stream's next bytes, in host memory, to the checksum. Pass everything before the
+ * trailer, header and padding included, in order, before writing or verifying. */
+ZEST_API zest_status zest_trailer_hash(zest_stream *stream, zest_trailer *trailer,
+                                       const void *bytes, size_t size);
+
+/* Carries what one process has gathered to another, where it is merged, in any order. With too
+ * small a buffer (NULL and 0 will do), export reports the size needed. These bytes are for
+ * exchange between equal versions, not for storage. */
+ZEST_API zest_status zest_trailer_export(zest_stream *stream, const zest_trailer *trailer,
+                                         void *buffer, size_t capacity, zest_result *result);
+ZEST_API zest_status zest_trailer_merge(zest_stream *stream, zest_trailer *trailer,
+                                        const void *buffer, size_t size);
+
+/* Writes the bytes that follow a stream of `stream_bits` bits, once that is padded to 8 bytes.
+ * With too small a buffer it reports the size needed. */
+ZEST_API zest_status zest_trailer_write(zest_stream *stream, zest_trailer *trailer,
+                                        uint64_t stream_bits, void *buffer, size_t capacity,
+                                        zest_result *result);
+
+#define ZEST_FOOTER_BYTES 32
+
+/* Given the last ZEST_FOOTER_BYTES of a file, the size of the trailer that ends there, or 0. */
+ZEST_API uint64_t zest_trailer_size(const void *footer);
+
+/* Loads a trailer from the host memory at `buffer`, where it starts, and checks that it belongs to
+ * this field in the stream's mode. The bytes are copied. */
+ZEST_API zest_status zest_trailer_read(zest_stream *stream, const zest_field *field,
+                                       const void *buffer, size_t size, zest_trailer **trailer);
+
+/* Compares the stored checksum, if there is one, with the bytes given to zest_trailer_hash. */
+ZEST_API zest_status zest_trailer_verify(zest_stream *stream, zest_trailer *trailer);
+
+typedef struct zest_trailer_info {
+  uint64_t stream_bits;
+  uint64_t index_bytes;   /* 0 if there is no index */
+  uint64_t missing_bytes; /* 0 if there is no record of missing values */
+  uint64_t missing_values;
+  uint32_t has_checksum;
+  uint32_t reserved[7];
+} zest_trailer_info;
+
+/* Describes a trailer that has been read or written. */
+ZEST_API zest_status zest_trailer_describe(const zest_trailer *trailer, zest_trailer_info *info);
+
+/* ---- Regions: a box out of a stream ---- */
+
+typedef struct zest_region {
+  uint64_t origin[4]; /* the box's first element in the whole field */
+  zest_field box;     /* its type and size, and the strides of the array that receives it */
+  /* NULL: the buffer holds a whole stream, as for zest_decompress. Otherwise see below. */
+  const struct zest_window *window;
+  uint64_t reserved[3];
+} zest_region;
+
+/* For a caller that has read the header and trailer itself and holds only part of the stream. The
+ * mode is then the stream's. */
+typedef struct zest_window {
+  uint64_t first_block_bit;    /* the header's length in bits, or 0 */
+  uint64_t offset;             /* the byte of the stream that the buffer starts with */
+  const zest_trailer *trailer; /* needed, with an index, at variable rate */
+  uint64_t reserved[5];
+} zest_window;
+
+/* Decodes one box of `field` into `data`, in time proportional to the box at fixed rate or with an
+ * index; otherwise the stream is walked first. A checksum is not verified. */
+ZEST_API zest_status zest_decompress_region(zest_stream *stream, const zest_field *field,
+                                            const zest_region *region, void *data,
+                                            const void *buffer, size_t size);
+
+/* The bytes [*begin, *end) of the stream that a region with a window needs. */
+ZEST_API zest_status zest_locate_region(zest_stream *stream, const zest_field *field,
+                                        const zest_region *region, uint64_t *begin, uint64_t *end);
+
+/* ---- Memory ---- */
+
+typedef enum zest_memory {
+  ZEST_MEMORY_PINNED = 1, /* host memory that the GPU reaches directly */
+  ZEST_MEMORY_DEVICE = 2
+} zest_memory;
+
+/* These need a GPU policy. zest_copy is synchronous and takes any kind of memory, on any policy. */
+ZEST_API zest_status zest_allocate(zest_stream *stream, zest_memory kind, size_t size,
+                                   void **memory);
+ZEST_API zest_status zest_free(zest_stream *stream, void *memory);
+ZEST_API zest_status zest_copy(zest_stream *stream, void *to, const void *from, size_t size);
+
+/* ---- Asynchronous calls ----
+ *
+ * These enqueue work on `gpu_stream`, a cudaStream_t or hipStream_t, and neither allocate nor
+ * synchronise, so they can be captured in a graph. Use one GPU stream at a time with each zest
+ * stream. Every pointer to data, buffers, items and results must be one that the GPU can reach. The
+ * return value covers what is known at once; the rest lands in the result's status. Checksums and
+ * kept missing values need the synchronous calls. */
+
+/* Sets aside the workspace that `count` such fields need in the stream's mode. Fixed rate needs
+ * none. */
+ZEST_API zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field,
+                                         size_t count);
+
+ZEST_API zest_status zest_compress_async(zest_stream *stream, const zest_field *field,
+                                         const void *data, void *buffer, size_t capacity,
+                                         zest_result *result, void *gpu_stream);
+
+/* Mode, shape and ZEST_OPTION_INDEX must be those of the compression; a header is checked against
+ * them on the device. If `compressed` is not NULL it is an earlier call's result: its size replaces
+ * `size` where smaller, and its failure becomes this call's. */
+ZEST_API zest_status zest_decompress_async(zest_stream *stream, const zest_field *field, void *data,
+                                           const void *buffer, size_t size,
+                                           const zest_result *compressed, zest_result *result,
+                                           void *gpu_stream);
+
+typedef struct zest_batch_item {
+  void *data;
+  void *buffer;
+  uint64_t size; /* the buffer's capacity, or the stream's size */
+  uint64_t reserved;
+} zest_batch_item;
+
+/* Codes `count` fields of one shape, each to or from its own buffer, in one launch, with one result
+ * each (`compressed` too). Batches have no trailers. On a CPU policy the work is done before the
+ * call returns, and `gpu_stream` is ignored. */
+ZEST_API zest_status zest_compress_batch(zest_stream *stream, const zest_field *field,
+                                         const zest_batch_item *items, size_t count,
+                                         zest_result *results, void *gpu_stream);
+ZEST_API zest_status zest_decompress_batch(zest_stream *stream, const zest_field *field,
+                                           const zest_batch_item *items, size_t count,
+                                           const zest_result *compressed, zest_result *results,
+                                           void *gpu_stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
