@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/zest.h version_lines REGEX "^#define ZEST_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version_lines}")
+list(JOIN version "." version)
+project(
+  zest
+  VERSION ${version}
+  DESCRIPTION "Fast compression of floating-point arrays in the zfp format"
+  LANGUAGES C)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Options.cmake)
+
+# The build tree is laid out like an installation, so modules are found the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_subdirectory(src)
+add_subdirectory(src/serial)
+add_subdirectory(src/omp)
+add_subdirectory(src/gpu)
+add_subdirectory(src/zfp)
+add_subdirectory(utils)
+add_subdirectory(fortran)
+
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()
