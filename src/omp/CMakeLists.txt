@@ -1,0 +1,10 @@
+if(ZEST_WITH_OPENMP)
+  find_package(OpenMP COMPONENTS C)
+endif()
+zest_resolve_feature(OPENMP "${OpenMP_C_FOUND}" enabled)
+if(NOT enabled)
+  return()
+endif()
+
+target_compile_definitions(zest PRIVATE ZEST_HAVE_OPENMP)
+target_link_libraries(zest PRIVATE OpenMP::OpenMP_C)
