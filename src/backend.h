@@ -125,7 +125,8 @@ typedef struct zest_message_job {
   const zest_result *compressed;
   zest_result *results;
   /* A synchronous job runs on the back end's own GPU stream and may allocate. It has one field, in
-   * device memory, and its result is in any host memory. */
+   * device memory, and its result is in any host memory. It is ZEST_ERROR_UNSUPPORTED if its
+   * workspace would pass the limit on device memory. */
   bool synchronous;
   void *gpu_stream;
 } zest_message_job;
@@ -134,6 +135,9 @@ typedef struct zest_gpu_calls {
   /* Both work without a context. Managed memory is in device memory, and the host can reach it. */
   bool (*in_device_memory)(const void *pointer);
   bool (*host_can_reach)(const void *pointer);
+
+  /* Whether the calling thread's current device is the one that the context was opened on. */
+  bool (*on_current_device)(const zest_context *context);
 
   zest_status (*allocate)(zest_context *context, zest_memory kind, size_t size, void **memory);
   zest_status (*release)(zest_context *context, void *memory);
