@@ -10,3 +10,37 @@ target_include_directories(
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_sources(
+  zest
+  PRIVATE box.c
+          checksum.c
+          compress.c
+          decompress.c
+          exchange.c
+          execution.c
+          field.c
+          gathering.c
+          header.c
+          index_writer.c
+          memory.c
+          message.c
+          missing.c
+          mode.c
+          piece.c
+          policy.c
+          range.c
+          record.c
+          region.c
+          status.c
+          stored.c
+          stream.c
+          trailer.c
+          writer.c)
+
+# xxHash is compiled in from its header, so it is not needed at run time.
+find_path(ZEST_XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT ZEST_XXHASH_INCLUDE_DIR)
+  message(FATAL_ERROR "zest needs xxhash.h, version 0.8 or later (Debian and Ubuntu: libxxhash-dev)")
+endif()
+target_include_directories(zest SYSTEM PRIVATE ${ZEST_XXHASH_INCLUDE_DIR})
+target_link_libraries(zest PRIVATE m ${CMAKE_DL_LIBS})
