@@ -1,0 +1,55 @@
+option(ZEST_UTILS "Build the zest command and zest-bench, which need Jansson" ${PROJECT_IS_TOP_LEVEL})
+if(NOT ZEST_UTILS)
+  return()
+endif()
+
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "The zest command needs Jansson (Debian: libjansson-dev). "
+                      "Set ZEST_UTILS to OFF to build the library alone.")
+endif()
+
+add_library(
+  zest-utils-common OBJECT
+  common/arguments.c
+  common/deviation.c
+  common/json.c
+  common/mode.c
+  common/names.c
+  common/program.c
+  common/values.c)
+target_include_directories(zest-utils-common PUBLIC .)
+target_include_directories(zest-utils-common SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
+target_link_libraries(zest-utils-common PUBLIC zest::zest ${JANSSON_LIBRARY} m)
+if(ZEST_WITH_OPENMP)
+  find_package(OpenMP COMPONENTS C QUIET)
+endif()
+if(ZEST_WITH_OPENMP AND OpenMP_C_FOUND)
+  target_link_libraries(zest-utils-common PUBLIC OpenMP::OpenMP_C)
+else()
+  target_compile_options(zest-utils-common PUBLIC -Wno-unknown-pragmas)
+endif()
+
+add_executable(
+  zest-bench
+  bench/catalog.c
+  bench/machine.c
+  bench/main.c
+  bench/measure.c
+  bench/memory.c
+  bench/options.c
+  bench/peer.c
+  bench/report.c
+  bench/sample.c
+  bench/stopwatch.c
+  bench/survey.c
+  bench/target_table.c
+  bench/targets.c)
+target_link_libraries(zest-bench PRIVATE zest-utils-common ${CMAKE_DL_LIBS})
+target_compile_definitions(
+  zest-bench PRIVATE ZEST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(zest-bench PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS zest-bench)

@@ -1,0 +1,19 @@
+/* Works out what a raw file holds from its name and size. */
+#ifndef BENCH_CATALOG_H
+#define BENCH_CATALOG_H
+
+#include "common/names.h"
+
+typedef struct raw_file {
+  const char *path;
+  zest_field field;
+  bool big_endian;
+} raw_file;
+
+/* What `given` sets (type, shape or both) takes precedence. On failure, `problem` says why. */
+bool identify_file(const char *path, const zest_field *given, raw_file *file, short_text *problem);
+
+/* Whether the name has an extension that raw fields have. */
+bool looks_like_field(const char *path);
+
+#endif

@@ -1,0 +1,228 @@
+#include "bench/measure.h"
+
+#include <math.h>
+
+/* From this size the serial back end would take longer than the measurement. */
+enum { PARALLEL_REFERENCE_BYTES = 16 << 20 };
+
+static zest_stream *open_for(const reference *expected, unsigned threads) {
+  zest_stream *stream = open_stream();
+  set_option(stream, ZEST_OPTION_HEADER, expected->form.header);
+  set_option(stream, ZEST_OPTION_INDEX, expected->form.index);
+  set_option(stream, ZEST_OPTION_THREADS, threads);
+  return stream;
+}
+
+void bench_set_format(bench *state, const format *form) {
+  const zest_field *field = &state->input.field;
+  const void *values = state->input.values.bytes;
+  size_t bytes = zest_field_bytes(field);
+  reference *expected = &state->expected;
+  expected->form = *form;
+  expected->absolute = form->mode;
+  zest_stream *stream = open_for(expected, 0);
+  if (bytes >= PARALLEL_REFERENCE_BYTES &&
+      machine_backend(&state->host, ZEST_EXEC_OMP)->available) {
+    require(stream, zest_stream_set_execution(stream, ZEST_EXEC_OMP));
+  }
+  if (form->mode.kind == MODE_RELATIVE) {
+    zest_range range;
+    require(stream, zest_field_range(stream, field, values, &range));
+    expected->absolute = absolute_mode(&form->mode, range.min, range.max);
+  }
+  apply_mode(stream, &expected->absolute);
+  require(stream, zest_stream_params(stream, field, &expected->params));
+  expected->bound = zest_compress_bound(stream, field);
+  require(stream, expected->bound ? ZEST_OK : ZEST_ERROR_LIMIT);
+  void *coded = buffer_reserve(&expected->stream, expected->bound);
+  void *decoded = buffer_reserve(&expected->values, bytes);
+  require(stream, zest_compress(stream, field, values, coded, expected->bound, &expected->result));
+  require(stream, zest_decompress(stream, field, decoded, coded, expected->result.size, NULL));
+  zest_stream_close(stream);
+  expected->error = (deviation){0};
+  deviation_add(&expected->error, field->type, values, decoded, value_count(field), NULL);
+}
+
+/* One library's calls on one workspace. */
+typedef struct trial {
+  bench *state;
+  zest_stream *stream; /* NULL for the peer */
+  workspace *space;
+  const void *input;
+  size_t capacity;
+  bool refused;    /* the peer cannot do this */
+  bool wrong_size; /* in any call */
+} trial;
+
+static void compress_with_zest(void *argument) {
+  trial *run = argument;
+  zest_result result;
+  require(run->stream, zest_compress(run->stream, &run->state->input.field, run->input,
+                                     run->space->stream.bytes, run->capacity, &result));
+  run->wrong_size |= result.size != run->state->expected.result.size;
+}
+
+static void decompress_with_zest(void *argument) {
+  trial *run = argument;
+  require(run->stream,
+          zest_decompress(run->stream, &run->state->input.field, run->space->output.bytes,
+                          run->space->stream.bytes, run->state->expected.result.size, NULL));
+}
+
+static void compress_with_peer(void *argument) {
+  trial *run = argument;
+  size_t size = peer_compress(run->state->rival, run->input);
+  run->refused = size == 0;
+  /* Its words may be bytes. */
+  run->wrong_size |= size && 8 * divide_up(size, 8) != run->state->expected.result.size;
+}
+
+static void decompress_with_peer(void *argument) {
+  trial *run = argument;
+  run->refused = peer_decompress(run->state->rival, run->space->output.bytes) == 0;
+}
+
+/* The buffer that a call fills, and what it should then start with. */
+typedef struct outcome {
+  buffer *filled;
+  const void *wanted;
+  size_t size;
+} outcome;
+
+static outcome expected_outcome(const trial *run, direction way) {
+  const reference *expected = &run->state->expected;
+  if (way == DECOMPRESS) {
+    return (outcome){&run->space->output, expected->values.bytes,
+                     zest_field_bytes(&run->state->input.field)};
+  }
+  return (outcome){&run->space->stream, expected->stream.bytes,
+                   run->stream ? expected->result.size : divide_up(expected->result.bits, 8)};
+}
+
+static bool came_true(const trial *run, const outcome *goal) {
+  return !run->wrong_size &&
+         buffer_equals(goal->filled, goal->wanted, goal->size, &run->state->staging);
+}
+
+/* False if the result is unusable; the measurement then says why. */
+static bool time_direction(trial *run, direction way, measurement *result) {
+  static timed_call *const calls[2][DIRECTIONS] = {{compress_with_zest, decompress_with_zest},
+                                                   {compress_with_peer, decompress_with_peer}};
+  timed_call *call = calls[result->on.peer][way];
+  outcome goal = expected_outcome(run, way);
+  buffer_spoil(goal.filled, goal.size);
+  double first = call_seconds(call, run);
+  if (run->refused) {
+    result->remark = way == COMPRESS ? "the peer cannot compress this" : "the peer cannot decode";
+    return false;
+  }
+  if (run->state->first_call) {
+    result->first_seconds[way] = first;
+    result->wrong = !came_true(run, &goal);
+    buffer_spoil(goal.filled, goal.size);
+  }
+  double median = median_seconds(call, run, &run->state->limits);
+  if (result->wrong || !came_true(run, &goal)) {
+    result->wrong = true;
+    result->remark = way == COMPRESS ? "WRONG BYTES" : "WRONG VALUES";
+    return false;
+  }
+  result->seconds[way] = median;
+  return true;
+}
+
+static void prepare_workspace(trial *run, const engine *on) {
+  const sample *input = &run->state->input;
+  size_t bytes = zest_field_bytes(&input->field);
+  workspace *space = machine_workspace(&run->state->host, on->policy, on->memory);
+  if (on->memory != MEMORY_PAGEABLE && space->input_version != input->version) {
+    buffer_load(&space->input, input->values.bytes, bytes);
+    space->input_version = input->version;
+  }
+  buffer_reserve(&space->stream, run->capacity);
+  buffer_reserve(&space->output, bytes);
+  run->space = space;
+  run->input = on->memory == MEMORY_PAGEABLE ? input->values.bytes : space->input.bytes;
+}
+
+/* A new stream, so that the first call is the first after setting the policy. */
+static void start_zest(trial *run, measurement *result) {
+  const reference *expected = &run->state->expected;
+  run->capacity = expected->bound;
+  prepare_workspace(run, &result->on);
+  run->stream = open_for(expected, result->on.policy == ZEST_EXEC_OMP ? result->on.threads : 0);
+  apply_mode(run->stream, &expected->absolute);
+  double start = seconds_now();
+  require(run->stream, zest_stream_set_execution(run->stream, result->on.policy));
+  result->setup_seconds = seconds_now() - start;
+}
+
+static bool start_peer(trial *run, measurement *result) {
+  const reference *expected = &run->state->expected;
+  const engine *on = &result->on;
+  peer *rival = run->state->rival;
+  /* zfp 1.0 overwrites a header on a GPU, and with OpenMP it can crash after one. */
+  if (on->policy != ZEST_EXEC_SERIAL && expected->form.header) {
+    result->remark = "the peer takes a header only in serial";
+    return false;
+  }
+  if (!peer_configure(rival, on->policy, on->threads, &run->state->input.field, &expected->params,
+                      expected->form.header)) {
+    result->remark = "the peer lacks this policy";
+    return false;
+  }
+  run->capacity = larger(expected->bound, peer_bound(rival));
+  prepare_workspace(run, on);
+  peer_set_buffer(rival, run->space->stream.bytes, run->capacity);
+  return true;
+}
+
+/* Between host buffers a GPU is bound by the link, which carries the stream the other way. */
+static double find_roof(bench *state, const engine *on) {
+  if (is_gpu(on->policy) && on->memory != MEMORY_DEVICE) {
+    return machine_link_rate(&state->host, on->policy);
+  }
+  double share =
+      (double)state->expected.result.size / (double)zest_field_bytes(&state->input.field);
+  return machine_copy_rate(&state->host, on->policy, on->threads) / (1 + share);
+}
+
+measurement bench_measure(bench *state, engine on) {
+  if (on.policy != ZEST_EXEC_OMP) {
+    on.threads = 1;
+  } else if (!on.threads) {
+    on.threads = available_threads();
+  }
+  measurement result = {.input = &state->input,
+                        .expected = &state->expected,
+                        .on = on,
+                        .seconds = {NAN, NAN},
+                        .first_seconds = {NAN, NAN},
+                        .setup_seconds = NAN,
+                        .roof = find_roof(state, &on),
+                        .remark = "ok"};
+  trial run = {.state = state};
+  if (!on.peer) {
+    start_zest(&run, &result);
+  } else if (!start_peer(&run, &result)) {
+    return result;
+  }
+  if (time_direction(&run, COMPRESS, &result)) {
+    time_direction(&run, DECOMPRESS, &result);
+  }
+  zest_stream_close(run.stream);
+  return result;
+}
+
+void bench_release(bench *state) {
+  peer_release(state->rival);
+  sample_release(&state->input);
+  buffer_release(&state->expected.stream);
+  buffer_release(&state->expected.values);
+  buffer_release(&state->staging);
+  machine_release(&state->host);
+}
+
+double throughput(const measurement *result, direction way) {
+  return 1e-9 * (double)zest_field_bytes(&result->input->field) / result->seconds[way];
+}

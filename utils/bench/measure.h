@@ -1,0 +1,75 @@
+/* Times one case on one back end, and checks what it timed. */
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "bench/machine.h"
+#include "bench/peer.h"
+#include "bench/sample.h"
+#include "bench/stopwatch.h"
+#include "common/deviation.h"
+#include "common/mode.h"
+
+typedef enum direction { COMPRESS, DECOMPRESS, DIRECTIONS } direction;
+
+/* What decides the bytes. */
+typedef struct format {
+  coding_mode mode;
+  bool header;
+  bool index;
+} format;
+
+/* What must not. */
+typedef struct engine {
+  zest_exec policy;
+  memory_kind memory;
+  unsigned threads; /* for omp; 0 takes all */
+  bool peer;
+} engine;
+
+/* The right result for the current sample in one format. */
+typedef struct reference {
+  format form;
+  coding_mode absolute;
+  zest_params params;
+  size_t bound;
+  zest_result result;
+  buffer stream;
+  buffer values;
+  deviation error;
+} reference;
+
+typedef struct bench {
+  machine host;
+  peer *rival; /* may be NULL */
+  effort limits;
+  bool first_call; /* the first call's result is checked too, so that its time can be reported */
+  sample input;
+  reference expected;
+  buffer staging;
+} bench;
+
+/* Figures that could not be measured are NaN, and `remark` says why. */
+typedef struct measurement {
+  const sample *input;
+  const reference *expected;
+  engine on;
+  double seconds[DIRECTIONS];
+  double first_seconds[DIRECTIONS];
+  double setup_seconds;
+  double roof; /* GB/s of uncompressed data that plain copying would allow */
+  bool wrong;
+  const char *remark;
+} measurement;
+
+/* Computes the reference for the current sample. */
+void bench_set_format(bench *state, const format *form);
+
+/* The result points into the state, and is valid until its sample or format changes. */
+measurement bench_measure(bench *state, engine on);
+
+void bench_release(bench *state);
+
+/* GB/s of uncompressed data. */
+double throughput(const measurement *result, direction way);
+
+#endif

@@ -1,0 +1,272 @@
+#include "bench/options.h"
+
+#include "common/arguments.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: zest-bench [options] FILE|DIR...\n"
+    "       zest-bench --targets DATA_DIR [--only LIST] [--peer PATH]\n"
+    "Times zest on raw fields and checks every result. A LIST has commas; all combinations run.\n"
+    "\n"
+    "What a file holds, where its name and size do not tell:\n"
+    "  -f, -d, -t i32|i64|f32|f64   its type\n"
+    "  -1 NX ... -4 NX NY NZ NW     its shape, x (fastest) first\n"
+    "The array to time:\n"
+    "  --convert LIST      convert to these types\n"
+    "  --size LIST         crop to whole blocks and repeat to these sizes, such as 512M\n"
+    "  --tile NXxNYxNZ     the same, to this shape\n"
+    "  --sweep             every size from 64K, four times the last, up to --size (512M)\n"
+    "  --dims LIST         read the same memory as 1D, 2D, 3D or 4D\n"
+    "Modes (default: -r 8 --relative 1e-3):\n"
+    "  -r LIST, -p LIST, -a LIST    rates, precisions, tolerances\n"
+    "  --relative LIST     tolerances as fractions of the value range\n"
+    "  -R                  reversible\n"
+    "  --header LIST       off, on (default: off)\n"
+    "  --index LIST        off, on; for variable rate (default: off,on)\n"
+    "Back ends:\n"
+    "  -x LIST             serial, omp, cuda, hip (default: all that are available)\n"
+    "  --threads LIST      for omp (default: all cores)\n"
+    "  --memory LIST       device, pinned, pageable; for GPUs (default: device)\n"
+    "  --peer PATH         time this libzfp too\n"
+    "Timing:\n"
+    "  --seconds S         time for each direction, within 3 to 101 calls (default: 0.1)\n"
+    "  --repeats N         exactly N timed calls, after one that warms up\n"
+    "  --first-call        also report the first call after setting the policy\n"
+    "Targets:\n"
+    "  --targets DATA_DIR  measure the project's speed targets; --size caps their fields\n"
+    "  --only LIST         those whose line contains one of these texts. Groups: gpu-latency,\n"
+    "                      gpu-rate, gpu-header, gpu-tolerance, gpu-host, cpu-main, cpu-matrix, "
+    "omp\n"
+    "Output:\n"
+    "  --csv PATH, --json PATH      \"-\" is standard output\n"
+    "  --help, --version\n"
+    "\n"
+    "Exit status: 1 for an error or a wrong result, 2 for a missed target.\n";
+
+enum {
+  CONVERT = 256,
+  SIZE,
+  TILE,
+  SWEEP,
+  DIMS,
+  RELATIVE,
+  HEADER,
+  INDEX,
+  THREADS,
+  MEMORY,
+  PEER,
+  SECONDS,
+  REPEATS,
+  FIRST_CALL,
+  TARGETS,
+  ONLY,
+  CSV,
+  JSON,
+  HELP,
+  VERSION
+};
+
+static const struct option long_options[] = {{"convert", required_argument, NULL, CONVERT},
+                                             {"size", required_argument, NULL, SIZE},
+                                             {"tile", required_argument, NULL, TILE},
+                                             {"sweep", no_argument, NULL, SWEEP},
+                                             {"dims", required_argument, NULL, DIMS},
+                                             {"relative", required_argument, NULL, RELATIVE},
+                                             {"header", required_argument, NULL, HEADER},
+                                             {"index", required_argument, NULL, INDEX},
+                                             {"threads", required_argument, NULL, THREADS},
+                                             {"memory", required_argument, NULL, MEMORY},
+                                             {"peer", required_argument, NULL, PEER},
+                                             {"seconds", required_argument, NULL, SECONDS},
+                                             {"repeats", required_argument, NULL, REPEATS},
+                                             {"first-call", no_argument, NULL, FIRST_CALL},
+                                             {"targets", required_argument, NULL, TARGETS},
+                                             {"only", required_argument, NULL, ONLY},
+                                             {"csv", required_argument, NULL, CSV},
+                                             {"json", required_argument, NULL, JSON},
+                                             {"help", no_argument, NULL, HELP},
+                                             {"version", no_argument, NULL, VERSION},
+                                             {0}};
+
+enum { SWEEP_FIRST_BYTES = 64 << 10, SWEEP_LAST_BYTES = 512 << 20 };
+
+bool list_has(const list *values, uint64_t item) {
+  for (size_t at = 0; at < values->count; at++) {
+    if (values->items[at] == item) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static void require_room(size_t count) {
+  if (count == LIST_LIMIT) {
+    fail("a list can have at most %d items", LIST_LIMIT);
+  }
+}
+
+void list_add(list *values, uint64_t item) {
+  require_room(values->count);
+  values->items[values->count++] = item;
+}
+
+static void add_mode(options *chosen, coding_mode mode) {
+  require_room(chosen->mode_count);
+  chosen->modes[chosen->mode_count++] = mode;
+}
+
+static bool parse_switch(const char *option, const char *text) {
+  static const char *const names[] = {"off", "on"};
+  return parse_choice(option, text, names, COUNT_OF(names));
+}
+
+static void parse_item(options *chosen, int option, const char *text) {
+  switch (option) {
+  case 'r':
+    add_mode(chosen, parse_mode(MODE_RATE, text));
+    break;
+  case 'p':
+    add_mode(chosen, parse_mode(MODE_PRECISION, text));
+    break;
+  case 'a':
+    add_mode(chosen, parse_mode(MODE_ACCURACY, text));
+    break;
+  case RELATIVE:
+    add_mode(chosen, parse_mode(MODE_RELATIVE, text));
+    break;
+  case 'x':
+    list_add(&chosen->policies, parse_policy("-x", text));
+    break;
+  case CONVERT:
+    list_add(&chosen->types, parse_type("--convert", text));
+    break;
+  case SIZE:
+    list_add(&chosen->sizes, parse_bytes("--size", text));
+    break;
+  case DIMS:
+    list_add(&chosen->dims, (uint64_t)parse_integer("--dims", text, 1, 4));
+    break;
+  case HEADER:
+    list_add(&chosen->headers, parse_switch("--header", text));
+    break;
+  case INDEX:
+    list_add(&chosen->indexes, parse_switch("--index", text));
+    break;
+  case THREADS:
+    list_add(&chosen->threads, (uint64_t)parse_integer("--threads", text, 1, 4096));
+    break;
+  default:
+    list_add(&chosen->memories, parse_choice("--memory", text, memory_names, MEMORY_COUNT));
+  }
+}
+
+static void parse_option(options *chosen, int option) {
+  switch (option) {
+  case 'R':
+    add_mode(chosen, (coding_mode){.kind = MODE_REVERSIBLE});
+    break;
+  case TILE:
+    parse_extents("--tile", optarg, &chosen->shape);
+    break;
+  case SWEEP:
+    chosen->sweep = true;
+    break;
+  case PEER:
+    chosen->peer = optarg;
+    break;
+  case SECONDS:
+    chosen->limits.seconds = parse_real("--seconds", optarg);
+    break;
+  case REPEATS:
+    chosen->limits.least = (unsigned)parse_integer("--repeats", optarg, 1, 1000000);
+    chosen->limits.most = chosen->limits.least;
+    break;
+  case FIRST_CALL:
+    chosen->first_call = true;
+    break;
+  case TARGETS:
+    chosen->targets = optarg;
+    break;
+  case ONLY:
+    chosen->only = optarg;
+    break;
+  case CSV:
+    chosen->csv = optarg;
+    break;
+  case JSON:
+    chosen->json = optarg;
+    break;
+  case HELP:
+  case VERSION:
+    fputs(option == HELP ? help : short_format("zest-bench %s\n", zest_version()).text, stdout);
+    finish_stdout();
+    exit(EXIT_SUCCESS);
+  case '?':
+    fail("see zest-bench --help");
+  default:
+    for (char *rest = optarg; rest;) {
+      parse_item(chosen, option, strsep(&rest, ","));
+    }
+  }
+}
+
+static void default_to(list *values, uint64_t item) {
+  if (!values->count) {
+    list_add(values, item);
+  }
+}
+
+static void plan_sweep(list *sizes) {
+  uint64_t last = sizes->count ? sizes->items[sizes->count - 1] : SWEEP_LAST_BYTES;
+  sizes->count = 0;
+  for (uint64_t size = SWEEP_FIRST_BYTES; size < last && size <= UINT64_MAX / 4; size *= 4) {
+    list_add(sizes, size);
+  }
+  list_add(sizes, last);
+}
+
+static void apply_defaults(options *chosen) {
+  if (chosen->sweep) {
+    plan_sweep(&chosen->sizes);
+  }
+  if (!chosen->mode_count) {
+    add_mode(chosen, (coding_mode){.kind = MODE_RATE, .value = 8});
+    add_mode(chosen, (coding_mode){.kind = MODE_RELATIVE, .value = 1e-3});
+  }
+  if (!chosen->indexes.count) {
+    chosen->indexes = (list){{false, true}, 2};
+  }
+  default_to(&chosen->types, 0);
+  default_to(&chosen->dims, 0);
+  default_to(&chosen->sizes, 0);
+  default_to(&chosen->headers, false);
+  default_to(&chosen->memories, MEMORY_DEVICE);
+  default_to(&chosen->threads, 0);
+}
+
+options parse_options(int argc, char **argv) {
+  options chosen = {.limits = {.least = 3, .most = 101, .seconds = 0.1}};
+  int option = 0;
+  while ((option = getopt_long(argc, argv, FIELD_OPTIONS "r:p:a:Rx:", long_options, NULL)) != -1) {
+    if (!parse_field_option(option, argc, argv, &chosen.given)) {
+      parse_option(&chosen, option);
+    }
+  }
+  chosen.paths = argv + optind;
+  chosen.path_count = (size_t)(argc - optind);
+  if (!chosen.path_count == !chosen.targets) {
+    fail("name files or folders to time, or else --targets; see zest-bench --help");
+  }
+  if (chosen.only && !chosen.targets) {
+    fail("--only chooses among --targets");
+  }
+  if (chosen.shape.dims && (chosen.sizes.count || chosen.sweep)) {
+    fail("--tile sets the size, so it cannot go with --size or --sweep");
+  }
+  apply_defaults(&chosen);
+  return chosen;
+}

@@ -1,0 +1,277 @@
+#include "bench/report.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+static FILE *open_output(const char *path) {
+  if (!path || strcmp(path, "-") == 0) {
+    return path ? stdout : NULL;
+  }
+  FILE *file = fopen(path, "w");
+  if (!file) {
+    fail("cannot write %s: %s", path, strerror(errno));
+  }
+  return file;
+}
+
+static void close_output(FILE *file) {
+  if (file && file != stdout && (ferror(file) || fclose(file) != 0)) {
+    fail("cannot write the report: %s", strerror(errno));
+  }
+}
+
+static json_t *describe_system(const bench *state) {
+  struct utsname system;
+  uname(&system);
+  char date[sizeof "2000-01-01"];
+  time_t now = time(NULL);
+  strftime(date, sizeof date, "%F", gmtime(&now));
+  return json_pack("{ss ss? ss si ss ss ss}", "zest", zest_version(), "peer",
+                   state->rival ? peer_version(state->rival) : NULL, "cpu", processor_model().text,
+                   "cores", (int)available_threads(), "os",
+                   short_format("%s %s %s", system.sysname, system.release, system.machine).text,
+                   "compiler", ZEST_COMPILER, "date", date);
+}
+
+static void print_system(const report *out) {
+  const bench *state = out->state;
+  fprintf(out->table, "zest %s on %s, %u threads\n", zest_version(), processor_model().text,
+          available_threads());
+  for (zest_exec policy = 0; policy < POLICY_COUNT; policy++) {
+    const backend *end = &state->host.backends[policy];
+    if (end->available) {
+      fprintf(out->table, "  %s: %s, set up in %s ms\n", policy_names[policy],
+              zest_stream_processor(end->stream), figure_text(1e3 * end->setup_seconds).text);
+    } else if (end->stream) {
+      fprintf(out->table, "  %s: not run: %s\n", policy_names[policy],
+              zest_stream_error(end->stream));
+    }
+  }
+  if (state->rival) {
+    fprintf(out->table, "  peer: %s\n", peer_version(state->rival));
+  }
+}
+
+report report_open(bench *state, const char *csv_path, const char *json_path) {
+  report out = {.state = state, .csv = open_output(csv_path), .json = open_output(json_path)};
+  if (out.csv == stdout && out.json == stdout) {
+    fail("--csv and --json cannot both go to standard output");
+  }
+  out.table = out.csv == stdout || out.json == stdout ? stderr : stdout;
+  out.system = describe_system(state);
+  out.results = json_array();
+  out.targets = json_array();
+  print_system(&out);
+  return out;
+}
+
+/* A leading apostrophe keeps spreadsheets from running a file's name as a formula. */
+static void write_csv_text(FILE *csv, const char *text) {
+  fputs(*text && strchr("=+-@\t\r", *text) ? "\"'" : "\"", csv);
+  for (; *text; text++) {
+    if (*text == '"') {
+      fputc('"', csv);
+    }
+    fputc(*text, csv);
+  }
+  fputc('"', csv);
+}
+
+static void write_csv_line(FILE *csv, json_t *row, bool names) {
+  const char *separator = "";
+  const char *name = NULL;
+  json_t *value = NULL;
+  json_object_foreach(row, name, value) {
+    fputs(separator, csv);
+    separator = ",";
+    if (names) {
+      fputs(name, csv);
+    } else if (json_is_string(value)) {
+      write_csv_text(csv, json_string_value(value));
+    } else if (!json_is_null(value)) {
+      json_dumpf(value, csv, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+    }
+  }
+  fputc('\n', csv);
+}
+
+static void write_csv(const report *out, json_t *result) {
+  json_t *row = json_copy(result);
+  json_object_update(row, out->system);
+  if (json_array_size(out->results) == 0) {
+    write_csv_line(out->csv, row, true);
+  }
+  write_csv_line(out->csv, row, false);
+  fflush(out->csv);
+  json_decref(row);
+}
+
+/* JSON is UTF-8; a name in another encoding keeps its ASCII. */
+static json_t *json_name(const char *name) {
+  json_t *string = json_string(name);
+  if (!string) {
+    char *ascii = format_text("%s", name);
+    for (char *at = ascii; *at; at++) {
+      *at = (unsigned char)*at < 0x80 ? *at : '?';
+    }
+    string = json_string(ascii);
+    free(ascii);
+  }
+  return string;
+}
+
+static double compression_ratio(const measurement *result) {
+  return (double)zest_field_bytes(&result->input->field) / (double)result->expected->result.size;
+}
+
+static void set_figure(json_t *row, const char *name, double value) {
+  json_object_set_new(row, name, json_figure(value));
+}
+
+static json_t *describe_case(const report *out, const measurement *result) {
+  const zest_field *field = &result->input->field;
+  const format *form = &result->expected->form;
+  const engine *on = &result->on;
+  return json_pack(
+      "{so ss si ss sI ss so sb sb ss ss ss si ss}", "field", json_name(result->input->name),
+      "type", type_codes[field->type], "dims", (int)field->dims, "shape", shape_text(field).text,
+      "bytes", (json_int_t)zest_field_bytes(field), "mode", mode_names[form->mode.kind], "value",
+      json_figure(form->mode.kind == MODE_REVERSIBLE ? NAN : form->mode.value), "header",
+      form->header, "index", form->index, "library", on->peer ? "peer" : "zest", "policy",
+      policy_names[on->policy], "memory", memory_names[on->memory], "threads", (int)on->threads,
+      "processor", zest_stream_processor(out->state->host.backends[on->policy].stream));
+}
+
+void report_add(report *out, const measurement *result) {
+  const reference *expected = result->expected;
+  double ratio = compression_ratio(result);
+  json_t *row = describe_case(out, result);
+  json_object_set_new(row, "compressed_bytes", json_integer((json_int_t)expected->result.size));
+  set_figure(row, "ratio", ratio);
+  set_figure(row, "rate", 8 * (double)zest_type_size(result->input->field.type) / ratio);
+  set_figure(row, "psnr", deviation_psnr(&expected->error));
+  set_figure(row, "max_error", expected->error.max_error);
+  set_figure(row, "compress_gbps", throughput(result, COMPRESS));
+  set_figure(row, "decompress_gbps", throughput(result, DECOMPRESS));
+  set_figure(row, "roof_gbps", result->roof);
+  set_figure(row, "compress_seconds", result->seconds[COMPRESS]);
+  set_figure(row, "decompress_seconds", result->seconds[DECOMPRESS]);
+  set_figure(row, "setup_seconds", result->setup_seconds);
+  set_figure(row, "first_compress_seconds", result->first_seconds[COMPRESS]);
+  set_figure(row, "first_decompress_seconds", result->first_seconds[DECOMPRESS]);
+  json_object_set_new(row, "check", json_string(result->remark));
+  if (out->csv) {
+    write_csv(out, row);
+  }
+  json_array_append_new(out->results, row);
+  out->any_wrong |= result->wrong;
+}
+
+short_text figure_text(double value) {
+  if (isnan(value)) {
+    return short_format("-");
+  }
+  return short_format("%.*f", value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3, value);
+}
+
+static short_text percent_text(double share) {
+  return isnan(share) ? short_format("-") : short_format("%.0f%%", 100 * share);
+}
+
+static short_text engine_text(const engine *on) {
+  const char *library = on->peer ? "peer " : "";
+  const char *policy = policy_names[on->policy];
+  if (is_gpu(on->policy)) {
+    return short_format("%s%s %s", library, policy, memory_names[on->memory]);
+  }
+  return on->policy == ZEST_EXEC_OMP ? short_format("%s%s=%u", library, policy, on->threads)
+                                     : short_format("%s%s", library, policy);
+}
+
+#define ROW "%-28s %-18s %7s %7s %9s %13s %5s %11s %5s"
+#define FIRST_CALL_COLUMNS " %9s %8s %8s %8s"
+
+static void print_heading(report *out, const sample *input) {
+  size_t bytes = zest_field_bytes(&input->field);
+  short_text heading =
+      short_format("%.60s: %s %s, %.4g MiB", input->name, shape_text(&input->field).text,
+                   type_codes[input->field.type], (double)bytes / (1 << 20));
+  if (strcmp(heading.text, out->heading.text) == 0) {
+    return;
+  }
+  out->heading = heading;
+  fprintf(out->table, "\n%s\n" ROW, heading.text, "mode", "back end", "ratio", "PSNR", "max error",
+          "compress GB/s", "roof", "decode GB/s", "roof");
+  if (out->state->first_call) {
+    fprintf(out->table, FIRST_CALL_COLUMNS, "us: first", "steady", "first", "steady");
+  }
+  fputs("  check\n", out->table);
+}
+
+void report_print(report *out, const measurement *result) {
+  const reference *expected = result->expected;
+  const format *form = &expected->form;
+  double in = throughput(result, COMPRESS);
+  double back = throughput(result, DECOMPRESS);
+  print_heading(out, result->input);
+  fprintf(out->table, ROW,
+          short_format("%s%s%s", mode_text(&form->mode).text, form->header ? " +header" : "",
+                       form->index ? " +index" : "")
+              .text,
+          engine_text(&result->on).text, figure_text(compression_ratio(result)).text,
+          short_format("%.2f", deviation_psnr(&expected->error)).text,
+          short_format("%.3g", expected->error.max_error).text, figure_text(in).text,
+          percent_text(in / result->roof).text, figure_text(back).text,
+          percent_text(back / result->roof).text);
+  if (out->state->first_call) {
+    fprintf(out->table, FIRST_CALL_COLUMNS, figure_text(1e6 * result->first_seconds[COMPRESS]).text,
+            figure_text(1e6 * result->seconds[COMPRESS]).text,
+            figure_text(1e6 * result->first_seconds[DECOMPRESS]).text,
+            figure_text(1e6 * result->seconds[DECOMPRESS]).text);
+  }
+  fprintf(out->table, "  %s\n", result->remark);
+  fflush(out->table);
+}
+
+static json_t *report_copy_rates(const report *out) {
+  json_t *backends = json_object();
+  for (zest_exec policy = 0; policy < POLICY_COUNT; policy++) {
+    const backend *end = &out->state->host.backends[policy];
+    const char *name = policy_names[policy];
+    if (end->copy_rate > 0) {
+      fprintf(out->table, "%s copies at %s GB/s, reads plus writes\n", name,
+              figure_text(end->copy_rate).text);
+    }
+    if (end->link_rate > 0) {
+      fprintf(out->table, "%s's link carries %s GB/s\n", name, figure_text(end->link_rate).text);
+    }
+    if (end->available) {
+      json_object_set_new(
+          backends, name,
+          json_pack("{ss sf so so}", "processor", zest_stream_processor(end->stream),
+                    "setup_seconds", end->setup_seconds, "copy_gbps",
+                    json_figure(end->copy_rate > 0 ? end->copy_rate : NAN), "link_gbps",
+                    json_figure(end->link_rate > 0 ? end->link_rate : NAN)));
+    }
+  }
+  return backends;
+}
+
+void report_close(report *out) {
+  fputc('\n', out->table);
+  json_t *document =
+      json_pack("{so so so so}", "system", out->system, "backends", report_copy_rates(out),
+                "results", out->results, "targets", out->targets);
+  if (out->json) {
+    json_print(out->json, document, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+  } else {
+    json_decref(document);
+  }
+  close_output(out->csv);
+  close_output(out->json);
+  finish_stdout();
+}

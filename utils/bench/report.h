@@ -1,0 +1,31 @@
+/* Results as a table for people, and as CSV and JSON with the hardware and versions. */
+#ifndef BENCH_REPORT_H
+#define BENCH_REPORT_H
+
+#include "bench/measure.h"
+#include "common/json.h"
+
+typedef struct report {
+  bench *state;
+  FILE *table; /* stderr if stdout takes CSV or JSON */
+  FILE *csv;
+  FILE *json;
+  json_t *system;
+  json_t *results;
+  json_t *targets;
+  short_text heading; /* of the table's current sample */
+  bool any_wrong;
+} report;
+
+/* A path may be NULL, or "-" for stdout. The back ends in use must have been opened. */
+report report_open(bench *state, const char *csv_path, const char *json_path);
+
+/* Records a result for CSV and JSON. */
+void report_add(report *out, const measurement *result);
+void report_print(report *out, const measurement *result);
+void report_close(report *out);
+
+/* Three or four significant digits with no exponent; "-" for NaN. */
+short_text figure_text(double value);
+
+#endif

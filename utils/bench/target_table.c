@@ -1,0 +1,98 @@
+#include "bench/target_table.h"
+
+#include <string.h>
+
+#define VORTICITY "vorticity_128x128x40.f32"
+#define DEEPCONV "deepconv_u_100x100x50.f32"
+#define UVEL "mitgcm_uvel_192x32x40.f64"
+#define WMAG "wmag_91x91x91.f32"
+#define WRF_U "wrf_u_49x48x14x4.f32"
+
+/* clang-format off */
+#define MIB(size, axes) {.bytes = (uint64_t)(size) << 20, .dims = (axes)}
+#define BOX(nx, ny, nz) {.shape = {.dims = 3, .size = {nx, ny, nz}}}
+#define RATE(bits) {.mode = {.kind = MODE_RATE, .value = (bits)}}
+#define TOLERANCE(indexed) {.mode = {.kind = MODE_RELATIVE, .value = 1e-3}, .index = (indexed)}
+
+/* The first call leads, so that it is also the first of the process. */
+static const target table[] = {
+  {"gpu-latency", {"4 MiB 1D rate 8 first call"},  GPU_FIRST_CALL,  VORTICITY, MIB(4, 1), RATE(8), MEMORY_DEVICE, {80, 80}, {0, 0}},
+  {"gpu-latency", {"4 MiB 1D rate 8 steady call"}, GPU_STEADY_CALL, VORTICITY, MIB(4, 1), RATE(8), MEMORY_DEVICE, {20, 20}, {14, 14}},
+
+  {"gpu-rate", {"vorticity f32 3D rate 2"},      GPU_THROUGHPUT, VORTICITY, MIB(512, 3),        RATE(2),   MEMORY_DEVICE, {1800, 1700}, {2400, 2400}},
+  {"gpu-rate", {"vorticity f32 3D rate 8"},      GPU_THROUGHPUT, VORTICITY, MIB(512, 3),        RATE(8),   MEMORY_DEVICE, {1500, 1300}, {2000, 2000}},
+  {"gpu-rate", {"vorticity f32 3D rate 16"},     GPU_THROUGHPUT, VORTICITY, MIB(512, 3),        RATE(16),  MEMORY_DEVICE, {1250, 1100}, {1700, 1700}},
+  {"gpu-rate", {"vorticity f32 2D rate 8"},      GPU_THROUGHPUT, VORTICITY, MIB(512, 2),        RATE(8),   MEMORY_DEVICE, {1100, 1100}, {2000, 2000}},
+  {"gpu-rate", {"vorticity f32 1D rate 8"},      GPU_THROUGHPUT, VORTICITY, MIB(512, 1),        RATE(8),   MEMORY_DEVICE, {1000, 1000}, {2000, 2000}},
+  {"gpu-rate", {"vorticity 500x500x100 rate 8"}, GPU_THROUGHPUT, VORTICITY, BOX(500, 500, 100), RATE(8),   MEMORY_DEVICE, {1050, 900},  {1600, 1600}},
+  {"gpu-rate", {"deepconv f32 3D rate 8"},       GPU_THROUGHPUT, DEEPCONV,  MIB(512, 3),        RATE(8),   MEMORY_DEVICE, {1200, 1050}, {1800, 1800}},
+  {"gpu-rate", {"wmag 501x499x509 rate 5.3"},    GPU_THROUGHPUT, WMAG,      BOX(501, 499, 509), RATE(5.3), MEMORY_DEVICE, {1000, 900},  {1800, 1800}},
+  {"gpu-rate", {"wrf_u f32 4D rate 8"},          GPU_THROUGHPUT, WRF_U,     MIB(512, 4),        RATE(8),   MEMORY_DEVICE, {400, 400},   {1200, 1200}},
+  {"gpu-rate", {"uvel f64 3D rate 8"},           GPU_THROUGHPUT, UVEL,      MIB(512, 3),        RATE(8),   MEMORY_DEVICE, {1850, 1500}, {2300, 2300}},
+  {"gpu-rate", {"uvel f64 3D rate 32"},          GPU_THROUGHPUT, UVEL,      MIB(512, 3),        RATE(32),  MEMORY_DEVICE, {1300, 1000}, {1700, 1700}},
+
+  {"gpu-tolerance", {"uvel f64 3D indexed"},      GPU_THROUGHPUT, UVEL,      MIB(512, 3), TOLERANCE(true), MEMORY_DEVICE, {1000, 1100}, {1800, 1800}},
+  {"gpu-tolerance", {"vorticity f32 3D indexed"}, GPU_THROUGHPUT, VORTICITY, MIB(512, 3), TOLERANCE(true), MEMORY_DEVICE, {800, 900},   {1400, 1400}},
+
+  {"gpu-host", {"512 MiB rate 8 pinned"},   GPU_THROUGHPUT, VORTICITY, MIB(512, 3), RATE(8), MEMORY_PINNED,   {45, 45}, {55, 55}},
+  {"gpu-host", {"512 MiB rate 8 pageable"}, GPU_THROUGHPUT, VORTICITY, MIB(512, 3), RATE(8), MEMORY_PAGEABLE, {18, 18}, {0, 0}},
+
+  {"omp", {"vorticity f32 3D rate 8"},      TIMES_ONE_CORE,   VORTICITY, MIB(512, 3), RATE(8),          MEMORY_PAGEABLE, {12, 12}, {0, 0}},
+  {"omp", {"vorticity tolerance indexed"}, TIMES_ONE_CORE,   VORTICITY, MIB(512, 3), TOLERANCE(true),  MEMORY_PAGEABLE, {12, 12}, {0, 0}},
+  {"omp", {"vorticity tolerance no index"}, DECODING_SPEEDUP, VORTICITY, MIB(512, 3), TOLERANCE(false), MEMORY_PAGEABLE, {0, 6},   {0, 0}},
+  {"omp", {"uvel f64 3D rate 16"},          TIMES_ONE_CORE,   UVEL,      MIB(512, 3), RATE(16),         MEMORY_PAGEABLE, {12, 12}, {0, 0}},
+
+  {"cpu-main", {"vorticity f32 3D rate 8"}, TIMES_PEER, VORTICITY, MIB(64, 3), RATE(8),  MEMORY_PAGEABLE, {12, 8}, {20, 15}},
+  {"cpu-main", {"uvel f64 3D rate 16"},     TIMES_PEER, UVEL,      MIB(64, 3), RATE(16), MEMORY_PAGEABLE, {9, 6},  {15, 12}},
+};
+
+/* Stands for every other type, dimension and mode. */
+static const target matrix_cell =
+  {"cpu-matrix", {""}, TIMES_PEER, NULL, MIB(8, 0), RATE(8), MEMORY_PAGEABLE, {4, 3}, {8, 8}};
+/* clang-format on */
+
+/* A header may cost a tenth. */
+static target with_header(target row) {
+  row.group = "gpu-header";
+  row.form.header = true;
+  for (direction way = COMPRESS; way < DIRECTIONS; way++) {
+    row.must[way] *= 0.9;
+    row.aim[way] *= 0.9;
+  }
+  return row;
+}
+
+static size_t list_matrix_modes(target *targets, zest_type type, unsigned dims) {
+  bool wide = zest_type_size(type) == 8;
+  const coding_mode modes[] = {{.kind = MODE_RATE, .value = wide ? 16 : 8},
+                               {.kind = MODE_PRECISION, .value = wide ? 32 : 16},
+                               {.kind = MODE_REVERSIBLE},
+                               {.kind = MODE_RELATIVE, .value = 1e-3}};
+  size_t count = COUNT_OF(modes) - !is_floating(type); /* integers have no tolerance */
+  for (size_t at = 0; at < count; at++) {
+    target *cell = &targets[at];
+    *cell = matrix_cell;
+    cell->name = short_format("%s %uD %s", type_codes[type], dims, mode_text(&modes[at]).text);
+    cell->file = dims == 4 ? WRF_U : wide ? UVEL : VORTICITY;
+    cell->steps.type = type;
+    cell->steps.dims = dims;
+    cell->form.mode = modes[at];
+  }
+  return count;
+}
+
+size_t list_targets(target targets[TARGET_LIMIT]) {
+  size_t count = 0;
+  for (const target *row = table; row < table + COUNT_OF(table); row++) {
+    targets[count++] = *row;
+    if (strcmp(row->group, "gpu-rate") == 0) {
+      targets[count++] = with_header(*row);
+    }
+  }
+  for (zest_type type = ZEST_DOUBLE; type >= ZEST_INT32; type--) {
+    for (unsigned dims = 1; dims <= 4; dims++) {
+      count += list_matrix_modes(targets + count, type, dims);
+    }
+  }
+  return count;
+}

@@ -1,0 +1,34 @@
+/* The project's speed targets. GPU figures are for one H100. */
+#ifndef BENCH_TARGET_TABLE_H
+#define BENCH_TARGET_TABLE_H
+
+#include "bench/measure.h"
+
+typedef enum metric {
+  GPU_THROUGHPUT,   /* GB/s */
+  GPU_STEADY_CALL,  /* microseconds */
+  GPU_FIRST_CALL,   /* microseconds */
+  TIMES_PEER,       /* serial against the peer's serial */
+  TIMES_ONE_CORE,   /* omp against serial; a share of the copy roof will also do */
+  DECODING_SPEEDUP, /* omp against serial */
+} metric;
+
+/* Bounds of 0 are not set. */
+typedef struct target {
+  const char *group;
+  short_text name;
+  metric measured;
+  const char *file;
+  recipe steps;
+  format form;
+  memory_kind memory;
+  double must[DIRECTIONS];
+  double aim[DIRECTIONS];
+} target;
+
+enum { TARGET_LIMIT = 128, TARGET_CORES = 16, TARGET_ROOF_PERCENT = 70 };
+
+/* Fills `targets` in the order to run them, and returns their number. */
+size_t list_targets(target targets[TARGET_LIMIT]);
+
+#endif

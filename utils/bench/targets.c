@@ -1,0 +1,193 @@
+#include "bench/targets.h"
+
+#include "bench/target_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ROW "%-13s %-29s %-4s %13s %13s %13s %9s  %s\n"
+
+typedef struct score {
+  double figure[DIRECTIONS];
+  double roof_percent[DIRECTIONS];
+  const char *fault;    /* what went wrong in a measurement */
+  const char *unjudged; /* why the figures do not count */
+} score;
+
+static bool is_time(metric measured) {
+  return measured == GPU_STEADY_CALL || measured == GPU_FIRST_CALL;
+}
+
+static const char *unit(metric measured) {
+  return measured == GPU_THROUGHPUT ? "GB/s" : is_time(measured) ? "us" : "x";
+}
+
+static bool is_selected(const target *row, const char *only) {
+  if (!only) {
+    return true;
+  }
+  short_text line = short_format("%s %s", row->group, row->name.text);
+  for (const char *text = only;; text++) {
+    size_t length = strcspn(text, ",");
+    if (length && memmem(line.text, strlen(line.text), text, length)) {
+      return true;
+    }
+    text += length;
+    if (!*text) {
+      return false;
+    }
+  }
+}
+
+/* False if none of the chosen policies serves this target. */
+static bool choose_engine(const options *chosen, const target *row, engine *on) {
+  *on = (engine){.memory = row->memory};
+  if (row->measured == TIMES_PEER) {
+    on->policy = ZEST_EXEC_SERIAL;
+  } else if (row->measured == TIMES_ONE_CORE || row->measured == DECODING_SPEEDUP) {
+    on->policy = ZEST_EXEC_OMP;
+    on->threads = (unsigned)smaller(available_threads(), TARGET_CORES);
+  } else {
+    on->policy = list_has(&chosen->policies, ZEST_EXEC_CUDA) ? ZEST_EXEC_CUDA : ZEST_EXEC_HIP;
+  }
+  return list_has(&chosen->policies, on->policy);
+}
+
+/* True if --size made the field smaller than the target's. */
+static bool prepare_case(const options *chosen, bench *state, const target *row) {
+  char *path = format_text("%s/%s", chosen->targets, row->file);
+  raw_file file;
+  short_text problem;
+  if (!identify_file(path, &(zest_field){0}, &file, &problem)) {
+    fail("%s: %s", path, problem.text);
+  }
+  recipe steps = row->steps;
+  uint64_t cap = chosen->sizes.items[0];
+  bool capped = cap && (steps.shape.dims || cap < steps.bytes);
+  if (capped) {
+    steps.bytes = cap;
+    steps.shape.dims = 0;
+  }
+  sample_make(&state->input, &file, &steps);
+  bench_set_format(state, &row->form);
+  free(path);
+  return capped;
+}
+
+static measurement measure_and_record(report *out, engine on, score *result) {
+  measurement timed = bench_measure(out->state, on);
+  report_add(out, &timed);
+  if (isnan(timed.seconds[DECOMPRESS])) {
+    result->fault = timed.remark;
+  }
+  return timed;
+}
+
+static score measure_target(report *out, const target *row, engine on) {
+  score result = {0};
+  out->state->first_call = row->measured == GPU_FIRST_CALL;
+  measurement own = measure_and_record(out, on, &result);
+  measurement base = own;
+  if (!is_gpu(on.policy)) {
+    base = measure_and_record(out, (engine){.peer = row->measured == TIMES_PEER}, &result);
+  }
+  for (direction way = COMPRESS; way < DIRECTIONS; way++) {
+    double seconds = out->state->first_call ? own.first_seconds[way] : own.seconds[way];
+    result.figure[way] = row->measured == GPU_THROUGHPUT ? throughput(&own, way)
+                         : is_time(row->measured)        ? 1e6 * seconds
+                                                         : base.seconds[way] / seconds;
+    result.roof_percent[way] = 100 * throughput(&own, way) / own.roof;
+  }
+  if (on.policy == ZEST_EXEC_OMP && on.threads < TARGET_CORES) {
+    result.unjudged = "needs 16 cores";
+  }
+  return result;
+}
+
+static bool reaches(const target *row, const score *result, const double bounds[DIRECTIONS]) {
+  bool reached = bounds[DECOMPRESS] > 0;
+  for (direction way = COMPRESS; way < DIRECTIONS; way++) {
+    double figure = result->figure[way];
+    reached &=
+        (is_time(row->measured) ? figure <= bounds[way] : figure >= bounds[way]) ||
+        (row->measured == TIMES_ONE_CORE && result->roof_percent[way] >= TARGET_ROOF_PERCENT);
+  }
+  return reached;
+}
+
+static short_text pair_text(const double pair[DIRECTIONS], bool measured) {
+  short_text halves[DIRECTIONS];
+  for (direction way = COMPRESS; way < DIRECTIONS; way++) {
+    halves[way] = measured    ? figure_text(pair[way])
+                  : pair[way] ? short_format("%.0f", pair[way])
+                              : short_format("-");
+  }
+  return short_format("%s / %s", halves[COMPRESS].text, halves[DECOMPRESS].text);
+}
+
+static json_t *json_pair(const double pair[DIRECTIONS]) {
+  return json_pack("[oo]", json_figure(pair[COMPRESS] > 0 ? pair[COMPRESS] : NAN),
+                   json_figure(pair[DECOMPRESS] > 0 ? pair[DECOMPRESS] : NAN));
+}
+
+static void record(report *out, const target *row, const score *result, const char *verdict) {
+  fprintf(out->table, ROW, row->group, row->name.text, unit(row->measured),
+          pair_text(result->figure, true).text, pair_text(row->must, false).text,
+          pair_text(row->aim, false).text, pair_text(result->roof_percent, false).text, verdict);
+  fflush(out->table);
+  json_array_append_new(out->targets,
+                        json_pack("{ss ss ss so so so so ss}", "group", row->group, "name",
+                                  row->name.text, "unit", unit(row->measured), "measured",
+                                  json_pair(result->figure), "must", json_pair(row->must), "aim",
+                                  json_pair(row->aim), "roof_percent",
+                                  json_pair(result->roof_percent), "verdict", verdict));
+}
+
+typedef enum verdict { NOT_RUN, NOT_JUDGED, MISSED, MET, VERDICTS } verdict;
+
+static verdict run_target(const options *chosen, report *out, const target *row) {
+  engine on;
+  bool has_policy = choose_engine(chosen, row, &on);
+  if (!has_policy || (row->measured == TIMES_PEER && !chosen->peer)) {
+    record(out, row, &(score){.figure = {NAN, NAN}},
+           has_policy ? "not run: needs --peer" : "not run: no such back end");
+    return NOT_RUN;
+  }
+  bool capped = prepare_case(chosen, out->state, row);
+  score result = measure_target(out, row, on);
+  if (result.fault) {
+    record(out, row, &result, result.fault);
+    return MISSED;
+  }
+  if (capped || result.unjudged) {
+    record(out, row, &result,
+           short_format("not judged: %s", capped ? "smaller field" : result.unjudged).text);
+    return NOT_JUDGED;
+  }
+  bool met = reaches(row, &result, row->must);
+  record(out, row, &result, !met ? "MISSED" : reaches(row, &result, row->aim) ? "aim met" : "met");
+  return met ? MET : MISSED;
+}
+
+bool run_targets(const options *chosen, report *out) {
+  static target targets[TARGET_LIMIT];
+  size_t count = list_targets(targets);
+  unsigned tally[VERDICTS] = {0};
+  fputs(
+      "\nFigures are compress / decompress; x is the ratio to the peer (cpu) or one core (omp).\n",
+      out->table);
+  fprintf(out->table, ROW, "group", "case", "unit", "measured", "must", "aim", "% of roof",
+          "verdict");
+  for (const target *row = targets; row < targets + count; row++) {
+    if (is_selected(row, chosen->only)) {
+      tally[run_target(chosen, out, row)]++;
+    }
+  }
+  if (tally[MET] + tally[MISSED] + tally[NOT_JUDGED] == 0) {
+    fail("no target %s", tally[NOT_RUN] ? "could be run" : "matches --only");
+  }
+  fprintf(out->table, "%u met, %u missed, %u not judged, %u not run\n", tally[MET], tally[MISSED],
+          tally[NOT_JUDGED], tally[NOT_RUN]);
+  return tally[MISSED] == 0;
+}

@@ -1,0 +1,117 @@
+#include "common/deviation.h"
+
+#include "common/values.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { CHUNK_VALUES = 2048, PARALLEL_VALUES = 1 << 16 };
+
+static double square(double value) { return value * value; }
+
+static double squares_in_units_of(const deviation *part, double error) {
+  return part->scaled_squares * (part->max_error < error ? square(part->max_error / error) : 1);
+}
+
+static void merge(deviation *total, const deviation *part) {
+  if (part->valid) {
+    double max_error = fmax(total->max_error, part->max_error);
+    total->scaled_squares =
+        squares_in_units_of(total, max_error) + squares_in_units_of(part, max_error);
+    total->max_error = max_error;
+    total->min = total->valid ? fmin(total->min, part->min) : part->min;
+    total->max = total->valid ? fmax(total->max, part->max) : part->max;
+  }
+  total->valid += part->valid;
+  total->valid_changed += part->valid_changed;
+  total->missing += part->missing;
+  total->missing_changed += part->missing_changed;
+}
+
+ALWAYS_INLINE double error_at(zest_type type, const void *original, const void *decoded,
+                              size_t at) {
+  if (type == ZEST_INT64) { /* doubles would round small errors in large integers away */
+    int64_t a = ((const int64_t *)original)[at];
+    int64_t b = ((const int64_t *)decoded)[at];
+    return (double)(a > b ? (uint64_t)a - (uint64_t)b : (uint64_t)b - (uint64_t)a);
+  }
+  double error = fabs(load_value(type, original, at) - load_value(type, decoded, at));
+  return isnan(error) ? INFINITY : error;
+}
+
+static double sum_scaled_squares(const double *errors, size_t count, double max_error) {
+  if (max_error == 0 || isinf(max_error)) {
+    return 1;
+  }
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (size_t at = 0; at < count; at++) {
+    sum += square(errors[at] / max_error);
+  }
+  return sum;
+}
+
+ALWAYS_INLINE deviation measure_typed(zest_type type, const void *original, const void *decoded,
+                                      size_t begin, size_t end, const void *fill) {
+  double errors[CHUNK_VALUES];
+  deviation part = {.min = INFINITY, .max = -INFINITY};
+  for (size_t at = begin; at < end; at++) {
+    double value = load_value(type, original, at);
+    uint64_t bits = load_bits(type, original, at);
+    bool changed = bits != load_bits(type, decoded, at);
+    if (!isfinite(value) || (fill && bits == load_bits(type, fill, 0))) {
+      part.missing++;
+      part.missing_changed += changed;
+      continue;
+    }
+    double error = error_at(type, original, decoded, at);
+    errors[part.valid++] = error;
+    part.valid_changed += changed;
+    part.min = part.min < value ? part.min : value;
+    part.max = part.max > value ? part.max : value;
+    part.max_error = part.max_error > error ? part.max_error : error;
+  }
+  part.scaled_squares = sum_scaled_squares(errors, part.valid, part.max_error);
+  return part;
+}
+
+static deviation measure(zest_type type, const void *original, const void *decoded, size_t begin,
+                         size_t end, const void *fill) {
+  switch (type) {
+  case ZEST_INT32:
+    return measure_typed(ZEST_INT32, original, decoded, begin, end, fill);
+  case ZEST_INT64:
+    return measure_typed(ZEST_INT64, original, decoded, begin, end, fill);
+  case ZEST_FLOAT:
+    return measure_typed(ZEST_FLOAT, original, decoded, begin, end, fill);
+  default:
+    return measure_typed(ZEST_DOUBLE, original, decoded, begin, end, fill);
+  }
+}
+
+void deviation_add(deviation *total, zest_type type, const void *original, const void *decoded,
+                   size_t count, const void *fill) {
+#pragma omp parallel if (count >= PARALLEL_VALUES)
+  {
+    deviation own = {0};
+#pragma omp for schedule(static) nowait
+    for (size_t begin = 0; begin < count; begin += CHUNK_VALUES) {
+      size_t end = smaller(begin + CHUNK_VALUES, count);
+      deviation part = measure(type, original, decoded, begin, end, fill);
+      merge(&own, &part);
+    }
+#pragma omp critical
+    merge(total, &own);
+  }
+}
+
+double deviation_rmse(const deviation *total) {
+  return total->valid ? total->max_error * sqrt(total->scaled_squares / (double)total->valid) : 0;
+}
+
+double deviation_nrmse(const deviation *total) {
+  double rmse = deviation_rmse(total);
+  return rmse == 0 ? 0 : rmse / 2 / (total->max / 2 - total->min / 2);
+}
+
+double deviation_psnr(const deviation *total) { return -20 * log10(2 * deviation_nrmse(total)); }

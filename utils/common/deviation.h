@@ -1,0 +1,28 @@
+/* How far decoded values lie from the originals, gathered a part at a time. */
+#ifndef UTILS_DEVIATION_H
+#define UTILS_DEVIATION_H
+
+#include "common/program.h"
+
+/* Start from {0}. */
+typedef struct deviation {
+  uint64_t valid;
+  uint64_t missing;         /* NaN, infinities and the fill value; left out of the figures below */
+  uint64_t missing_changed; /* those that did not come back bit for bit */
+  uint64_t valid_changed;
+  double min;
+  double max;
+  double max_error;
+  double scaled_squares; /* the sum of (error / max_error)^2, which cannot overflow or vanish */
+} deviation;
+
+/* `fill` points at a value of this type, or is NULL. */
+void deviation_add(deviation *total, zest_type type, const void *original, const void *decoded,
+                   size_t count, const void *fill);
+
+/* As zfp defines them. */
+double deviation_rmse(const deviation *total);
+double deviation_nrmse(const deviation *total);
+double deviation_psnr(const deviation *total);
+
+#endif

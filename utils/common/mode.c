@@ -1,0 +1,59 @@
+#include "common/mode.h"
+
+#include "common/arguments.h"
+
+#include <float.h>
+#include <math.h>
+
+const char *const mode_names[] = {"none",     "rate",       "precision", "accuracy",
+                                  "relative", "reversible", "expert"};
+const char *const mode_options[] = {"", "-r", "-p", "-a", "--relative", "-R", "-c"};
+
+coding_mode parse_mode(mode_kind kind, const char *text) {
+  const char *option = mode_options[kind];
+  coding_mode mode = {.kind = kind};
+  mode.value = kind == MODE_PRECISION ? (double)parse_integer(option, text, 0, INT32_MAX)
+                                      : parse_real(option, text);
+  if (!isfinite(mode.value) || mode.value < 0) {
+    fail("%s: '%s' must be finite and not negative", option, text);
+  }
+  return mode;
+}
+
+static zest_status set_mode(zest_stream *stream, const coding_mode *mode) {
+  switch (mode->kind) {
+  case MODE_RATE:
+    return zest_stream_set_rate(stream, mode->value);
+  case MODE_PRECISION:
+    return zest_stream_set_precision(stream, (unsigned)mode->value);
+  case MODE_ACCURACY:
+    return zest_stream_set_accuracy(stream, mode->value);
+  case MODE_REVERSIBLE:
+    return zest_stream_set_reversible(stream);
+  default:
+    return zest_stream_set_params(stream, &mode->params);
+  }
+}
+
+void apply_mode(zest_stream *stream, const coding_mode *mode) {
+  if (set_mode(stream, mode) != ZEST_OK) {
+    fail("%s: %s", mode_options[mode->kind], zest_stream_error(stream));
+  }
+}
+
+coding_mode absolute_mode(const coding_mode *relative, double min, double max) {
+  double fraction = relative->value;
+  double tolerance = isinf(max - min) ? fraction * max - fraction * min : fraction * (max - min);
+  return (coding_mode){.kind = MODE_ACCURACY, .value = fmin(tolerance, DBL_MAX)};
+}
+
+short_text mode_text(const coding_mode *mode) {
+  const char *name = mode_names[mode->kind];
+  if (mode->kind == MODE_EXPERT) {
+    const zest_params *params = &mode->params;
+    return short_format("%s %u %u %u %d", name, params->minbits, params->maxbits, params->maxprec,
+                        params->minexp);
+  }
+  return mode->kind == MODE_REVERSIBLE ? short_format("%s", name)
+                                       : short_format("%s %g", name, mode->value);
+}

@@ -1,0 +1,98 @@
+#include "common/program.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static bool progress_is_shown;
+
+void progress_clear(void) {
+  if (progress_is_shown) {
+    fputs("\r\033[K", stderr);
+    progress_is_shown = false;
+  }
+}
+
+static void print_message(const char *format, va_list arguments) {
+  progress_clear();
+  fprintf(stderr, "%s: ", program_invocation_short_name);
+  vfprintf(stderr, format, arguments);
+}
+
+void progress_line(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_message(format, arguments);
+  va_end(arguments);
+  progress_is_shown = true;
+}
+
+void notice(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_message(format, arguments);
+  va_end(arguments);
+  fputc('\n', stderr);
+}
+
+void fail(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_message(format, arguments);
+  va_end(arguments);
+  fputc('\n', stderr);
+  exit(EXIT_FAILURE);
+}
+
+void require(const zest_stream *stream, zest_status status) {
+  if (status != ZEST_OK) {
+    fail("%s", zest_stream_error(stream));
+  }
+}
+
+zest_stream *open_stream(void) {
+  zest_stream *stream = zest_stream_open();
+  if (!stream) {
+    fail("out of memory");
+  }
+  return stream;
+}
+
+void set_option(zest_stream *stream, zest_option option, int64_t value) {
+  require(stream, zest_stream_set_option(stream, option, value));
+}
+
+void *resize_memory(void *memory, size_t size) {
+  void *resized = realloc(memory, size ? size : 1);
+  if (!resized) {
+    fail("out of memory: %zu bytes are needed", size);
+  }
+  return resized;
+}
+
+char *format_text(const char *format, ...) {
+  char *text = NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  if (length < 0) {
+    fail("out of memory");
+  }
+  return text;
+}
+
+void finish_stdout(void) {
+  if (fflush(stdout) != 0 || ferror(stdout)) {
+    fail("cannot write to standard output: %s", strerror(errno));
+  }
+}
+
+double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
