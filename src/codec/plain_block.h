@@ -44,7 +44,8 @@ ZEST_INLINE uint64_t zest_plain_quantize(uint64_t bits, int exponent, unsigned w
 }
 
 ZEST_INLINE uint64_t zest_plain_dequantize(uint64_t integer, int exponent, unsigned width) {
-  int shift = zest_is_tiny(exponent, width) ? ZEST_TINY_SHIFT : 0;
+  /* The inverse factor leaves the normal range one exponent sooner. */
+  int shift = zest_is_tiny(exponent - 1, width) ? ZEST_TINY_SHIFT : 0;
   double real = width == 32 ? (double)(float)(int32_t)integer : (double)(int64_t)integer;
   real = zest_plain_scale(real, exponent - (int)width + 2 + shift);
   return zest_plain_pattern(zest_plain_scale(real, -shift), width);
@@ -223,7 +224,9 @@ ZEST_INLINE uint32_t zest_plain_encode_block(const zest_coding *coding, const ui
   unsigned planes = zest_is_reversible(coding)
                         ? zest_plain_begin_reversible(coding, values, digits, &block)
                         : zest_plain_begin_lossy(coding, values, digits, &block, &warnings);
-  zest_plain_encode_planes(&block, digits, zest_block_values(coding->dims), coding->width, planes);
+  for (unsigned known = 0, k = coding->width; k-- > coding->width - planes;) {
+    known = zest_plain_encode_plane(&block, digits, zest_block_values(coding->dims), k, known);
+  }
   out->bit = zest_min(block.bit, start + coding->maxbits);
   if (out->bit < start + coding->minbits) {
     zest_plain_put(out, 0, (unsigned)(start + coding->minbits - out->bit));
@@ -247,7 +250,10 @@ ZEST_INLINE bool zest_plain_decode_block(const zest_coding *coding, zest_plain_b
     planes = reversible ? (unsigned)zest_plain_get(&block, zest_precision_bits(width)) + 1
                         : zest_plain_lossy_planes(coding, exponent);
   }
-  zest_plain_decode_planes(&block, digits, count, width, planes, in->bit + coding->maxbits);
+  uint64_t budget = in->bit + coding->maxbits;
+  for (unsigned known = 0, k = width; k-- > width - planes && block.bit < budget;) {
+    known = zest_plain_decode_plane(&block, digits, count, k, known, budget);
+  }
   zest_plain_synthesize(coding, digits, values);
   for (unsigned i = 0; i < count; i++) {
     uint64_t integer = width == 32 ? (uint32_t)values[i] : values[i];

@@ -33,46 +33,42 @@ ZEST_INLINE uint64_t zest_plain_get(zest_plain_bits *in, unsigned count) {
   return value;
 }
 
-/* Writes the top `planes` planes of `count` negabinary coefficients. */
-ZEST_INLINE void zest_plain_encode_planes(zest_plain_bits *out, const uint64_t *digits,
-                                          unsigned count, unsigned width, unsigned planes) {
-  unsigned known = 0;
-  for (unsigned k = width; k-- > width - planes;) {
-    unsigned reach = count;
-    while (reach > known && !(digits[reach - 1] >> k & 1)) {
-      reach--;
-    }
-    for (unsigned i = 0; i < known; i++) {
-      zest_plain_put(out, digits[i] >> k, 1);
-    }
-    if (known < count) {
-      zest_plain_put(out, reach > known, 1);
-    }
-    for (unsigned i = known; i < reach && i < count - 1; i++) {
-      zest_plain_put(out, digits[i] >> k, 1);
-      if (digits[i] >> k & 1) {
-        zest_plain_put(out, i + 1 < reach, 1);
-      }
-    }
-    known = reach;
+/* Writes plane `k` of `count` negabinary coefficients, of which earlier planes have reached the
+ * first `known`. Returns how many are known after it. */
+ZEST_INLINE unsigned zest_plain_encode_plane(zest_plain_bits *out, const uint64_t *digits,
+                                             unsigned count, unsigned k, unsigned known) {
+  unsigned reach = count;
+  while (reach > known && !(digits[reach - 1] >> k & 1)) {
+    reach--;
   }
+  for (unsigned i = 0; i < known; i++) {
+    zest_plain_put(out, digits[i] >> k, 1);
+  }
+  if (known < count) {
+    zest_plain_put(out, reach > known, 1);
+  }
+  for (unsigned i = known; i < reach && i < count - 1; i++) {
+    zest_plain_put(out, digits[i] >> k, 1);
+    if (digits[i] >> k & 1) {
+      zest_plain_put(out, i + 1 < reach, 1);
+    }
+  }
+  return reach;
 }
 
-/* `digits` must be zero. The block's budget ends at bit `budget`. */
-ZEST_INLINE void zest_plain_decode_planes(zest_plain_bits *in, uint64_t *digits, unsigned count,
-                                          unsigned width, unsigned planes, uint64_t budget) {
-  unsigned known = 0;
-  for (unsigned k = width; k-- > width - planes && in->bit < budget;) {
-    for (unsigned i = 0; i < known; i++) {
-      digits[i] |= zest_plain_get(in, 1) << k;
-    }
-    while (known < count && zest_plain_get(in, 1)) {
-      while (known < count - 1 && in->bit < budget && !zest_plain_get(in, 1)) {
-        known++;
-      }
-      digits[known++] |= (uint64_t)1 << k;
-    }
+/* Adds plane `k` to `digits`. The block's budget ends at bit `budget`. */
+ZEST_INLINE unsigned zest_plain_decode_plane(zest_plain_bits *in, uint64_t *digits, unsigned count,
+                                             unsigned k, unsigned known, uint64_t budget) {
+  for (unsigned i = 0; i < known; i++) {
+    digits[i] |= zest_plain_get(in, 1) << k;
   }
+  while (known < count && zest_plain_get(in, 1)) {
+    while (known < count - 1 && in->bit < budget && !zest_plain_get(in, 1)) {
+      known++;
+    }
+    digits[known++] |= (uint64_t)1 << k;
+  }
+  return known;
 }
 
 #endif
