@@ -1,25 +1,30 @@
 # The build's options, and the compiler settings that all of zest's own targets share.
 
-foreach(feature OPENMP CUDA HIP)
-  set(ZEST_WITH_${feature} AUTO CACHE STRING "Build the ${feature} back end: AUTO, ON or OFF")
+foreach(feature OPENMP CUDA HIP FORTRAN)
+  set(ZEST_WITH_${feature} AUTO CACHE STRING "Build with ${feature}: AUTO, ON or OFF")
   set_property(CACHE ZEST_WITH_${feature} PROPERTY STRINGS AUTO ON OFF)
 endforeach()
 option(ZEST_SHARED "Build libzest as a shared library" ON)
 option(ZEST_WERROR "Treat compiler warnings as errors" OFF)
-option(BUILD_TESTING "Build the tests and examples" OFF)
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and examples" OFF)
+endif()
 
-# Sets `enabled` from ZEST_WITH_<feature> and from whether its toolchain was `found`.
+# Sets `enabled` from ZEST_WITH_<feature> and from whether its toolchain was `found`. The global
+# property ZEST_HAS_<feature> keeps the answer for other folders.
 function(zest_resolve_feature feature found enabled)
   if(ZEST_WITH_${feature} AND NOT found AND NOT ZEST_WITH_${feature} STREQUAL "AUTO")
     message(FATAL_ERROR "ZEST_WITH_${feature} is ON, but its toolchain was not found")
   endif()
   if(ZEST_WITH_${feature} AND found)
-    set(${enabled} ON PARENT_SCOPE)
+    set(answer ON)
     message(STATUS "zest: building with ${feature}")
   else()
-    set(${enabled} OFF PARENT_SCOPE)
+    set(answer OFF)
     message(STATUS "zest: building without ${feature}")
   endif()
+  set(${enabled} ${answer} PARENT_SCOPE)
+  set_property(GLOBAL PROPERTY ZEST_HAS_${feature} ${answer})
 endfunction()
 
 set(CMAKE_C_STANDARD 11)
@@ -34,3 +39,5 @@ add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wstrict-prototypes;-fno-fast-math;-ffp-contract=off>"
   "$<$<AND:$<COMPILE_LANGUAGE:C>,$<BOOL:${ZEST_WERROR}>>:-Werror>")
+add_compile_options(
+  "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2018;-Wall;$<$<BOOL:${ZEST_WERROR}>:-Werror>>")

@@ -1,0 +1,160 @@
+! The calls on arrays of one type. zest.F90 includes this once for each, with ELEMENT the Fortran
+! type and ELEMENT_TYPE zest's name for it. Arrays are assumed-rank, so sections are not copied.
+  use, intrinsic :: iso_c_binding
+  use zest_c
+  implicit none
+  private
+  public :: zest_field_of, zest_compress_bound, zest_compress, zest_decompress, &
+    zest_compress_piece, zest_decompress_piece, zest_decompress_region, zest_field_range, &
+    zest_stream_set_relative_accuracy, zest_stream_set_fill
+
+  interface zest_field_of
+    module procedure field_of
+  end interface
+  interface zest_compress_bound
+    module procedure compress_bound
+  end interface
+  interface zest_compress
+    module procedure compress
+  end interface
+  interface zest_decompress
+    module procedure decompress
+  end interface
+  interface zest_compress_piece
+    module procedure compress_piece
+  end interface
+  interface zest_decompress_piece
+    module procedure decompress_piece
+  end interface
+  interface zest_decompress_region
+    module procedure decompress_region
+  end interface
+  interface zest_field_range
+    module procedure field_range
+  end interface
+  interface zest_stream_set_relative_accuracy
+    module procedure set_relative_accuracy
+  end interface
+  interface zest_stream_set_fill
+    module procedure set_fill
+  end interface
+
+contains
+
+  ! The address of the first element, or of its neighbour along `axis` where that is not 0. Nothing
+  ! is read, so the array may be in device memory.
+  type(c_ptr) function element(array, axis)
+    ELEMENT, intent(in), target :: array(..)
+    integer, intent(in) :: axis
+    integer :: at(4)
+    element = c_null_ptr
+    if (any(shape(array, c_int64_t) < 1)) return
+    at = merge(2, 1, [1, 2, 3, 4] == axis)
+    select rank (array)
+    rank (1)
+      element = c_loc(array(at(1)))
+    rank (2)
+      element = c_loc(array(at(1), at(2)))
+    rank (3)
+      element = c_loc(array(at(1), at(2), at(3)))
+    rank (4)
+      element = c_loc(array(at(1), at(2), at(3), at(4)))
+    end select
+  end function
+
+  ! An array that zest cannot take gives a field that the library refuses.
+  type(zest_field) function field_of(array) result(field)
+    ELEMENT, intent(in), target :: array(..)
+    integer(c_intptr_t) :: distance, bytes
+    integer :: axis
+    field%type = ELEMENT_TYPE
+    field%dims = rank(array)
+    bytes = storage_size(array) / 8
+    do axis = 1, min(rank(array), 4)
+      field%size(axis) = max(size(array, axis, c_int64_t), 0_c_int64_t)
+      if (field%size(axis) < 2) cycle
+      distance = transfer(element(array, axis), distance) - transfer(element(array, 0), distance)
+      field%stride(axis) = distance / bytes
+      if (mod(distance, bytes) /= 0) field%type = 0
+    end do
+  end function
+
+  integer(c_size_t) function compress_bound(stream, array)
+    type(c_ptr), intent(in) :: stream
+    ELEMENT, intent(in), target :: array(..)
+    compress_bound = zest_compress_bound(stream, field_of(array))
+  end function
+
+  integer(c_int) function compress(stream, array, buffer, result)
+    type(c_ptr), intent(in) :: stream
+    ELEMENT, intent(in), target :: array(..)
+    integer(c_int8_t), intent(inout), contiguous, target :: buffer(:)
+    type(zest_result), intent(out), optional :: result
+    compress = zest_compress(stream, field_of(array), element(array, 0), c_loc(buffer), &
+      size(buffer, kind=c_size_t), result)
+  end function
+
+  integer(c_int) function decompress(stream, array, buffer, result)
+    type(c_ptr), intent(in) :: stream
+    ELEMENT, intent(inout), target :: array(..)
+    integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
+    type(zest_result), intent(out), optional :: result
+    decompress = zest_decompress(stream, field_of(array), element(array, 0), c_loc(buffer), &
+      size(buffer, kind=c_size_t), result)
+  end function
+
+  integer(c_int) function compress_piece(stream, array, buffer, piece, result)
+    type(c_ptr), intent(in) :: stream
+    ELEMENT, intent(in), target :: array(..)
+    integer(c_int8_t), intent(inout), contiguous, target :: buffer(:)
+    type(zest_piece), intent(in) :: piece
+    type(zest_result), intent(out), optional :: result
+    compress_piece = zest_compress_piece(stream, field_of(array), element(array, 0), &
+      c_loc(buffer), size(buffer, kind=c_size_t), piece, result)
+  end function
+
+  integer(c_int) function decompress_piece(stream, array, buffer, piece, result)
+    type(c_ptr), intent(in) :: stream
+    ELEMENT, intent(inout), target :: array(..)
+    integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
+    type(zest_piece), intent(in) :: piece
+    type(zest_result), intent(out), optional :: result
+    decompress_piece = zest_decompress_piece(stream, field_of(array), element(array, 0), &
+      c_loc(buffer), size(buffer, kind=c_size_t), piece, result)
+  end function
+
+  ! `origin` counts from 0, as in C, with one entry for each dimension.
+  integer(c_int) function decompress_region(stream, field, origin, array, buffer)
+    type(c_ptr), intent(in) :: stream
+    type(zest_field), intent(in) :: field
+    integer, intent(in) :: origin(field%dims)
+    ELEMENT, intent(inout), target :: array(..)
+    integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
+    type(zest_region) :: region
+    region%box = field_of(array)
+    region%origin = reshape(origin, [4], pad=[0])
+    decompress_region = zest_decompress_region(stream, field, region, element(array, 0), &
+      c_loc(buffer), size(buffer, kind=c_size_t))
+  end function
+
+  integer(c_int) function field_range(stream, array, range)
+    type(c_ptr), intent(in) :: stream
+    ELEMENT, intent(in), target :: array(..)
+    type(zest_range), intent(out) :: range
+    field_range = zest_field_range(stream, field_of(array), element(array, 0), range)
+  end function
+
+  integer(c_int) function set_relative_accuracy(stream, fraction, array, tolerance)
+    type(c_ptr), intent(in) :: stream
+    real(c_double), intent(in) :: fraction
+    ELEMENT, intent(in), target :: array(..)
+    real(c_double), intent(out), optional :: tolerance
+    set_relative_accuracy = zest_stream_set_relative_accuracy(stream, fraction, field_of(array), &
+      element(array, 0), tolerance)
+  end function
+
+  integer(c_int) function set_fill(stream, value)
+    type(c_ptr), intent(in) :: stream
+    ELEMENT, intent(in), target :: value
+    set_fill = zest_stream_set_fill(stream, ELEMENT_TYPE, c_loc(value))
+  end function

@@ -1,0 +1,27 @@
+#ifndef ZEST_ZFP_MODES_H
+#define ZEST_ZFP_MODES_H
+
+#include "header_codes.h"
+#include "zfp.h"
+
+ZEST_INLINE zest_params zest_zfp_params(const zfp_stream *stream) {
+  return (zest_params){stream->minbits, stream->maxbits, stream->maxprec, stream->minexp};
+}
+
+ZEST_INLINE bool zest_zfp_valid(uint minbits, uint maxbits, uint maxprec) {
+  return minbits <= maxbits && maxprec >= 1 && maxprec <= ZFP_MAX_PREC;
+}
+
+/* Callers write the parameters themselves, so the result need not be valid. */
+ZEST_INLINE zest_coding zest_zfp_coding(const zfp_stream *stream, zfp_type type, unsigned dims) {
+  int minexp = stream->minexp < ZFP_MIN_EXP ? ZFP_MIN_EXP - 1 : stream->minexp;
+  return (zest_coding){.width = type == zfp_type_int32 || type == zfp_type_float ? 32 : 64,
+                       .dims = dims,
+                       .minbits = stream->minbits,
+                       .maxbits = stream->maxbits,
+                       .maxprec = stream->maxprec,
+                       .minexp = minexp > ZEST_HIGHEST_MINEXP ? ZEST_HIGHEST_MINEXP : minexp,
+                       .floating = type == zfp_type_float || type == zfp_type_double};
+}
+
+#endif
