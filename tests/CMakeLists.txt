@@ -1,1 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(zfp)
+add_subdirectory(clients)
+add_subdirectory(install)
+add_subdirectory(fortran)

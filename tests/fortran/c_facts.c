@@ -1,0 +1,24 @@
+/* The sizes of zest.h's structs and the last of each set of constants, for the module to match. */
+#include "zest.h"
+
+#include <string.h>
+
+void c_facts(int *to) {
+  const int sizes[] = {sizeof(zest_result), sizeof(zest_field),        sizeof(zest_params),
+                       sizeof(zest_timing), sizeof(zest_range),        sizeof(zest_header),
+                       sizeof(zest_piece),  sizeof(zest_trailer_info), sizeof(zest_region),
+                       sizeof(zest_window), sizeof(zest_batch_item)};
+  const int constants[] = {ZEST_ERROR_DEVICE,
+                           ZEST_WARNING_TOLERANCE_IGNORED,
+                           ZEST_DOUBLE,
+                           ZEST_MODE_REVERSIBLE,
+                           ZEST_EXEC_HIP,
+                           ZEST_OPTION_TIMING,
+                           ZEST_PIECE_SIZE_IS_BOUND,
+                           ZEST_MEMORY_DEVICE,
+                           ZEST_MAX_MINBITS,
+                           ZEST_HEADER_MAX_BYTES,
+                           ZEST_FOOTER_BYTES};
+  memcpy(to, sizes, sizeof sizes);
+  memcpy(to + sizeof sizes / sizeof *sizes, constants, sizeof constants);
+}
