@@ -114,8 +114,9 @@ static void write_trailer(MPI_File file, const slab *mine, zest_stream *stream,
   zest_trailer_write(stream, trailer, stream_bits, NULL, 0, &result);
   void *bytes = zeroed(result.size);
   check(stream, zest_trailer_write(stream, trailer, stream_bits, bytes, result.size, &result));
-  MPI_File_write_at(file, (MPI_Offset)((stream_bits + 63) / 64 * 8), bytes, mpi_count(result.size),
-                    MPI_BYTE, MPI_STATUS_IGNORE);
+  uint64_t padded = (stream_bits + 63) / 64 * 8;
+  MPI_File_write_at(file, (MPI_Offset)padded, bytes, mpi_count(result.size), MPI_BYTE,
+                    MPI_STATUS_IGNORE);
   free(bytes);
 }
 

@@ -5,7 +5,7 @@ find_library(ZEST_THEIR_LIBZFP zfp REQUIRED)
 get_property(has_openmp GLOBAL PROPERTY ZEST_HAS_OPENMP)
 
 add_executable(arrays-client arrays_client.cpp)
-target_compile_features(arrays-client PRIVATE cxx_std_17)
+set_target_properties(arrays-client PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 target_compile_options(arrays-client PRIVATE -O0)
 target_link_libraries(arrays-client PRIVATE ${ZEST_THEIR_LIBZFP})
 

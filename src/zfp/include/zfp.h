@@ -280,12 +280,10 @@ void zfp_demote_int32_to_uint16(uint16 *to, const int32 *from, uint dims);
 
 /* Applies a macro to every direction, type and number of dimensions. */
 #define ZFP_EACH_BLOCK_KIND_(apply)                                                                \
-  ZFP_EACH_TYPE_(apply, encode, const) ZFP_EACH_TYPE_(apply, decode, )
-#define ZFP_EACH_TYPE_(apply, verb, access)                                                        \
-  ZFP_EACH_DIMS_(apply, verb, int32, access int32 *)                                               \
-  ZFP_EACH_DIMS_(apply, verb, int64, access int64 *)                                               \
-  ZFP_EACH_DIMS_(apply, verb, float, access float *)                                               \
-  ZFP_EACH_DIMS_(apply, verb, double, access double *)
+  ZFP_BOTH_WAYS_(apply, int32)                                                                     \
+  ZFP_BOTH_WAYS_(apply, int64) ZFP_BOTH_WAYS_(apply, float) ZFP_BOTH_WAYS_(apply, double)
+#define ZFP_BOTH_WAYS_(apply, name)                                                                \
+  ZFP_EACH_DIMS_(apply, encode, name, const name *) ZFP_EACH_DIMS_(apply, decode, name, name *)
 #define ZFP_EACH_DIMS_(apply, verb, name, pointer)                                                 \
   apply(verb, name, pointer, 1) apply(verb, name, pointer, 2) apply(verb, name, pointer, 3)        \
       apply(verb, name, pointer, 4)
