@@ -73,7 +73,7 @@ void set_random_mode(uint64_t *seed, zfp_stream *stream, const sample *input) {
   uint precision = (uint)random_between(seed, 1, 64);
   int exponent = (int)random_between(seed, -20, 20);
   uint minbits = (uint)random_below(seed, one_in(seed, 20) ? 20000 : 300);
-  uint maxbits = minbits + (uint)random_between(seed, 12, 900);
+  uint maxbits = one_in(seed, 10) ? INT32_MAX : minbits + (uint)random_between(seed, 12, 900);
   double rate = 20 + 19.7 * random_real(seed);
   switch (random_below(seed, 5)) {
   case 0:
