@@ -111,7 +111,8 @@ zest_status zest_stream_set_execution(zest_stream *stream, zest_exec exec) {
   if ((unsigned)exec >= POLICIES) {
     return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "There is no execution policy %d.", (int)exec);
   }
-  if (exec == stream->exec && !stream->backend->gpu) {
+  const zest_gpu_calls *gpu = stream->backend->gpu;
+  if (exec == stream->exec && (!gpu || gpu->on_current_device(&stream->context))) {
     return ZEST_OK;
   }
   zest_fp_environment saved = zest_fp_use_default();

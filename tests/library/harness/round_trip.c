@@ -1,0 +1,164 @@
+#include "round_trip.h"
+
+#include <math.h>
+
+round_trip reference_trip(const sample *given) {
+  const zest_field *field = &given->values.field;
+  round_trip trip = {.stream = new_blob(zest_compress_bound(reference, field)),
+                     .decoded = new_array(*field)};
+  CHECK_OK(zest_compress(reference, field, array_data(&given->values), trip.stream.bytes,
+                         trip.stream.size, &trip.result));
+  trip.stream.size = trip.result.status ? 0 : trip.result.size;
+  CHECK_OK(zest_decompress(reference, field, array_data(&trip.decoded), trip.stream.bytes,
+                           trip.stream.size, NULL));
+  return trip;
+}
+
+void free_trip(round_trip *trip) {
+  free(trip->stream.bytes);
+  free_array(&trip->decoded);
+}
+
+blob subject_compress(sample *given, size_t capacity, zest_result *result) {
+  const array *values = &given->values;
+  note("; compress");
+  placed data = place_array(&given->random, values, ANY_MEMORY);
+  placed buffer = place_empty(&given->random, capacity, ANY_MEMORY);
+  zest_status status = zest_compress(subject, &values->field, data.bytes + values->first,
+                                     buffer.bytes, capacity, result);
+  CHECK(result->status == status);
+  blob written = new_blob(capacity);
+  blob input = new_blob(data.size);
+  take_back(&buffer, written.bytes);
+  take_back(&data, input.bytes);
+  CHECK(same_blobs(input, values->memory));
+  free(input.bytes);
+  return written;
+}
+
+zest_result subject_decompress(sample *given, blob stream, array *decoded) {
+  array output = new_array(given->values.field);
+  note("; decompress %zu bytes", stream.size);
+  placed data = place_array(&given->random, &output, ANY_MEMORY);
+  placed buffer = place(&given->random, stream, 1, ANY_MEMORY);
+  zest_result result;
+  zest_status status = zest_decompress(subject, &output.field, data.bytes + output.first,
+                                       buffer.bytes, stream.size, &result);
+  CHECK(result.status == status);
+  take_back(&buffer, NULL);
+  take_back(&data, output.memory.bytes);
+  if (decoded) {
+    *decoded = output;
+  } else {
+    free_array(&output);
+  }
+  return result;
+}
+
+round_trip subject_trip(sample *given) {
+  round_trip trip;
+  trip.stream =
+      subject_compress(given, zest_compress_bound(subject, &given->values.field), &trip.result);
+  trip.stream.size = CHECK_OK(trip.result.status) ? trip.result.size : 0;
+  CHECK_OK(subject_decompress(given, trip.stream, &trip.decoded).status);
+  return trip;
+}
+
+void check_decoding(sample *given, const round_trip *trip, blob stream, size_t size) {
+  array decoded;
+  zest_result result = subject_decompress(given, stream, &decoded);
+  if (CHECK_OK(result.status)) {
+    CHECK(same_blobs(decoded.memory, trip->decoded.memory));
+    CHECK(result.size == size);
+    CHECK(result.bits == trip->result.bits);
+    CHECK(result.warnings == 0);
+  }
+  free_array(&decoded);
+}
+
+double largest_error(const sample *given, const array *decoded) {
+  double largest = 0;
+  for (uint64_t place = 0; place < decoded->count; place++) {
+    double error = fabs(number_at(&given->values, place) - number_at(decoded, place));
+    if (!(error <= largest) && !is_missing(given, place)) {
+      largest = isnan(error) ? INFINITY : error;
+    }
+  }
+  return largest;
+}
+
+static bool outside_lossy_range(const array *values, uint64_t place) {
+  uint64_t top_two = bits_at(values, place) >> (8 * values->value_bytes - 2);
+  return top_two == 1 || top_two == 2;
+}
+
+/* The warnings that the values call for, worked out from what was decoded. */
+static uint32_t due_warnings(const sample *given, const zest_params *params, const array *decoded) {
+  const settings *chosen = &given->settings;
+  bool floating = is_floating(decoded->field.type);
+  bool accuracy = chosen->mode == ZEST_MODE_ACCURACY;
+  uint32_t due = 0;
+  for (uint64_t place = 0; place < decoded->count; place++) {
+    if (is_missing(given, place)) {
+      due |= chosen->keep_missing ? 0 : ZEST_WARNING_NONFINITE;
+    } else if (!floating && outside_lossy_range(&given->values, place)) {
+      due |= ZEST_WARNING_INTEGER_RANGE;
+    }
+  }
+  if (!floating) {
+    return due | (accuracy || params->minexp > -1074 ? ZEST_WARNING_TOLERANCE_IGNORED : 0);
+  }
+  double tolerance = accuracy ? chosen->number : ldexp(1, params->minexp);
+  if ((accuracy || zest_params_mode(params) == ZEST_MODE_ACCURACY) &&
+      largest_error(given, decoded) > tolerance) {
+    due |= ZEST_WARNING_TOLERANCE;
+  }
+  return due;
+}
+
+static bool keeps_missing_values(const sample *given, const array *decoded) {
+  for (uint64_t place = 0; place < decoded->count; place++) {
+    if (is_missing(given, place) && bits_at(decoded, place) != bits_at(&given->values, place)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static void check_promises(const sample *given, const round_trip *trip) {
+  zest_params params;
+  CHECK_OK(zest_stream_params(subject, &given->values.field, &params));
+  if (params.minexp >= -1074) {
+    CHECK(trip->result.warnings == due_warnings(given, &params, &trip->decoded));
+    CHECK(!given->settings.keep_missing || keeps_missing_values(given, &trip->decoded));
+  } else if (zest_params_mode(&params) == ZEST_MODE_REVERSIBLE) {
+    CHECK(trip->result.warnings == 0);
+    CHECK(same_blobs(trip->decoded.memory, given->values.memory));
+  }
+}
+
+void check_round_trip(sample *given) {
+  const settings *chosen = &given->settings;
+  round_trip trip = reference_trip(given);
+  check_promises(given, &trip);
+  size_t size = trip.stream.size;
+  size_t bound = zest_compress_bound(subject, &given->values.field);
+  CHECK(size % 8 == 0 && size <= bound);
+  CHECK(chosen->mode != ZEST_MODE_RATE || chosen->keep_missing || size == bound);
+
+  zest_result result;
+  blob written = subject_compress(given, one_in(&given->random, 2) ? size : bound, &result);
+  if (CHECK_OK(result.status) && CHECK(result.size == size)) {
+    CHECK(same_blobs((blob){written.bytes, size}, trip.stream));
+    CHECK(is_untouched(written.bytes + size, written.size - size));
+    CHECK(result.bits == trip.result.bits);
+    CHECK(result.warnings == trip.result.warnings);
+  }
+  free(written.bytes);
+
+  if (!has_trailer(&trip) && one_in(&given->random, 2)) {
+    size = whole_bytes(trip.result.bits);
+  }
+  check_decoding(given, &trip, (blob){trip.stream.bytes, size}, size);
+  free_trip(&trip);
+}

@@ -1,0 +1,45 @@
+/* Seeded test cases: a field, its values and a stream's settings. */
+#ifndef ZEST_TESTS_SAMPLE_H
+#define ZEST_TESTS_SAMPLE_H
+
+#include "array.h"
+
+typedef struct settings {
+  zest_mode mode;
+  double number; /* the rate, precision or tolerance */
+  zest_params params;
+  bool no_header;
+  bool index;
+  bool checksum;
+  bool keep_missing;
+  bool has_fill;
+  uint64_t fill;
+  unsigned threads;
+  unsigned chunk;
+  bool little_device_memory;
+} settings;
+
+typedef enum trait {
+  WITH_TRAILERS = 1,
+  WITH_EXTREMES = 2, /* the values and modes where zest departs from zfp */
+  SMALL = 4,         /* a few blocks */
+  LARGE = 8,         /* several chunks of the least device memory */
+  ANY = WITH_TRAILERS | WITH_EXTREMES
+} trait;
+
+typedef struct sample {
+  uint64_t random; /* for the test's own choices */
+  settings settings;
+  array values;
+  const char *pattern;
+} sample;
+
+sample make_sample(uint64_t seed, unsigned traits);
+void describe_sample(const sample *given, char *text, size_t capacity);
+
+/* Sets every mode and option of the stream, so that nothing is left from an earlier case. */
+bool configure(zest_stream *stream, const settings *chosen, zest_type type);
+
+bool is_missing(const sample *given, uint64_t place);
+
+#endif

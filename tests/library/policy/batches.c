@@ -1,0 +1,88 @@
+#include "round_trip.h"
+
+/* The item at SHORT_ITEM has too small a buffer, which must not disturb the others. */
+enum { ITEMS = 4, SHORT_ITEM = 2 };
+
+typedef struct batch {
+  round_trip trips[ITEMS];
+  placed inputs[ITEMS];
+  placed buffers[ITEMS];
+  placed outputs[ITEMS];
+  zest_batch_item compressing[ITEMS];
+  zest_batch_item decompressing[ITEMS];
+} batch;
+
+static void prepare_item(sample *given, batch *all, unsigned number) {
+  uint64_t *random = &given->random;
+  array *values = &given->values;
+  array output = new_array(values->field);
+  set_number(values, random_below(random, values->count), number);
+  all->trips[number] = reference_trip(given);
+  size_t size = all->trips[number].stream.size;
+  size = number == SHORT_ITEM ? size - 1 : size + 16 * number;
+  all->inputs[number] = place_array(random, values, DEVICE);
+  all->buffers[number] = place_empty(random, size, number ? DEVICE : PINNED);
+  all->outputs[number] = place_array(random, &output, DEVICE);
+  uint8_t *buffer = all->buffers[number].bytes;
+  all->compressing[number] =
+      (zest_batch_item){all->inputs[number].bytes + values->first, buffer, size, 0};
+  all->decompressing[number] =
+      (zest_batch_item){all->outputs[number].bytes + values->first, buffer, size, 0};
+  free_array(&output);
+}
+
+static void check_item(batch *all, unsigned number, const zest_result *compressed,
+                       const zest_result *decompressed) {
+  round_trip *trip = &all->trips[number];
+  blob written = new_blob(all->buffers[number].size);
+  blob decoded = new_blob(all->outputs[number].size);
+  take_back(&all->inputs[number], NULL);
+  take_back(&all->buffers[number], written.bytes);
+  take_back(&all->outputs[number], decoded.bytes);
+  zest_status due = number == SHORT_ITEM ? ZEST_ERROR_CAPACITY : ZEST_OK;
+  CHECK_STATUS(compressed->status, due);
+  CHECK_STATUS(decompressed->status, due);
+  CHECK(compressed->size == trip->stream.size);
+  if (due == ZEST_OK) {
+    CHECK(compressed->warnings == trip->result.warnings);
+    CHECK(decompressed->size == trip->stream.size);
+    CHECK(same_blobs((blob){written.bytes, trip->stream.size}, trip->stream));
+    CHECK(same_blobs(decoded, trip->decoded.memory));
+  }
+  free(written.bytes);
+  free(decoded.bytes);
+  free_trip(trip);
+}
+
+static void check_batch(sample *given) {
+  const zest_field *field = &given->values.field;
+  batch all;
+  zest_result results[2 * ITEMS] = {0};
+  for (unsigned number = 0; number < ITEMS; number++) {
+    prepare_item(given, &all, number);
+  }
+  uint64_t *random = &given->random;
+  placed in = place(random, (blob){(uint8_t *)all.compressing, sizeof all.compressing}, 8, DEVICE);
+  placed out =
+      place(random, (blob){(uint8_t *)all.decompressing, sizeof all.decompressing}, 8, PINNED);
+  placed reports = place(random, (blob){(uint8_t *)results, sizeof results}, 8, DEVICE);
+  zest_result *compressed = (zest_result *)reports.bytes;
+  zest_status known_at_once = on_gpu() ? ZEST_OK : ZEST_ERROR_CAPACITY;
+  CHECK_OK(zest_stream_set_option(subject, ZEST_OPTION_DEVICE_MEMORY, 256 << 20));
+  CHECK_OK(zest_stream_reserve(subject, field, ITEMS));
+  CHECK_STATUS(zest_compress_batch(subject, field, (void *)in.bytes, ITEMS, compressed, NULL),
+               known_at_once);
+  CHECK_STATUS(zest_decompress_batch(subject, field, (void *)out.bytes, ITEMS, compressed,
+                                     compressed + ITEMS, NULL),
+               known_at_once);
+  take_back(&reports, (uint8_t *)results);
+  take_back(&in, NULL);
+  take_back(&out, NULL);
+  for (unsigned number = 0; number < ITEMS; number++) {
+    check_item(&all, number, &results[number], &results[ITEMS + number]);
+  }
+}
+
+static void batches_equal_single_calls(void) { for_each_sample(150, WITH_EXTREMES, check_batch); }
+
+const CU_TestInfo batch_tests[] = {TEST(batches_equal_single_calls), CU_TEST_INFO_NULL};

@@ -1,0 +1,92 @@
+#include "round_trip.h"
+
+enum { LONGEST_STREAM_TO_CUT = 1200 };
+
+static void expect_any_trailer(const round_trip *trip) {
+  CHECK_OK(zest_stream_set_option(subject, ZEST_OPTION_EXPECT_TRAILER, has_trailer(trip)));
+}
+
+static void check_cuts(sample *given) {
+  round_trip trip = reference_trip(given);
+  size_t needed = has_trailer(&trip) ? trip.stream.size : whole_bytes(trip.result.bits);
+  expect_any_trailer(&trip);
+  for (size_t size = 0; size < needed && needed <= LONGEST_STREAM_TO_CUT; size++) {
+    zest_result result = subject_decompress(given, (blob){trip.stream.bytes, size}, NULL);
+    if (!CHECK_STATUS(result.status, ZEST_ERROR_TRUNCATED)) {
+      break;
+    }
+  }
+  free_trip(&trip);
+}
+
+static void a_stream_cut_at_any_length_is_an_error(void) {
+  for_each_sample(60, ANY | SMALL, check_cuts);
+}
+
+static void check_long_cut(sample *given) {
+  round_trip trip = reference_trip(given);
+  size_t size = random_below(&given->random, whole_bytes(trip.result.bits));
+  CHECK_STATUS(subject_decompress(given, (blob){trip.stream.bytes, size}, NULL).status,
+               ZEST_ERROR_TRUNCATED);
+  free_trip(&trip);
+}
+
+static void longer_streams_cut_anywhere_are_errors(void) {
+  for_each_sample(200, ANY, check_long_cut);
+  for_each_sample(2, ANY | LARGE, check_long_cut);
+}
+
+/* Flips one bit, half of the time in the trailer if there is one. */
+static void flip_a_bit(uint64_t *random, round_trip *trip) {
+  size_t first = has_trailer(trip) && one_in(random, 2) ? padded_bytes(trip->result.bits) : 0;
+  size_t byte = first + random_below(random, trip->stream.size - first);
+  trip->stream.bytes[byte] ^= 1U << random_below(random, 8);
+  note("; flipped in byte %zu", byte);
+}
+
+static bool is_verdict_on_stream(zest_status status) {
+  return status == ZEST_ERROR_TRUNCATED || status == ZEST_ERROR_CORRUPT ||
+         status == ZEST_ERROR_MISMATCH || status == ZEST_ERROR_CHECKSUM ||
+         status == ZEST_ERROR_UNSUPPORTED;
+}
+
+static void check_checksum(sample *given) {
+  CHECK_OK(zest_stream_set_option(reference, ZEST_OPTION_CHECKSUM, 1));
+  round_trip trip = reference_trip(given);
+  expect_any_trailer(&trip);
+  flip_a_bit(&given->random, &trip);
+  CHECK(is_verdict_on_stream(subject_decompress(given, trip.stream, NULL).status));
+  free_trip(&trip);
+}
+
+static void a_checksum_catches_any_flipped_bit(void) { for_each_sample(400, ANY, check_checksum); }
+
+/* Whatever a damaged stream decodes to, every policy agrees on it, or on there being an error. */
+static void check_damage(sample *given) {
+  CHECK_OK(zest_stream_set_option(reference, ZEST_OPTION_CHECKSUM, 0));
+  round_trip trip = reference_trip(given);
+  for (uint64_t flips = (uint64_t)1 << random_below(&given->random, 5); flips; flips--) {
+    flip_a_bit(&given->random, &trip);
+  }
+  array decoded;
+  zest_status status = subject_decompress(given, trip.stream, &decoded).status;
+  zest_status due = zest_decompress(reference, &decoded.field, array_data(&trip.decoded),
+                                    trip.stream.bytes, trip.stream.size, NULL);
+  if (due == ZEST_OK) {
+    CHECK_OK(status);
+    CHECK(same_blobs(decoded.memory, trip.decoded.memory));
+  } else {
+    CHECK(is_verdict_on_stream(status));
+  }
+  free_array(&decoded);
+  free_trip(&trip);
+}
+
+static void damaged_streams_do_no_harm(void) {
+  for_each_sample(800, ANY, check_damage);
+  for_each_sample(3, ANY | LARGE, check_damage);
+}
+
+const CU_TestInfo damage_tests[] = {
+    TEST(a_stream_cut_at_any_length_is_an_error), TEST(longer_streams_cut_anywhere_are_errors),
+    TEST(a_checksum_catches_any_flipped_bit), TEST(damaged_streams_do_no_harm), CU_TEST_INFO_NULL};

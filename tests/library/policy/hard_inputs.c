@@ -1,0 +1,137 @@
+/* Small inputs that zfp gets wrong without a word. */
+#include "round_trip.h"
+
+#include <float.h>
+#include <math.h>
+
+static settings tolerance_of(double tolerance) {
+  return (settings){.mode = ZEST_MODE_ACCURACY, .number = tolerance};
+}
+
+typedef struct verdict {
+  uint32_t warnings;
+  double error; /* among the valid values */
+  uint64_t bits;
+  double third; /* as decoded */
+} verdict;
+
+static verdict try_four(zest_type type, const void *values, settings chosen) {
+  sample given = sample_of(zest_field_1d(type, 4), values, chosen);
+  check_round_trip(&given);
+  round_trip trip = subject_trip(&given);
+  verdict found = {trip.result.warnings, largest_error(&given, &trip.decoded), trip.result.bits,
+                   number_at(&trip.decoded, 2)};
+  free_trip(&trip);
+  free_array(&given.values);
+  return found;
+}
+
+static void nonfinite_values_spare_their_neighbours(void) {
+  const float marks[] = {NAN, INFINITY, -INFINITY};
+  for (unsigned number = 0; number < 3; number++) {
+    float values[] = {1, 2, marks[number], 4};
+    settings chosen = tolerance_of(1e-3);
+    verdict lost = try_four(ZEST_FLOAT, values, chosen);
+    CHECK(lost.warnings == ZEST_WARNING_NONFINITE && lost.error <= 1e-3 &&
+          fabs(lost.third) <= 1e-3);
+    chosen.keep_missing = true;
+    verdict kept = try_four(ZEST_FLOAT, values, chosen);
+    CHECK(!kept.warnings && kept.error <= 1e-3);
+    CHECK(number ? kept.third == marks[number] : isnan(kept.third));
+  }
+}
+
+static void a_fill_value_warns_unless_declared(void) {
+  float values[] = {10, 11, 1e36F, 13};
+  settings chosen = tolerance_of(0.01);
+  CHECK(try_four(ZEST_FLOAT, values, chosen).warnings == ZEST_WARNING_TOLERANCE);
+  chosen.keep_missing = chosen.has_fill = true;
+  memcpy(&chosen.fill, &values[2], sizeof *values);
+  verdict kept = try_four(ZEST_FLOAT, values, chosen);
+  CHECK(!kept.warnings && kept.error <= 0.01 && kept.third == values[2]);
+}
+
+static void each_way_to_break_a_tolerance_warns(void) {
+  verdict no_planes =
+      try_four(ZEST_FLOAT, (float[]){1e6F, 0.001F, 0.002F, 0.003F}, tolerance_of(1e-4));
+  CHECK(no_planes.warnings == ZEST_WARNING_TOLERANCE && no_planes.error > 1e-4);
+  verdict wrapped = try_four(ZEST_FLOAT, (float[]){30, -31, -25, 4}, tolerance_of(64));
+  CHECK(wrapped.warnings == ZEST_WARNING_TOLERANCE && wrapped.error > 64);
+  verdict overflow =
+      try_four(ZEST_FLOAT, (float[]){FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX}, tolerance_of(1e36));
+  CHECK(overflow.warnings == ZEST_WARNING_TOLERANCE && isinf(overflow.error));
+}
+
+static void tiny_values_are_as_accurate_as_others(void) {
+  const float floats[][4] = {{1e-30F, 2e-30F, 3e-30F, 1.5e-30F}, {1e-39F, 1e-38F, 3e-40F, 1e-44F}};
+  const double doubles[][4] = {{1e-300, 2e-300, 3e-300, 1.5e-300},
+                               {1e-309, 2e-308, 3e-310, 1e-320}};
+  settings chosen = {.mode = ZEST_MODE_PRECISION, .number = 32};
+  for (unsigned row = 0; row < 2; row++) {
+    float large_floats[4];
+    double large_doubles[4];
+    for (unsigned place = 0; place < 4; place++) {
+      large_floats[place] = ldexpf(floats[row][place], 100);
+      large_doubles[place] = ldexp(doubles[row][place], 1000);
+    }
+    double due = ldexp(try_four(ZEST_FLOAT, large_floats, chosen).error, -100);
+    CHECK(try_four(ZEST_FLOAT, floats[row], chosen).error <= due + FLT_TRUE_MIN);
+    due = ldexp(try_four(ZEST_DOUBLE, large_doubles, chosen).error, -1000);
+    CHECK(try_four(ZEST_DOUBLE, doubles[row], chosen).error <= due + DBL_TRUE_MIN);
+  }
+}
+
+static void integers_warn_of_what_lossy_modes_do(void) {
+  CHECK(try_four(ZEST_INT32, (int32_t[]){10, 21, 33, 47}, tolerance_of(1)).warnings ==
+        ZEST_WARNING_TOLERANCE_IGNORED);
+  CHECK(strstr(zest_warning_message(ZEST_WARNING_TOLERANCE_IGNORED), "reversible"));
+  int32_t largest[] = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX};
+  CHECK(try_four(ZEST_INT32, largest, (settings){.mode = ZEST_MODE_RATE, .number = 8}).warnings ==
+        ZEST_WARNING_INTEGER_RANGE);
+}
+
+static void a_low_rate_still_holds_the_exponent(void) {
+  settings chosen = {.mode = ZEST_MODE_RATE, .number = 2, .no_header = true};
+  CHECK(try_four(ZEST_FLOAT, (float[]){1, 2, 3, 4}, chosen).bits == 9);
+  CHECK(try_four(ZEST_DOUBLE, (double[]){1, 2, 3, 4}, chosen).bits == 12);
+}
+
+static void reversible_zeros_are_padded(void) {
+  settings chosen = {.mode = ZEST_MODE_EXPERT, .params = {40, 16658, 64, -1075}, .no_header = true};
+  CHECK(try_four(ZEST_FLOAT, (float[4]){0}, chosen).bits == 40);
+}
+
+static void strides_do_not_change_the_stream(void) {
+  static const int64_t strides[][3] = {{20, 5, 1}, {-1, -3, -12}, {4, -1, 12}, {-5, 15, 1}};
+  static const uint64_t origin[4];
+  float values[60];
+  for (unsigned place = 0; place < 60; place++) {
+    values[place] = (float)(place * place % 17);
+  }
+  zest_field field = zest_field_3d(ZEST_FLOAT, 3, 4, 5);
+  sample plain = sample_of(field, values, (settings){.mode = ZEST_MODE_RATE, .number = 12});
+  round_trip due = reference_trip(&plain);
+  for (unsigned number = 0; number < 16; number++) {
+    memcpy(field.stride, strides[number % 4], sizeof *strides);
+    sample strided = {number, plain.settings, crop(&plain.values, origin, field), ""};
+    array decoded = crop(&due.decoded, origin, field);
+    round_trip trip = subject_trip(&strided);
+    CHECK(same_blobs(trip.stream, due.stream));
+    CHECK(same_blobs(trip.decoded.memory, decoded.memory));
+    free_trip(&trip);
+    free_array(&decoded);
+    free_array(&strided.values);
+  }
+  free_trip(&due);
+  free_array(&plain.values);
+}
+
+const CU_TestInfo hard_input_tests[] = {TEST(nonfinite_values_spare_their_neighbours),
+                                        TEST(a_fill_value_warns_unless_declared),
+                                        TEST(each_way_to_break_a_tolerance_warns),
+                                        TEST(tiny_values_are_as_accurate_as_others),
+                                        TEST(integers_warn_of_what_lossy_modes_do),
+                                        TEST(a_low_rate_still_holds_the_exponent),
+                                        TEST(reversible_zeros_are_padded),
+                                        TEST(strides_do_not_change_the_stream),
+                                        CU_TEST_INFO_NULL};
