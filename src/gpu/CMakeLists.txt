@@ -1,0 +1,81 @@
+# The driver and the kernels are compiled once for each vendor. Kernels go through custom commands
+# rather than CMake's CUDA and HIP languages: those find neither Debian's ROCm nor HIP on NVIDIA, and
+# would have to be enabled by every project that embeds zest.
+
+option(ZEST_ALL_GPUS "Compile for the GPUs that a package should serve, not only the one present" OFF)
+
+set(driver decode encode entry_marks host_copy memory message module pipeline plan state values walk)
+set(kernels decode_64 encode_64 decode_32 encode_32 scan trailer walk)
+list(TRANSFORM driver REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.c")
+list(TRANSFORM kernels REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/kernels/\\0.cu")
+set(ZEST_GPU_DRIVER_SOURCES ${driver} CACHE INTERNAL "")
+set(ZEST_GPU_KERNEL_SOURCES ${kernels} CACHE INTERNAL "")
+
+# The driver as an object library, for the runtime.h in `folder`.
+function(zest_add_gpu_driver target vendor folder)
+  add_library(${target} OBJECT ${ZEST_GPU_DRIVER_SOURCES})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(${target} PUBLIC ZEST_GPU_VENDOR="${vendor}"
+                                              ZEST_GPU_RUNTIME="${folder}/runtime.h")
+  find_package(Threads REQUIRED)
+  target_link_libraries(${target} PUBLIC Threads::Threads)
+  if(ZEST_WITH_OPENMP)
+    find_package(OpenMP COMPONENTS C QUIET)
+  endif()
+  if(ZEST_WITH_OPENMP AND OpenMP_C_FOUND)
+    target_link_libraries(${target} PRIVATE OpenMP::OpenMP_C)
+  else()
+    target_compile_options(${target} PRIVATE -Wno-unknown-pragmas)
+  endif()
+endfunction()
+
+# Builds a vendor's back end from the target zest-<vendor>-driver and the kernels, which COMMAND
+# compiles: as a module beside a shared libzest, or as part of a static one.
+function(zest_add_gpu_backend vendor)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LIBRARIES")
+  foreach(source IN LISTS ZEST_GPU_KERNEL_SOURCES)
+    cmake_path(GET source STEM name)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND ${arg_COMMAND} -std=c++17 -O3 -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
+              "-DZEST_GPU_VENDOR=\"${vendor}\"" "-DZEST_GPU_INTRINSICS=\"${vendor}/intrinsics.cuh\""
+              -MD -MF ${object}.d -c ${source} -o ${object}
+      DEPENDS ${source}
+      DEPFILE ${object}.d
+      COMMENT "Compiling ${vendor} kernels ${name}"
+      VERBATIM)
+    list(APPEND objects ${object})
+  endforeach()
+  add_custom_target(zest-${vendor}-kernels DEPENDS ${objects})
+
+  if(ZEST_SHARED)
+    set(target zest-${vendor})
+    add_library(${target} MODULE)
+    set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/zest
+                                               INSTALL_RPATH_USE_LINK_PATH ON)
+    target_link_libraries(${target} PRIVATE zest-${vendor}-driver)
+    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+    install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/zest)
+    add_dependencies(zest-gpu-modules ${target})
+  else()
+    set(target zest)
+    string(TOUPPER ${vendor} name)
+    target_sources(zest PRIVATE $<TARGET_OBJECTS:zest-${vendor}-driver>)
+    target_compile_definitions(zest PRIVATE ZEST_LINKED_${name})
+    set_property(GLOBAL PROPERTY ZEST_LINKED_${name} ON)
+  endif()
+  add_dependencies(${target} zest-${vendor}-kernels)
+  target_sources(${target} PRIVATE ${objects})
+  set_source_files_properties(${objects} TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON)
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} stdc++)
+endfunction()
+
+add_custom_target(zest-gpu-modules)
+
+if(ZEST_WITH_CUDA OR ZEST_HIP_PLATFORM STREQUAL "nvidia")
+  find_package(CUDAToolkit 11.2 QUIET)
+endif()
+include(${PROJECT_SOURCE_DIR}/src/cuda/Nvcc.cmake)
+add_subdirectory(../cuda cuda)
+add_subdirectory(../hip hip)

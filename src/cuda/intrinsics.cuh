@@ -1,0 +1,71 @@
+// The primitives that the kernels are written in, for NVIDIA GPUs.
+#pragma once
+
+#include "gpu/kernels/builtins.cuh"
+
+// The registers of a multiprocessor are to hold `groups` groups.
+#define KERNEL(threads, groups) static __global__ void __launch_bounds__(threads, groups)
+
+// Selects bytes of the pair (low, high), numbered 0 to 7, for the bytes of a word.
+DEVICE u32 byte_selector(u32 a, u32 b, u32 c, u32 d) { return a | b << 4 | c << 8 | d << 12; }
+
+DEVICE u32 permute_bytes(u32 low, u32 high, u32 selector) {
+  u32 word;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(selector));
+  return word;
+}
+
+// The low and the high word of (low, high) shifted by `shift` modulo 32.
+DEVICE u32 funnel_right(u32 low, u32 high, u32 shift) { return __funnelshift_r(low, high, shift); }
+DEVICE u32 funnel_left(u32 low, u32 high, u32 shift) { return __funnelshift_l(low, high, shift); }
+
+// All ones from 32 upward.
+DEVICE u32 low_mask(u32 bits) { return __funnelshift_lc(~0U, 0U, bits); }
+
+// Left to itself the compiler makes two instructions of this when the mask is a constant.
+DEVICE u32 blend(u32 where_set, u32 where_clear, u32 mask) {
+  u32 word;
+  asm("lop3.b32 %0, %1, %2, %3, 0xe4;" : "=r"(word) : "r"(where_set), "r"(where_clear), "r"(mask));
+  return word;
+}
+
+// Hides a value's origin, so that what is computed from it is not kept in registers from earlier.
+DEVICE u32 opaque(u32 word) {
+  asm volatile("" : "+r"(word));
+  return word;
+}
+
+// A pointer that was loaded from memory would otherwise take the slower generic accesses.
+template <class T>
+DEVICE T *in_global_memory(T *pointer) {
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl_sync(~0U, word, lane); }
+DEVICE u32 squad_vote(bool yes) { return __ballot_sync(~0U, yes); }
+DEVICE void squad_sync() { __syncwarp(); }
+
+// Copies to shared memory without waiting, so that all of a thread's loads are in flight at once.
+DEVICE void start_copy(u32 *shared, const u32 *global) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile(
+      "cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((u32)__cvta_generic_to_shared(shared)),
+      "l"(global)
+      : "memory");
+#else
+  *shared = *global;
+#endif
+}
+
+DEVICE void finish_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// Replaces the masked bits while other groups replace the others.
+DEVICE void merge_bits(u32 *word, u32 bits, u32 mask) {
+  atomicAnd(word, ~mask | bits);
+  atomicOr(word, mask & bits);
+}

@@ -1,0 +1,53 @@
+/* CUDA's runtime, as the host driver sees it. GPU(Name) is a call or type that HIP spells alike. */
+#ifndef ZEST_CUDA_RUNTIME_H
+#define ZEST_CUDA_RUNTIME_H
+
+#include <cuda_runtime_api.h>
+#include <stdio.h>
+
+#include "gpu/platform.h"
+
+#define GPU(name) cuda##name
+#define GPU_RUNTIME_NAME "CUDA"
+#define GPU_MODULE_ENTRY zest_cuda_module
+#define GPU_OUT_OF_MEMORY cudaErrorMemoryAllocation
+
+static inline cudaError_t gpu_query_device(int device, gpu_device *facts) {
+  struct cudaDeviceProp properties = {0};
+  cudaError_t error = cudaGetDeviceProperties(&properties, device);
+  snprintf(facts->name, sizeof facts->name, "%s", properties.name);
+  facts->processors = (unsigned)properties.multiProcessorCount;
+  facts->shared_bytes = (unsigned)properties.sharedMemPerBlockOptin;
+  return error;
+}
+
+/* Loads the kernel, and lets it have as much shared memory as the device allows. */
+static inline cudaError_t gpu_load_kernel(const void *kernel, const gpu_device *facts) {
+  struct cudaFuncAttributes attributes;
+  cudaError_t error = cudaFuncGetAttributes(&attributes, kernel);
+  return error != cudaSuccess
+             ? error
+             : cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    (int)(facts->shared_bytes - attributes.sharedSizeBytes));
+}
+
+static inline cudaError_t gpu_allocate_pinned(void **memory, size_t size) {
+  return cudaHostAlloc(memory, size, cudaHostAllocPortable | cudaHostAllocMapped);
+}
+
+static inline cudaError_t gpu_free_pinned(void *memory) { return cudaFreeHost(memory); }
+
+static inline gpu_pointer gpu_query_pointer(const void *pointer) {
+  struct cudaPointerAttributes attributes;
+  if (cudaPointerGetAttributes(&attributes, pointer) != cudaSuccess) {
+    (void)cudaGetLastError();
+    return (gpu_pointer){.kind = GPU_PAGEABLE};
+  }
+  gpu_memory_kind kind = attributes.type == cudaMemoryTypeDevice    ? GPU_DEVICE
+                         : attributes.type == cudaMemoryTypeManaged ? GPU_MANAGED
+                         : attributes.type == cudaMemoryTypeHost    ? GPU_PINNED
+                                                                    : GPU_PAGEABLE;
+  return (gpu_pointer){kind, attributes.device, attributes.devicePointer};
+}
+
+#endif

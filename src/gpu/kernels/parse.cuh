@@ -1,0 +1,101 @@
+// Reads the parts of a block that decide its length: the header, and each plane's search for new
+// ones. `In` has a `position`, the `end` of its budget, and `peek`, which gives 32 bits with zeros
+// past that.
+#pragma once
+
+#include "gpu/kernels/tables.cuh"
+
+struct BlockHead {
+  int exponent;
+  int planes;
+  bool as_patterns;
+};
+
+template <class In>
+DEVICE BlockHead read_block_head(In &in, const zest_coding &coding, u32 width, u32 dims,
+                                 bool reversible) {
+  BlockHead head = {0, (int)lesser(coding.maxprec, width), false};
+  u32 bits = in.peek();
+  u32 used = 0;
+  if (coding.floating) {
+    if (!(bits & 1)) {
+      in.position++;
+      return {0, 0, false};
+    }
+    used = reversible ? 2 : 1;
+    head.as_patterns = reversible && bits & 2;
+    if (!head.as_patterns) {
+      head.exponent =
+          (int)(bits >> used & low_mask(zest_exponent_bits(width))) - zest_exponent_bias(width);
+      used += zest_exponent_bits(width);
+    }
+    head.planes = (int)zest_planes_coded(zest_planes_wanted(head.exponent, coding.minexp, dims),
+                                         coding.maxprec, width);
+  }
+  if (reversible) {
+    head.planes = (int)(bits >> used & low_mask(zest_precision_bits(width))) + 1;
+    used += zest_precision_bits(width);
+  }
+  in.position += used;
+  return head;
+}
+
+DEVICE u32 squeeze_flags(u32 ones, const SqueezingTable &table) {
+  u32 found = table.squeezed[ones >> 24];
+  UNROLLED for (int shift = 16; shift >= 0; shift -= 8) {
+    u32 byte = ones >> shift & 0xff;
+    found = found * table.weight[byte] + table.squeezed[byte];
+  }
+  return found;
+}
+
+// What one window of a search holds.
+struct Search {
+  u32 found; // a bit for each position passed
+  u32 span;  // positions passed
+  u32 length;
+  bool more;
+};
+
+// The window starts where a position's bit is due. Ones come in pairs until the last, so the first
+// run of odd length ends the plane; adding the starts of runs finds it without a loop. `left` bits
+// of budget and `room` positions before the block's last remain.
+DEVICE Search search_window(u32 window, u32 left, u32 room, const SqueezingTable &table) {
+  u32 even_runs = window & ~(window + (window & ~(window << 1) & 0x55555555));
+  u32 ones = window & (even_runs ^ 0xaaaaaaaa);
+  u32 stops = ones << 1 & ~window;
+  Search search;
+  search.more = !stops && left >= 32;
+  if (!stops && left < 32) { // a one was promised: it goes to the first position not read
+    ones |= 1U << left;
+    stops = 2U << left;
+  }
+  u32 used = search.more ? ~0U >> (ones >> 31) : stops ^ (stops - 1);
+  ones &= used;
+  search.found = squeeze_flags(ones, table);
+  search.length = count_ones(used);
+  search.span = search.length - count_ones(ones);
+  if (search.span >= room + !search.more) { // the last position's one is implied
+    search.found &= low_mask(room);
+    search.length = room + count_ones(search.found);
+    search.span = room + 1;
+    search.more = false;
+  }
+  return search;
+}
+
+// Follows a search to its end, calling add(found, first position) for each window.
+// Returns whether the block's last position was implied.
+template <class In, class Add>
+DEVICE bool read_search(In &in, u32 &known, u32 values, const SqueezingTable &table, Add add) {
+  Search search;
+  do {
+    search = search_window(in.peek(), in.end - in.position, values - 1 - known, table);
+    add(search.found, known);
+    known += search.span;
+    in.position += search.length;
+  } while (search.more);
+  bool implied = known == values;
+  known -= implied;
+  return implied;
+}

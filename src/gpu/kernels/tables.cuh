@@ -1,0 +1,128 @@
+// The plane coders' tables, computed by the compiler and copied to shared memory by each group.
+//
+// `known` counts the coefficients whose bits a plane holds verbatim. These coders stop it at N - 1:
+// the flag that follows N - 1 verbatim bits is itself the last coefficient's bit.
+#pragma once
+
+#include <initializer_list>
+
+#include "gpu/kernels/bits.cuh"
+
+// Each byte with every one written twice.
+struct alignas(16) DoublingTable {
+  u16 doubled[256];
+
+  constexpr DoublingTable() : doubled() {
+    for (u32 byte = 0; byte < 256; byte++) {
+      for (u32 bit = 0, at = 0; bit < 8; bit++, at++) {
+        if (byte >> bit & 1) {
+          doubled[byte] |= 3 << at++;
+        }
+      }
+    }
+  }
+};
+
+// Each byte with the bit after every one removed, and 2 to the power of the bits that remain.
+struct alignas(16) SqueezingTable {
+  u16 squeezed[256];
+  u16 weight[256];
+
+  constexpr SqueezingTable() : squeezed(), weight() {
+    for (u32 byte = 0; byte < 256; byte++) {
+      u32 ones = 0;
+      for (u32 bit = 0; bit < 8; bit++) {
+        if (byte >> bit & 1) {
+          squeezed[byte] |= 1 << (bit - ones++);
+        }
+      }
+      weight[byte] = 256 >> ones;
+    }
+  }
+};
+
+// Two planes of a 1D block, by `known` and two bits of each coefficient: their code, its length
+// << 16, and the new `known` << 24.
+struct alignas(16) PlanePairTable {
+  u32 entries[4 * 256];
+
+  constexpr PlanePairTable() : entries() {
+    for (u32 index = 0; index < 4 * 256; index++) {
+      u32 known = index / 256;
+      u32 code = 0;
+      u32 length = 0;
+      for (u32 plane : {index % 256 >> 1 & 0x55, index & 0x55}) {
+        for (u32 i = 0; i < known; i++) {
+          code |= (plane >> 2 * i & 1) << length++;
+        }
+        code |= (u32)(plane >> 2 * known != 0) << length++;
+        for (; known < 3 && plane >> 2 * known; known++) {
+          if (plane >> 2 * known & 1) {
+            code |= (plane >> 2 * known > 1 ? 3 : 1) << length++;
+          }
+          length++;
+        }
+      }
+      entries[index] = code | length << 16 | known << 24;
+    }
+  }
+};
+
+// One plane of a 1D block, by `known` and the next 7 bits. An entry has the plane in the top bits
+// of its bytes, the length, and the new `known` where the index has it. `cut` is for a plane that
+// the budget ends: it is indexed by the bits that are left, with a one above them.
+struct alignas(16) PlaneTable {
+  static constexpr u32 PLANE = 0x80808080;
+  static constexpr u32 LENGTH = 0x1f;
+  static constexpr u32 KNOWN = 0x600; // in a byte offset
+  u32 whole[4 * 128];
+  u32 cut[4 * 128];
+
+  static constexpr u32 parse(u32 known, u32 bits, u32 left) {
+    u32 plane = 0;
+    u32 at = 0;
+    for (; at < known; at++) {
+      plane |= (bits >> at & 1) << 8 * at;
+    }
+    for (bool more = bits >> at++ & 1; more;) {
+      while (known < 3 && at < left && !(bits >> at++ & 1)) {
+        known++;
+      }
+      plane |= 1U << 8 * known;
+      more = known < 3 && bits >> at++ & 1;
+      known += known < 3;
+    }
+    return plane << 7 | at | known << 9;
+  }
+
+  constexpr PlaneTable() : whole(), cut() {
+    for (u32 index = 0; index < 4 * 128; index++) {
+      u32 bits = index % 128;
+      u32 left = 0;
+      while (bits >> left > 1) {
+        left++;
+      }
+      whole[index] = parse(index / 128, bits, 7);
+      cut[index] = parse(index / 128, bits & ~(1U << left), left);
+    }
+  }
+};
+
+CONSTANT DoublingTable doubling_table;
+CONSTANT SqueezingTable squeezing_table;
+CONSTANT PlanePairTable plane_pair_table;
+CONSTANT PlaneTable plane_table;
+
+// The copy is ready after the next barrier.
+template <class Table>
+DEVICE const Table &share_table(const Table &table) {
+  struct alignas(16) Chunk {
+    u32 words[4];
+  };
+  constexpr u32 chunks = sizeof(Table) / sizeof(Chunk);
+  SHARED Chunk copy[chunks];
+  ROLLED for (u32 i = thread_index(); i < chunks; i += group_size()) {
+    copy[i] = ((const Chunk *)&table)[i];
+  }
+  return *(const Table *)copy;
+}

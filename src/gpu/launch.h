@@ -1,0 +1,226 @@
+/* What the host driver passes to the kernels. Each kernel takes one of these structs by value. */
+#ifndef ZEST_GPU_LAUNCH_H
+#define ZEST_GPU_LAUNCH_H
+
+#include "backend.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* This folder is compiled once for each vendor, and a static libzest can hold both. */
+#define PER_VENDOR(name) __asm__("zest_" ZEST_GPU_VENDOR "_" #name)
+
+enum {
+  /* Threads exchange registers only within a squad, which is a warp or half of a 64-lane wave. */
+  GPU_SQUAD = 32,
+  GPU_SMALLEST_GROUP = 64,
+  GPU_GROUP = 128,
+  /* A 4D block does not fit one thread's registers, so a team of threads shares it. */
+  GPU_TEAM_4D = 8,
+  GPU_GROUP_4D = 256
+};
+
+ZEST_INLINE unsigned gpu_team_size(unsigned dims) { return dims == 4 ? GPU_TEAM_4D : 1; }
+
+/* The words that a plane coder may touch after the one in which its budget ends. */
+ZEST_INLINE unsigned gpu_encoder_slack(unsigned dims) { return dims < 3 ? 1 : dims == 3 ? 5 : 17; }
+ZEST_INLINE unsigned gpu_decoder_slack(unsigned dims) { return dims < 3 ? 1 : dims == 3 ? 2 : 9; }
+
+typedef struct gpu_divisor {
+  uint64_t value;
+  uint64_t reciprocal; /* (2^64 - 1) / value */
+} gpu_divisor;
+
+/* The blocks that cover an array. In a region the first block along an axis may start `skew` places
+ * before the array does, and `data` is where that block's corner would be. */
+typedef struct gpu_box {
+  char *data;
+  int64_t stride[4]; /* bytes */
+  gpu_divisor along[4];
+  uint32_t skew[4];
+  uint32_t last_places[4]; /* 1 to 4: where the array ends in the last block */
+  uint64_t blocks;
+  bool packed_rows; /* values are adjacent along x, and the other strides are multiples of 16 */
+} gpu_box;
+
+/* A tile is the work of one group of threads. Each block's bits pass through a row of shared
+ * memory, and each seat (a thread, or a team in 4D) takes one block a round. */
+typedef struct gpu_tile {
+  uint32_t seats;
+  uint32_t rounds;
+  uint32_t rows;
+  uint32_t row_words;
+  uint32_t row_reciprocal; /* 2^31 / row_words, rounded up */
+  uint32_t pitch;          /* words from row to row; odd, to spread rows over the banks */
+  uint32_t content_bits;   /* zest_block_content_bits */
+  uint32_t per_field;      /* tiles */
+} gpu_tile;
+
+/* Where the compressed bits are, and where the outcome goes. */
+typedef struct gpu_buffer {
+  uint8_t *bytes;
+  uint64_t size;
+  const zest_batch_item *items;  /* if set, these replace the above and the box's data */
+  const zest_result *compressed; /* decoding: the results that wrote the buffers, or NULL */
+  zest_result *results;          /* one for each field, zeroed */
+  uint32_t header[5];
+  uint32_t header_bits;
+} gpu_buffer;
+
+typedef struct gpu_encode_launch {
+  zest_coding coding;
+  gpu_box box;
+  gpu_tile tile;
+  gpu_buffer buffer;
+  uint64_t start; /* the first block's bit */
+  /* Variable rate: if set, the first block's bit is this result's `bits` & previous_mask. */
+  const zest_result *previous;
+  uint64_t previous_mask;
+  uint32_t padding_mask; /* 7 to fill the last byte with zeros, 63 for the last word */
+  uint32_t warnings;
+  uint64_t *progress; /* variable rate: a counter, then a word for each tile; zeroed */
+  /* If set, receives the bit at which each unit starts, then the end. The first block is `phase`
+   * blocks into its unit. */
+  uint64_t *marks;
+  uint32_t phase;
+} gpu_encode_launch;
+
+typedef enum gpu_addressing {
+  GPU_BY_RATE,  /* an entry is one block, at a multiple of the block size */
+  GPU_BY_INDEX, /* from a trailer's packed index */
+  GPU_BY_MARKS  /* for each run, the bit at which each of its entries starts, then their end */
+} gpu_addressing;
+
+/* The blocks of a box lie in the stream as runs of equal length. A seat decodes one entry of a run,
+ * and stores those of its blocks that belong to the run. */
+typedef struct gpu_runs {
+  uint64_t count;
+  uint64_t blocks;
+  gpu_divisor entries;      /* at most, in a run */
+  uint64_t first_block;     /* of the box, in the field */
+  uint64_t block_stride[4]; /* of the field */
+  uint64_t field_blocks;
+  uint32_t entry_shift;
+} gpu_runs;
+
+typedef struct gpu_decode_launch {
+  zest_coding coding;
+  gpu_box box;
+  gpu_tile tile;
+  gpu_buffer buffer;
+  /* Added, wrapping, to a position that the rate or the index gives, to make it a bit of the
+   * buffer. */
+  uint64_t start;
+  /* The rest is unused by the kernel for consecutive fixed-rate blocks. */
+  gpu_addressing addressing;
+  gpu_runs runs;
+  zest_index index;
+  const zest_index *found_index; /* if set, replaces `index`; one with no entries ends the call */
+  const uint64_t *marks;
+} gpu_decode_launch;
+
+/* A stretch of a stream that one thread parses. */
+typedef struct gpu_segment {
+  uint64_t entry; /* the bit that it was last parsed from */
+  uint64_t exit;  /* the first block boundary at or after its end */
+  uint64_t blocks;
+  uint64_t first_block;
+} gpu_segment;
+
+typedef struct gpu_walk_launch {
+  zest_coding coding;
+  gpu_buffer buffer;
+  uint64_t start;
+  uint64_t blocks;
+  uint32_t
+      margin; /* for a window on a longer stream: no block may start in its last `margin` bits */
+  uint32_t segment_count; /* for each field */
+  uint32_t groups;        /* for each field */
+  bool first_pass;
+  gpu_segment *segments;
+  uint64_t *marks; /* for each field, as in gpu_encode_launch */
+  uint32_t phase;
+  uint64_t *walked; /* if set, receives the number of blocks found, and too few is no error */
+} gpu_walk_launch;
+
+typedef struct gpu_trailer_launch {
+  gpu_buffer buffer;
+  uint64_t tie;
+  uint64_t blocks;
+  uint32_t unit_shift;
+  const uint64_t *marks; /* writing */
+  uint64_t *progress;    /* writing: as in gpu_encode_launch */
+  zest_index *found;     /* reading */
+} gpu_trailer_launch;
+
+typedef struct gpu_extremes {
+  int64_t least; /* zest_ordered_bits of floating-point values, sign-extended */
+  int64_t greatest;
+  uint64_t missing;
+} gpu_extremes;
+
+ZEST_INLINE gpu_extremes gpu_no_extremes(void) {
+  gpu_extremes none = {INT64_MAX, INT64_MIN, 0};
+  return none;
+}
+
+ZEST_INLINE void gpu_merge_extremes(gpu_extremes *all, const gpu_extremes *part) {
+  all->least = part->least < all->least ? part->least : all->least;
+  all->greatest = part->greatest > all->greatest ? part->greatest : all->greatest;
+  all->missing += part->missing;
+}
+
+/* The first or the last place of a run of missing values. */
+typedef struct gpu_edge {
+  uint64_t key; /* twice the place, plus one for the last */
+  uint64_t value;
+} gpu_edge;
+
+typedef struct gpu_values_launch {
+  zest_coding coding;
+  char *data;
+  int64_t stride[4]; /* bytes */
+  gpu_divisor size[4];
+  uint32_t axes;
+  uint64_t begin; /* places, x fastest */
+  uint64_t end;
+  gpu_extremes *extremes; /* one for each group */
+  gpu_edge *edges;
+  uint64_t *edge_count; /* zeroed; keeps counting when the edges are full */
+  const zest_run *runs;
+  uint64_t capacity; /* of the edges, or the number of runs */
+} gpu_values_launch;
+
+/* Kernel handles, as the runtime's launch call takes them. */
+typedef enum gpu_encoder { GPU_ENCODE_LOSSY, GPU_ENCODE_REVERSIBLE, GPU_ENCODERS } gpu_encoder;
+
+typedef enum gpu_decoder {
+  GPU_DECODE_CONSECUTIVE,
+  GPU_DECODE_LOSSY,
+  GPU_DECODE_REVERSIBLE,
+  GPU_DECODERS
+} gpu_decoder;
+
+typedef enum gpu_walker { GPU_WALK_SETTLE, GPU_WALK_MARK, GPU_WALKERS } gpu_walker;
+typedef enum gpu_indexer { GPU_INDEX_WRITE, GPU_INDEX_FIND, GPU_INDEXERS } gpu_indexer;
+typedef enum gpu_scanner {
+  GPU_SCAN_RANGE,
+  GPU_SCAN_EDGES,
+  GPU_SCAN_RESTORE,
+  GPU_SCANNERS
+} gpu_scanner;
+
+const void *gpu_encoder_32(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_32);
+const void *gpu_encoder_64(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_64);
+const void *gpu_decoder_32(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_32);
+const void *gpu_decoder_64(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_64);
+const void *gpu_walk_kernel(gpu_walker kind) PER_VENDOR(gpu_walk_kernel);
+const void *gpu_index_kernel(gpu_indexer kind) PER_VENDOR(gpu_index_kernel);
+const void *gpu_scan_kernel(gpu_scanner kind) PER_VENDOR(gpu_scan_kernel);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

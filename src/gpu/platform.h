@@ -1,0 +1,19 @@
+/* What each vendor's runtime.h reports about devices and memory. */
+#ifndef ZEST_GPU_PLATFORM_H
+#define ZEST_GPU_PLATFORM_H
+
+typedef struct gpu_device {
+  char name[256];
+  unsigned processors;
+  unsigned shared_bytes; /* the most for one group */
+} gpu_device;
+
+typedef enum gpu_memory_kind { GPU_PAGEABLE, GPU_PINNED, GPU_MANAGED, GPU_DEVICE } gpu_memory_kind;
+
+typedef struct gpu_pointer {
+  gpu_memory_kind kind;
+  int device;
+  void *on_device; /* the address that kernels use */
+} gpu_pointer;
+
+#endif

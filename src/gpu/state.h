@@ -1,0 +1,86 @@
+/* What a stream keeps on its GPU, and how runtime failures become statuses. */
+#ifndef ZEST_GPU_STATE_H
+#define ZEST_GPU_STATE_H
+
+#include ZEST_GPU_RUNTIME
+
+#include "gpu/launch.h"
+
+typedef GPU(Error_t) gpu_error;
+typedef GPU(Stream_t) gpu_queue;
+typedef GPU(Event_t) gpu_event;
+
+/* One chunk uploads while another is coded and a third downloads. */
+enum { GPU_SLOTS = 3, GPU_WARM_SLOT_BYTES = 2 << 20, GPU_BOUNCE_BYTES = 64 << 10 };
+
+typedef enum gpu_stage { GPU_UPLOAD, GPU_KERNELS, GPU_DOWNLOAD, GPU_STAGES } gpu_stage;
+
+typedef struct gpu_slot {
+  gpu_queue queue;
+  gpu_event coded;
+  gpu_event stage_bounds[GPU_STAGES][2];
+  unsigned timed_stages;
+} gpu_slot;
+
+typedef struct gpu_arena {
+  char *bytes;
+  size_t size;
+} gpu_arena;
+
+/* Pinned, so that kernels report to the host without a copy. */
+typedef struct gpu_mailbox {
+  zest_result results[GPU_SLOTS];
+  uint64_t count;
+  uint8_t first_bytes[GPU_SLOTS];
+  uint8_t bounce[GPU_BOUNCE_BYTES];
+} gpu_mailbox;
+
+/* Workspace of the asynchronous calls. A captured graph may point into one that has been outgrown,
+ * so none is freed before the stream is closed. */
+typedef struct gpu_reservation {
+  gpu_arena arena;
+  struct gpu_reservation *outgrown;
+} gpu_reservation;
+
+typedef struct gpu_state {
+  int ordinal;
+  const gpu_device *device;
+  gpu_slot slots[GPU_SLOTS];
+  gpu_mailbox *mailbox;
+  gpu_arena scratch; /* device memory of the synchronous calls */
+  gpu_arena staging; /* pinned */
+  gpu_reservation *reserved;
+} gpu_state;
+
+static inline gpu_state *gpu_state_of(const zest_context *context) { return context->state; }
+
+zest_status gpu_fail(zest_context *context, zest_status status, const char *format, ...)
+    PER_VENDOR(gpu_fail) __attribute__((format(printf, 3, 4)));
+
+/* `action` completes "could not ...". */
+zest_status gpu_check(zest_context *context, gpu_error error, const char *action)
+    PER_VENDOR(gpu_check);
+
+#define TRY(call)                                                                                  \
+  do {                                                                                             \
+    zest_status try_status = (call);                                                               \
+    if (try_status != ZEST_OK) {                                                                   \
+      return try_status;                                                                           \
+    }                                                                                              \
+  } while (0)
+
+#define TRY_GPU(context, call, action) TRY(gpu_check(context, call, action))
+
+zest_status gpu_open(zest_context *context) PER_VENDOR(gpu_open);
+void gpu_close(zest_context *context) PER_VENDOR(gpu_close);
+
+/* Bracket a stage's work on the slot's queue, for ZEST_OPTION_TIMING. */
+void gpu_begin_stage(zest_context *context, gpu_slot *slot, gpu_stage stage)
+    PER_VENDOR(gpu_begin_stage);
+void gpu_end_stage(zest_context *context, gpu_slot *slot, gpu_stage stage)
+    PER_VENDOR(gpu_end_stage);
+
+/* Waits for the slot's queue. */
+zest_status gpu_finish(zest_context *context, gpu_slot *slot) PER_VENDOR(gpu_finish);
+
+#endif

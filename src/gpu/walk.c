@@ -1,0 +1,120 @@
+#include "gpu/walk.h"
+
+#include "gpu/memory.h"
+#include "gpu/plan.h"
+
+enum {
+  SEGMENT_BYTES = 8 << 10,
+  MOST_SEGMENTS = 16 << 10,
+  /* Passes over all groups at once, before one group settles what is left between them. */
+  WIDE_PASSES = 3,
+  MOST_WINDOW_BYTES = 128 << 20
+};
+
+static uint64_t most_bytes(const zest_coding *coding, uint64_t blocks) {
+  return zest_divide_up(blocks * zest_block_max_bits(coding), 8) + 1;
+}
+
+size_t gpu_plan_walk(gpu_walk_launch *launch, uint64_t size, uint64_t fields) {
+  uint64_t bytes = zest_min(size, most_bytes(&launch->coding, launch->blocks));
+  launch->segment_count = (uint32_t)zest_min(bytes / SEGMENT_BYTES + 1, MOST_SEGMENTS);
+  return fields * (launch->segment_count * sizeof(gpu_segment) +
+                   8 * gpu_mark_count(&launch->coding, launch->phase, launch->blocks));
+}
+
+static zest_status start_pass(zest_context *context, gpu_walker kind, gpu_walk_launch *launch,
+                              uint32_t groups, uint64_t fields, gpu_queue queue) {
+  gpu_plan plan = {gpu_walk_kernel(kind), groups * fields, GPU_GROUP, 0};
+  launch->groups = groups;
+  zest_status status = gpu_start(context, &plan, launch, queue);
+  launch->first_pass = false;
+  return status;
+}
+
+zest_status gpu_start_walk(zest_context *context, gpu_walk_launch *launch, uint64_t fields,
+                           char *workspace, gpu_queue queue) {
+  uint32_t groups = (uint32_t)zest_divide_up(launch->segment_count, GPU_GROUP);
+  launch->segments = (gpu_segment *)workspace;
+  launch->marks = (uint64_t *)(launch->segments + fields * launch->segment_count);
+  launch->first_pass = true;
+  for (unsigned pass = 0; groups > 1 && pass < WIDE_PASSES; pass++) {
+    TRY(start_pass(context, GPU_WALK_SETTLE, launch, groups, fields, queue));
+  }
+  TRY(start_pass(context, GPU_WALK_SETTLE, launch, 1, fields, queue));
+  return start_pass(context, GPU_WALK_MARK, launch, groups, fields, queue);
+}
+
+void gpu_add_lengths(const zest_coding *coding, const zest_unit_lengths *lengths, uint64_t first,
+                     uint64_t blocks, const uint64_t *marks) {
+  uint32_t *bits = lengths->bits + ((lengths->phase + first) >> zest_unit_shift(coding->dims));
+  uint64_t units = gpu_mark_count(coding, gpu_unit_phase(coding, lengths, first), blocks) - 1;
+  for (uint64_t unit = 0; unit < units; unit++) {
+    bits[unit] += (uint32_t)(marks[unit + 1] - marks[unit]);
+  }
+}
+
+/* How far a walk has come. */
+typedef struct progress {
+  uint64_t blocks;
+  uint64_t bit; /* of the source's bytes */
+} progress;
+
+/* Walks as much as the limit on device memory allows: half of it for the stream, a quarter for
+ * marks. */
+static zest_status walk_window(zest_context *context, const zest_walk_job *job, bool resident,
+                               progress *done) {
+  gpu_state *state = gpu_state_of(context);
+  const zest_coding *coding = &job->coding;
+  gpu_walk_launch launch = {
+      .coding = *coding,
+      .start = done->bit % 8,
+      .blocks = zest_min(job->blocks - done->blocks,
+                         context->device_memory / 32 << zest_unit_shift(coding->dims)),
+      .phase = gpu_unit_phase(coding, &job->lengths, done->blocks),
+      .walked = &state->mailbox->count};
+  uint64_t rest = zest_min(job->source.size - done->bit / 8, most_bytes(coding, launch.blocks));
+  uint64_t size = zest_min(rest, zest_min(context->device_memory / 2, MOST_WINDOW_BYTES));
+  launch.margin = size < rest ? zest_block_content_bits(coding) : 0;
+  launch.buffer = (gpu_buffer){(uint8_t *)job->source.bytes + done->bit / 8, size,
+                               .results = state->mailbox->results};
+
+  size_t workspace = gpu_plan_walk(&launch, size, 1);
+  TRY(gpu_ensure_scratch(context, workspace + (resident ? 0 : size)));
+  if (!resident) {
+    TRY(gpu_copy(context, state->scratch.bytes + workspace, launch.buffer.bytes, size));
+    launch.buffer.bytes = (uint8_t *)state->scratch.bytes + workspace;
+  }
+  gpu_begin_stage(context, state->slots, GPU_KERNELS);
+  TRY(gpu_start_walk(context, &launch, 1, state->scratch.bytes, state->slots->queue));
+  gpu_end_stage(context, state->slots, GPU_KERNELS);
+  TRY(gpu_finish(context, state->slots));
+
+  uint64_t walked = state->mailbox->count;
+  done->bit += state->mailbox->results->bits - launch.start;
+  if (!walked || done->bit > 8 * job->source.size) {
+    return ZEST_ERROR_TRUNCATED;
+  }
+  if (job->lengths.bits) {
+    size_t bytes = 8 * gpu_mark_count(coding, launch.phase, walked);
+    TRY(gpu_ensure_staging(context, bytes));
+    TRY(gpu_copy(context, state->staging.bytes, launch.marks, bytes));
+    gpu_add_lengths(coding, &job->lengths, done->blocks, walked,
+                    (const uint64_t *)state->staging.bytes);
+  }
+  done->blocks += walked;
+  return ZEST_OK;
+}
+
+zest_status gpu_walk(zest_context *context, const zest_walk_job *job, zest_outcome *outcome) {
+  gpu_pointer source;
+  TRY(gpu_locate(context, job->source.bytes, &source));
+  progress done = {0, job->source.first_block_bit - 8 * job->source.offset};
+  if (done.bit > 8 * job->source.size) {
+    return ZEST_ERROR_TRUNCATED;
+  }
+  while (done.blocks < job->blocks) {
+    TRY(walk_window(context, job, gpu_is_resident(source.kind), &done));
+  }
+  *outcome = (zest_outcome){done.bit + 8 * job->source.offset, 0};
+  return ZEST_OK;
+}

@@ -1,0 +1,68 @@
+// The primitives that the kernels are written in, for HIP. src/cuda/intrinsics.cuh describes them.
+#pragma once
+
+#if defined(__HIP_PLATFORM_NVIDIA__)
+#include "cuda/intrinsics.cuh"
+#else
+
+#include <hip/hip_runtime.h>
+
+#include "gpu/kernels/builtins.cuh"
+
+// Here the second bound is waves for each SIMD. Two leave a thread 256 registers on gfx9.
+#define KERNEL(threads, groups) static __global__ void __launch_bounds__(threads, 2)
+
+DEVICE u32 byte_selector(u32 a, u32 b, u32 c, u32 d) { return a | b << 8 | c << 16 | d << 24; }
+
+DEVICE u32 permute_bytes(u32 low, u32 high, u32 selector) {
+  return __builtin_amdgcn_perm(high, low, selector);
+}
+
+DEVICE u32 funnel_right(u32 low, u32 high, u32 shift) {
+  return __builtin_amdgcn_alignbit(high, low, shift);
+}
+
+DEVICE u32 funnel_left(u32 low, u32 high, u32 shift) {
+  return ((low | (u64)high << 32) << (shift & 31)) >> 32;
+}
+
+DEVICE u32 low_mask(u32 bits) { return bits < 32 ? (1U << bits) - 1 : ~0U; }
+
+DEVICE u32 blend(u32 where_set, u32 where_clear, u32 mask) {
+  return (where_set & mask) | (where_clear & ~mask);
+}
+
+DEVICE u32 opaque(u32 word) {
+  asm volatile("" : "+v"(word));
+  return word;
+}
+
+template <class T>
+DEVICE T *in_global_memory(T *pointer) {
+  return (T *)(__attribute__((address_space(1))) T *)pointer;
+}
+
+DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl((int)word, (int)lane, GPU_SQUAD); }
+
+// A vote has a bit for each lane of the wave, of which this squad may be the upper half.
+DEVICE u32 squad_vote(bool yes) { return (u32)(__ballot(yes) >> (__lane_id() & GPU_SQUAD)); }
+
+// A wave's lanes run in step, so only the compiler and the memory queue need ordering.
+DEVICE void squad_sync() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+DEVICE void start_copy(u32 *shared, const u32 *global) { *shared = *global; }
+DEVICE void finish_copies() {}
+
+// The word may be in host memory, and PCIe has compare-and-swap but no AND or OR.
+DEVICE void merge_bits(u32 *word, u32 bits, u32 mask) {
+  u32 expected = 0;
+  for (u32 seen; (seen = atomicCAS(word, expected, blend(bits, expected, mask))) != expected;) {
+    expected = seen;
+  }
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* HIP's runtime, as the host driver sees it. src/cuda/runtime.h describes each part. */
+#ifndef ZEST_HIP_RUNTIME_H
+#define ZEST_HIP_RUNTIME_H
+
+#include <hip/hip_runtime_api.h>
+#include <stdio.h>
+
+#include "gpu/platform.h"
+
+#define GPU(name) hip##name
+#define GPU_RUNTIME_NAME "HIP"
+#define GPU_MODULE_ENTRY zest_hip_module
+#define GPU_OUT_OF_MEMORY hipErrorOutOfMemory
+
+static inline hipError_t gpu_query_device(int device, gpu_device *facts) {
+  hipDeviceProp_t properties = {0};
+  hipError_t error = hipGetDeviceProperties(&properties, device);
+  snprintf(facts->name, sizeof facts->name, "%s", properties.name);
+  facts->processors = (unsigned)properties.multiProcessorCount;
+  facts->shared_bytes = (unsigned)properties.sharedMemPerBlock;
+  return error;
+}
+
+/* On AMD a kernel may have all of a group's shared memory without asking. */
+static inline hipError_t gpu_load_kernel(const void *kernel, const gpu_device *facts) {
+  hipFuncAttributes attributes;
+  (void)facts;
+  return hipFuncGetAttributes(&attributes, kernel);
+}
+
+static inline hipError_t gpu_allocate_pinned(void **memory, size_t size) {
+  return hipHostMalloc(memory, size, hipHostMallocPortable | hipHostMallocMapped);
+}
+
+static inline hipError_t gpu_free_pinned(void *memory) { return hipHostFree(memory); }
+
+/* ROCm 5 fails on pageable memory. ROCm 6 gives it a type of its own, and renames the member. */
+static inline gpu_pointer gpu_query_pointer(const void *pointer) {
+  hipPointerAttribute_t attributes = {0};
+  if (hipPointerGetAttributes(&attributes, pointer) != hipSuccess) {
+    (void)hipGetLastError();
+    return (gpu_pointer){.kind = GPU_PAGEABLE};
+  }
+#if HIP_VERSION_MAJOR >= 6
+  enum hipMemoryType type = attributes.type;
+#else
+  enum hipMemoryType type = attributes.memoryType;
+#endif
+  gpu_memory_kind kind = attributes.isManaged          ? GPU_MANAGED
+                         : type == hipMemoryTypeDevice ? GPU_DEVICE
+                         : type == hipMemoryTypeHost   ? GPU_PINNED
+                                                       : GPU_PAGEABLE;
+  return (gpu_pointer){kind, attributes.device, attributes.devicePointer};
+}
+
+#endif

@@ -1,0 +1,3 @@
+if(ZEST_SHARED)
+  add_subdirectory(emulator)
+endif()
