@@ -254,7 +254,8 @@ ZEST_API zest_status zest_write_header(zest_stream *stream, const zest_field *fi
 typedef struct zest_trailer zest_trailer;
 
 typedef enum zest_piece_flag {
-  /* Decoding: `size` may be overstated, so no byte after the piece's last one may be read. */
+  /* Decoding: `size` may be overstated, so no byte after the piece's last one may be read. In
+   * device memory `size` may be overstated only if the bound fits. */
   ZEST_PIECE_SIZE_IS_BOUND = 1
 } zest_piece_flag;
 
@@ -298,7 +299,8 @@ ZEST_API zest_status zest_trailer_hash(zest_stream *stream, zest_trailer *traile
 
 /* Carries what one process has gathered to another, where it is merged, in any order. With too
  * small a buffer (NULL and 0 will do), export reports the size needed. These bytes are for
- * exchange between equal versions, not for storage. */
+ * exchange between equal versions, not for storage. A trailer that was read exports only its
+ * missing values, which is how they pass into a new trailer. */
 ZEST_API zest_status zest_trailer_export(zest_stream *stream, const zest_trailer *trailer,
                                          void *buffer, size_t capacity, zest_result *result);
 ZEST_API zest_status zest_trailer_merge(zest_stream *stream, zest_trailer *trailer,

@@ -20,7 +20,7 @@ typedef struct preamble {
 
 static preamble preamble_of(const zest_trailer *trailer) {
   return (preamble){EXCHANGE_MAGIC, trailer->tie, !!trailer->unit_bits + 2 * trailer->keeps_missing,
-                    zest_range_count(trailer), zest_record_count(trailer)};
+                    zest_range_count(trailer), zest_all_records(trailer)};
 }
 
 static uint64_t unit_bytes(const zest_trailer *trailer, zest_block_range blocks) {
@@ -30,13 +30,12 @@ static uint64_t unit_bytes(const zest_trailer *trailer, zest_block_range blocks)
 
 static uint64_t exported_bytes(const zest_trailer *trailer) {
   const zest_block_range *ranges = trailer->gathered.items;
-  const zest_record_builder *records = trailer->records.items;
   uint64_t size = sizeof(preamble);
   for (size_t number = 0; number < zest_range_count(trailer); number++) {
     size += sizeof *ranges + unit_bytes(trailer, ranges[number]);
   }
-  for (size_t number = 0; number < zest_record_count(trailer); number++) {
-    size += sizeof(uint64_t) + zest_record_bytes(&records[number].record);
+  for (size_t number = 0; number < zest_all_records(trailer); number++) {
+    size += sizeof(uint64_t) + zest_record_bytes(zest_record_at(trailer, number));
   }
   return size;
 }
@@ -60,7 +59,7 @@ static void write_ranges(const zest_trailer *trailer, zest_writer *writer) {
 
 static zest_status export_to(zest_stream *stream, const zest_trailer *trailer, void *buffer,
                              size_t capacity, zest_result *result) {
-  ZEST_TRY(zest_check_gathering(stream, trailer));
+  ZEST_REQUIRE(stream, trailer);
   ZEST_TRY(zest_check_buffer(stream, buffer, capacity));
   result->size = exported_bytes(trailer);
   ZEST_TRY(zest_check_capacity(stream, result->size, capacity));
@@ -69,10 +68,9 @@ static zest_status export_to(zest_stream *stream, const zest_trailer *trailer, v
   preamble first = preamble_of(trailer);
   zest_write(&writer, &first, sizeof first);
   write_ranges(trailer, &writer);
-  const zest_record_builder *records = trailer->records.items;
-  for (size_t number = 0; number < zest_record_count(trailer); number++) {
-    zest_write_word(&writer, zest_record_bytes(&records[number].record));
-    zest_write_record(&records[number].record, &writer);
+  for (size_t number = 0; number < zest_all_records(trailer); number++) {
+    zest_write_word(&writer, zest_record_bytes(zest_record_at(trailer, number)));
+    zest_write_record(zest_record_at(trailer, number), &writer);
   }
   return zest_writer_close(&writer);
 }
@@ -207,7 +205,7 @@ zest_status zest_trailer_merge(zest_stream *stream, zest_trailer *trailer, const
   if (first.magic != own.magic) {
     return fail_foreign(stream);
   }
-  if (first.tie != own.tie || first.contents != own.contents) {
+  if (first.tie != own.tie || (first.ranges && first.contents != own.contents)) {
     return ZEST_FAIL(stream, ZEST_ERROR_MISMATCH,
                      "The trailer to merge was opened with another field, mode or options.");
   }

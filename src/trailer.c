@@ -77,13 +77,12 @@ static zest_status load(zest_stream *stream, const void *buffer, size_t size,
   ZEST_TRY(zest_move(stream, trailer->copy, buffer, stored->size));
   stored->bytes = trailer->copy;
   stored->index.bytes = trailer->copy + ZEST_HEAD_WORDS * sizeof(uint64_t);
-  zest_record record;
-  ZEST_TRY(
-      zest_stored_record(stream, &trailer->field, stored, zest_missing_section(stored), &record));
+  ZEST_TRY(zest_stored_record(stream, &trailer->field, stored, zest_missing_section(stored),
+                              &trailer->stored_record));
   trailer->info = (zest_trailer_info){.stream_bits = stored->stream_bits,
                                       .index_bytes = stored->index_bytes,
                                       .missing_bytes = stored->missing_bytes,
-                                      .missing_values = record.values,
+                                      .missing_values = trailer->stored_record.values,
                                       .has_checksum = stored->has_checksum};
   return ZEST_OK;
 }
@@ -175,9 +174,8 @@ zest_status zest_lay_out_trailer(zest_stream *stream, zest_trailer *trailer, uin
   }
   ZEST_TRY(zest_join_records(stream, trailer));
   if (zest_record_count(trailer)) {
-    const zest_record_builder *joined = trailer->records.items;
-    trailer->info.missing_bytes = zest_record_bytes(&joined->record);
-    trailer->info.missing_values = joined->record.values;
+    trailer->info.missing_bytes = zest_record_bytes(zest_record_at(trailer, 0));
+    trailer->info.missing_values = zest_record_at(trailer, 0)->values;
   }
   *size = frame_of(trailer).footer[ZEST_FOOTER_TRAILER_BYTES];
   return ZEST_OK;
@@ -197,8 +195,7 @@ zest_status zest_store_trailer(zest_stream *stream, const zest_trailer *trailer,
     zest_write_index(&trailer->layout, &writer);
   }
   if (trailer->info.missing_bytes) {
-    const zest_record_builder *joined = trailer->records.items;
-    zest_write_record(&joined->record, &writer);
+    zest_write_record(zest_record_at(trailer, 0), &writer);
   }
   if (trailer->info.has_checksum) {
     writer.hash = NULL;
@@ -249,9 +246,8 @@ zest_status zest_trailer_write(zest_stream *stream, zest_trailer *trailer, uint6
 
 zest_status zest_restore_from(zest_stream *stream, const zest_trailer *trailer,
                               const zest_plan *part, const zest_box *box) {
-  const zest_record_builder *records = trailer->records.items;
-  for (size_t number = 0; number < zest_record_count(trailer); number++) {
-    ZEST_TRY(zest_restore_missing(stream, part, box, &records[number].record));
+  for (size_t number = 0; number < zest_all_records(trailer); number++) {
+    ZEST_TRY(zest_restore_missing(stream, part, box, zest_record_at(trailer, number)));
   }
-  return zest_restore_stored(stream, &trailer->field, &trailer->stored, part, box);
+  return ZEST_OK;
 }

@@ -22,10 +22,21 @@ struct zest_trailer {
   /* Once read. */
   uint8_t *copy;
   zest_stored stored;
+  zest_record stored_record;
 };
 
 static inline size_t zest_record_count(const zest_trailer *trailer) {
   return trailer->records.bytes / sizeof(zest_record_builder);
+}
+
+/* The missing values are in this many records: those gathered, or the one that was read. */
+static inline size_t zest_all_records(const zest_trailer *trailer) {
+  return trailer->stored_record.runs ? 1 : zest_record_count(trailer);
+}
+
+static inline const zest_record *zest_record_at(const zest_trailer *trailer, size_t number) {
+  const zest_record_builder *gathered = trailer->records.items;
+  return trailer->stored_record.runs ? &trailer->stored_record : &gathered[number].record;
 }
 
 static inline size_t zest_range_count(const zest_trailer *trailer) {

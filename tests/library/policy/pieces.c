@@ -251,6 +251,11 @@ static void check_added_index(sample *given) {
   zest_trailer *trailer = NULL;
   CHECK_OK(zest_stream_set_option(subject, ZEST_OPTION_INDEX, 1));
   CHECK_OK(zest_trailer_open(subject, &given->values.field, &trailer));
+  zest_trailer *old = read_trailer(&cut);
+  if (old) {
+    merge_into(trailer, old);
+    zest_trailer_close(old);
+  }
   placed buffer = place(&given->random, cut.trip.stream, 1, ANY_MEMORY);
   uint64_t bit = cut.header_bits;
   for (unsigned number = 0; number < cut.count; number++) {
@@ -275,7 +280,7 @@ static void check_added_index(sample *given) {
 }
 
 static void an_existing_stream_gets_an_index(void) {
-  for_each_sample(300, WITH_EXTREMES, check_added_index);
+  for_each_sample(400, ANY, check_added_index);
   for_each_sample(3, LARGE, check_added_index);
 }
 
