@@ -1,0 +1,22 @@
+# scripts/fuzz builds these with Clang's libFuzzer. In other builds they are only compiled, so that
+# they keep up with the API and the linters see them.
+option(ZEST_FUZZ "Link the fuzz targets with libFuzzer; scripts/fuzz sets this" OFF)
+mark_as_advanced(ZEST_FUZZ)
+
+# zest_add_fuzzer(<name> <source>...) makes the target zest-fuzz-<name>.
+function(zest_add_fuzzer name)
+  set(target zest-fuzz-${name})
+  if(ZEST_FUZZ)
+    add_executable(${target} ${ARGN})
+    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                               ${PROJECT_BINARY_DIR}/tests/bin)
+  else()
+    add_library(${target} OBJECT ${ARGN})
+  endif()
+  target_link_libraries(${target} PRIVATE zest)
+endfunction()
+
+foreach(name header trailer decoder)
+  zest_add_fuzzer(${name} ${name}.c)
+endforeach()
