@@ -12,6 +12,7 @@ zest_add_cunit_program(
   policy/batches.c
   policy/damage.c
   policy/environment.c
+  policy/golden.c
   policy/hard_inputs.c
   policy/main.c
   policy/pieces.c
@@ -43,3 +44,24 @@ foreach(isa ${lesser_instruction_sets})
   zest_add_test(library-${isa} COMMAND zest-test-policy serial
                 ENVIRONMENT ${environment} ZEST_ISA=${isa} ZEST_TEST_SCALE=0.25 ZEST_TEST_DATA=)
 endforeach()
+
+zest_add_cunit_program(zest-test-api api/abi.c api/arguments.c api/headers.c api/main.c
+                       api/trailers.c)
+target_link_libraries(zest-test-api PRIVATE zest-test-harness)
+zest_add_test(library-api COMMAND zest-test-api serial)
+
+# These tell the library from the program by the file that it is loaded from.
+if(ZEST_SHARED)
+  zest_add_cunit_program(zest-test-allocation allocation.c)
+  target_link_libraries(zest-test-allocation PRIVATE zest-test-harness Threads::Threads
+                                                     ${CMAKE_DL_LIBS})
+  foreach(policy serial omp)
+    zest_add_test(library-allocation-${policy} COMMAND zest-test-allocation ${policy}
+                  LABELS no-sanitizer ENVIRONMENT ${environment})
+  endforeach()
+  zest_add_test(
+    library-symbols
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exported-symbols $<TARGET_FILE:zest>
+            ${PROJECT_SOURCE_DIR}/include/zest.h
+    LABELS no-sanitizer)
+endif()

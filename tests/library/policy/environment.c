@@ -99,6 +99,27 @@ static void check_threads(sample *given) {
 
 static void streams_on_separate_threads_agree(void) { for_each_sample(30, ANY, check_threads); }
 
-const CU_TestInfo environment_tests[] = {TEST(rounding_flushing_and_traps_change_nothing),
-                                         TEST(streams_on_separate_threads_agree),
-                                         CU_TEST_INFO_NULL};
+static void cpu_policies_refuse_device_memory(void) {
+  if (!on_gpu()) {
+    skip_test("not a GPU policy");
+    return;
+  }
+  float values[64] = {0};
+  uint8_t bytes[512];
+  sample given =
+      sample_of(zest_field_1d(ZEST_FLOAT, 64), values, (settings){.mode = ZEST_MODE_REVERSIBLE});
+  const zest_field *field = &given.values.field;
+  placed device = place_empty(&given.random, sizeof bytes, DEVICE);
+  zest_status refusal = ZEST_ERROR_UNSUPPORTED;
+  CHECK_STATUS(zest_compress(reference, field, device.bytes, bytes, sizeof bytes, NULL), refusal);
+  CHECK_STATUS(zest_compress(reference, field, values, device.bytes, device.size, NULL), refusal);
+  CHECK_STATUS(zest_decompress(reference, field, values, device.bytes, device.size, NULL), refusal);
+  CHECK(strstr(zest_stream_error(reference), "GPU memory"));
+  CHECK_OK(zest_compress(reference, field, values, bytes, sizeof bytes, NULL));
+  take_back(&device, NULL);
+  free_array(&given.values);
+}
+
+const CU_TestInfo environment_tests[] = {
+    TEST(rounding_flushing_and_traps_change_nothing), TEST(streams_on_separate_threads_agree),
+    TEST(cpu_policies_refuse_device_memory), CU_TEST_INFO_NULL};

@@ -1,0 +1,9 @@
+/* What the API does before and around a back end. */
+#include "harness.h"
+
+extern const CU_TestInfo argument_tests[], header_tests[], trailer_tests[];
+
+int main(int argc, char **argv) {
+  static const CU_TestInfo *const lists[] = {argument_tests, header_tests, trailer_tests, NULL};
+  return run_on_policy(argc, argv, lists);
+}
