@@ -1,4 +1,5 @@
 add_subdirectory(support)
+add_subdirectory(cpu)
 add_subdirectory(fuzz)
 add_subdirectory(zfp)
 add_subdirectory(clients)

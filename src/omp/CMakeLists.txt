@@ -6,5 +6,10 @@ if(NOT enabled)
   return()
 endif()
 
+add_library(zest_omp OBJECT backend.c decode.c encode.c resync.c team.c)
+target_include_directories(zest_omp PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(zest_omp PUBLIC OpenMP::OpenMP_C)
+
+target_sources(zest PRIVATE $<TARGET_OBJECTS:zest_omp>)
 target_compile_definitions(zest PRIVATE ZEST_HAVE_OPENMP)
 target_link_libraries(zest PRIVATE OpenMP::OpenMP_C)

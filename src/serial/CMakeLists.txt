@@ -1,5 +1,50 @@
-target_sources(zest PRIVATE plain.c)
+find_package(Threads REQUIRED)
 
+# zest_engines: the codec's inner parts, with one object library for each build of them.
+add_library(zest_engines OBJECT engine.c output.c coder/tables.c)
+set(engine_libraries zest_engines)
+
+# The code unrolls what pays by itself; -O3 only makes it larger and slower to compile.
+function(zest_add_build name source definitions options)
+  add_library(${name} OBJECT ${source})
+  target_compile_definitions(${name} PRIVATE ZEST_EXPORT=${name} ${definitions})
+  target_compile_options(${name} PRIVATE ${options} $<$<CONFIG:Release>:-O2> -ftree-vectorize)
+  set(engine_libraries ${engine_libraries} ${name} PARENT_SCOPE)
+endfunction()
+
+macro(zest_add_lanes isa definitions options)
+  foreach(width 32 64)
+    zest_add_build(zest_lanes_${isa}_${width} lanes/lanes.c "ZEST_WIDTH=${width};${definitions}"
+                   "${options}")
+  endforeach()
+endmacro()
+
+zest_add_lanes(portable "" "")
+zest_add_build(zest_coders_portable coder/coder.c "" "")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
+  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl)
+  target_compile_definitions(zest_engines PRIVATE ZEST_BUILD_X86)
+  zest_add_lanes(avx2 ZEST_USE_AVX2 "${avx2}")
+  zest_add_lanes(avx512 ZEST_USE_AVX512 "${avx512}")
+  zest_add_build(zest_coders_bmi coder/coder.c "" "${avx2}")
+  zest_add_build(zest_coders_pdep coder/coder.c ZEST_USE_PDEP "${avx2}")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  target_compile_definitions(zest_engines PRIVATE ZEST_BUILD_NEON)
+  zest_add_lanes(neon ZEST_USE_NEON "")
+endif()
+
+add_library(zest_serial OBJECT backend.c cursor.c ranges.c reader.c scan.c)
 add_library(zest_single_block STATIC single_block.c)
-target_include_directories(zest_single_block PUBLIC ${PROJECT_SOURCE_DIR}/src
-                                                    ${PROJECT_SOURCE_DIR}/include)
+
+set(includes ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+foreach(library ${engine_libraries})
+  target_include_directories(${library} PRIVATE ${includes})
+  target_sources(zest_single_block PRIVATE $<TARGET_OBJECTS:${library}>)
+  target_sources(zest PRIVATE $<TARGET_OBJECTS:${library}>)
+endforeach()
+target_include_directories(zest_serial PRIVATE ${includes})
+target_include_directories(zest_single_block PUBLIC ${includes})
+target_link_libraries(zest_single_block PRIVATE Threads::Threads)
+target_sources(zest PRIVATE $<TARGET_OBJECTS:zest_serial>)
+target_link_libraries(zest PRIVATE Threads::Threads)

@@ -1,33 +1,71 @@
+/* A single block is a batch of one, with its rows side by side. */
 #include "serial/single_block.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
-#include "codec/plain_block.h"
+#include "serial/engine.h"
 
-static zest_plain_bits bits_of(const uint8_t *buffer, uint64_t size, uint64_t bit) {
-  return (zest_plain_bits){(uint8_t *)buffer, bit, zest_min(size, UINT64_MAX / 16) * 8};
+static const zest_engine *shared_engine(void) {
+  static _Atomic(const zest_engine *) chosen;
+  const zest_engine *engine = atomic_load_explicit(&chosen, memory_order_acquire);
+  if (!engine) {
+    engine = zest_choose_engine();
+    atomic_store_explicit(&chosen, engine, memory_order_release);
+  }
+  return engine;
+}
+
+typedef struct single_rows {
+  zest_rows rows;
+  uintptr_t offsets[ZEST_MAX_ROWS];
+} single_rows;
+
+static void lay_out(single_rows *single, const zest_coding *coding, const zest_lanes *lanes,
+                    const void *values, const void *spare) {
+  for (unsigned row = 0; row < zest_block_values(coding->dims - 1); row++) {
+    single->offsets[row] = row * coding->width / 2;
+  }
+  for (unsigned lane = 1; lane < lanes->count; lane++) {
+    single->rows.corner[lane] = (uintptr_t)spare;
+  }
+  single->rows.corner[0] = (uintptr_t)values;
+  single->rows.offsets[0] = single->offsets;
 }
 
 uint32_t zest_encode_single_block(const zest_coding *coding, const void *values, uint8_t *buffer,
                                   uint64_t capacity, uint64_t bit) {
-  uint64_t block[ZEST_MAX_BLOCK_VALUES] = {0};
-  size_t bytes = coding->width / 8;
-  zest_plain_bits out = bits_of(buffer, capacity, bit);
-  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
-    memcpy(&block[i], (const char *)values + i * bytes, bytes);
-  }
-  zest_plain_encode_block(coding, block, &out);
-  return out.bit <= out.end ? (uint32_t)(out.bit - bit) : 0;
+  const zest_engine *engine = shared_engine();
+  const zest_lanes *lanes = zest_lanes_for(engine, coding);
+  single_rows single;
+  zest_batch batch;
+  zest_output output;
+  lay_out(&single, coding, lanes, values, values);
+  batch.depth = coding->width;
+  lanes->analyze(coding, &single.rows, 1, &batch);
+  zest_output_open(&output, buffer, 0, capacity, bit);
+  zest_coder_for(engine, coding)->encode(coding, &batch, 0, 1, &output);
+  return zest_divide_up(zest_output_close(&output), 8) <= capacity ? batch.bits[0] : 0;
 }
 
 uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const uint8_t *buffer,
                                   uint64_t size, uint64_t bit) {
-  uint64_t block[ZEST_MAX_BLOCK_VALUES] = {0};
-  size_t bytes = coding->width / 8;
-  zest_plain_bits in = bits_of(buffer, size, bit);
-  bool whole = zest_plain_decode_block(coding, &in, block);
-  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
-    memcpy((char *)values + i * bytes, &block[i], bytes);
+  const zest_engine *engine = shared_engine();
+  const zest_lanes *lanes = zest_lanes_for(engine, coding);
+  uint8_t spare[ZEST_DEFAULT_MAXBITS / 8 + 2 * ZEST_READ_AHEAD_BYTES];
+  zest_input input = {buffer, zest_min(size, UINT64_MAX / 16), bit, true};
+  uint64_t end = 8 * input.size;
+  single_rows single;
+  zest_batch batch;
+  if (zest_is_fixed_rate(coding) && bit + coding->maxbits <= end) {
+    /* The length is known, so a copy with room after it can take the fast path. */
+    uint64_t bytes = zest_divide_up(bit % 8 + zest_block_content_bits(coding), 8);
+    memset(spare + bytes, 0, ZEST_READ_AHEAD_BYTES + 1);
+    memcpy(spare, buffer + bit / 8, bytes);
+    input = (zest_input){spare, bytes + ZEST_READ_AHEAD_BYTES + 1, bit % 8, false};
   }
-  return whole ? (uint32_t)(in.bit - bit) : 0;
+  zest_coder_for(engine, coding)->decode(coding, &input, &batch, 0, 1);
+  lay_out(&single, coding, lanes, values, spare);
+  lanes->synthesize(coding, &batch, 1, &single.rows);
+  return bit + batch.bits[0] <= end ? batch.bits[0] : 0;
 }

@@ -1,0 +1,65 @@
+/* The OpenMP back end. It has the serial one's state, and leaves small jobs to it. */
+#include "omp/jobs.h"
+
+static zest_status open_context(zest_context *context) { return zest_serial_backend.open(context); }
+
+static void close_context(zest_context *context) { zest_serial_backend.close(context); }
+
+static const char *processor(const zest_context *context) {
+  return zest_serial_backend.processor(context);
+}
+
+static zest_status encode(zest_context *context, const zest_encode_job *job,
+                          zest_outcome *outcome) {
+  zest_team team = zest_plan_team(context, job->coding.dims, zest_block_count(job->view.size));
+  return team.threads > 1 ? zest_omp_encode(context->state, team, job, outcome)
+                          : zest_serial_backend.encode(context, job, outcome);
+}
+
+static zest_status decode(zest_context *context, const zest_decode_job *job,
+                          zest_outcome *outcome) {
+  zest_team team = zest_plan_team(context, job->coding.dims, zest_blocks_to_decode(job));
+  return team.threads > 1 ? zest_omp_decode(context->state, team, job, outcome)
+                          : zest_serial_backend.decode(context, job, outcome);
+}
+
+static zest_status walk(zest_context *context, const zest_walk_job *job, zest_outcome *outcome) {
+  zest_team team = zest_plan_team(context, job->coding.dims, job->blocks);
+  return team.threads > 1 && !job->source.size_is_bound
+             ? zest_omp_walk(context->state, team, job, outcome)
+             : zest_serial_backend.walk(context, job, outcome);
+}
+
+typedef struct scanning {
+  const zest_engine *engine;
+  const zest_coding *coding;
+  const zest_view *view;
+  uint64_t share; /* values in a task */
+  zest_extremes found;
+} scanning;
+
+static zest_status scan_share(void *shared, uint64_t number) {
+  scanning *work = shared;
+  zest_extremes found = ZEST_NO_EXTREMES;
+  zest_scan_values(work->engine, work->coding, work->view, number * work->share,
+                   zest_min((number + 1) * work->share, zest_view_values(work->view)), &found);
+#pragma omp critical(zest_extremes)
+  zest_merge_extremes(&work->found, &found);
+  return ZEST_OK;
+}
+
+static zest_status find_range(zest_context *context, const zest_coding *coding,
+                              const zest_view *view, zest_range *range) {
+  zest_team team = zest_plan_team(context, coding->dims, zest_block_count(view->size));
+  if (team.threads <= 1) {
+    return zest_serial_backend.range(context, coding, view, range);
+  }
+  uint64_t values = zest_view_values(view), share = zest_divide_up(values, team.threads);
+  scanning work = {context->state, coding, view, share, ZEST_NO_EXTREMES};
+  zest_run_tasks(team.threads, zest_divide_up(values, share), scan_share, &work);
+  *range = zest_range_of(coding, &work.found);
+  return ZEST_OK;
+}
+
+const zest_backend zest_omp_backend = {open_context, close_context, processor,  encode,
+                                       decode,       walk,          find_range, NULL};

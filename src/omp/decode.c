@@ -1,0 +1,120 @@
+#include <omp.h>
+
+#include "omp/jobs.h"
+#include "omp/resync.h"
+
+typedef struct decoding {
+  const zest_engine *engine;
+  const zest_decode_job *job;
+  uint64_t blocks; /* of the box */
+  uint64_t chunk;
+  uint64_t end_bit;
+
+  /* Where nothing may be read ahead, threads take turns to walk over the chunk that they will do.
+   */
+  omp_lock_t lock;
+  zest_reader scout;
+  zest_status scouted;
+} decoding;
+
+static void open_reader(const decoding *work, zest_reader *reader) {
+  const zest_decode_job *job = work->job;
+  zest_reader_open(reader, work->engine, &job->coding, &job->source, job->index,
+                   zest_block_count(job->field_size));
+}
+
+static zest_status decode_up_to(decoding *work, zest_reader *reader, uint64_t first, uint64_t end) {
+  zest_status status = zest_decode_range(work->engine, work->job, first, end, reader);
+  if (end == work->blocks) {
+    work->end_bit = zest_reader_bit(reader);
+  }
+  return status;
+}
+
+static zest_status seek_and_decode(void *shared, uint64_t number) {
+  decoding *work = shared;
+  zest_reader reader;
+  open_reader(work, &reader);
+  return decode_up_to(work, &reader, number * work->chunk,
+                      zest_min((number + 1) * work->chunk, work->blocks));
+}
+
+static zest_status decode_stretch(void *shared, zest_mark start, uint64_t end) {
+  zest_reader reader;
+  open_reader(shared, &reader);
+  zest_status status = zest_reader_place(&reader, start.block, start.bit);
+  return status ? status : decode_up_to(shared, &reader, start.block, end);
+}
+
+static zest_status scout_and_decode(void *shared, uint64_t number) {
+  (void)number;
+  decoding *work = shared;
+  omp_set_lock(&work->lock);
+  zest_reader reader = work->scout;
+  uint64_t end = zest_min(reader.block + work->chunk, work->blocks);
+  if (!work->scouted && end < work->blocks) {
+    work->scouted = zest_reader_skip(&work->scout, work->chunk);
+  }
+  zest_status status = work->scouted;
+  omp_unset_lock(&work->lock);
+  return status ? status : decode_up_to(work, &reader, reader.block, end);
+}
+
+zest_status zest_omp_decode(const zest_engine *engine, zest_team team, const zest_decode_job *job,
+                            zest_outcome *outcome) {
+  decoding work = {
+      .engine = engine, .job = job, .blocks = zest_blocks_to_decode(job), .chunk = team.chunk};
+  uint64_t chunks = zest_divide_up(work.blocks, work.chunk);
+  zest_status status;
+  if (zest_is_fixed_rate(&job->coding) || job->index) {
+    status = zest_run_tasks(team.threads, chunks, seek_and_decode, &work);
+  } else if (job->source.size_is_bound) {
+    open_reader(&work, &work.scout);
+    work.scouted = zest_reader_seek(&work.scout, 0);
+    omp_init_lock(&work.lock);
+    status = zest_run_tasks(team.threads, chunks, scout_and_decode, &work);
+    omp_destroy_lock(&work.lock);
+  } else {
+    zest_walk_job walk = {.coding = job->coding, .blocks = work.blocks, .source = job->source};
+    status = zest_resynchronize(engine, team, &walk, decode_stretch, &work);
+  }
+  *outcome = (zest_outcome){work.end_bit, 0};
+  return status;
+}
+
+typedef struct walking {
+  const zest_engine *engine;
+  const zest_walk_job *job;
+  uint64_t end_bit;
+} walking;
+
+/* The first block from `block` on that starts a unit; no two stretches then add to one length. */
+static uint64_t next_unit(const zest_walk_job *job, uint64_t block) {
+  unsigned shift = zest_unit_shift(job->coding.dims), phase = job->lengths.phase;
+  return block ? zest_min((zest_shift_up(block + phase, shift) << shift) - phase, job->blocks) : 0;
+}
+
+static zest_status walk_stretch(void *shared, zest_mark start, uint64_t end) {
+  walking *work = shared;
+  const zest_walk_job *job = work->job;
+  if (!job->lengths.bits && end < job->blocks) {
+    return ZEST_OK;
+  }
+  zest_reader reader;
+  zest_reader_open(&reader, work->engine, &job->coding, &job->source, NULL, job->blocks);
+  zest_status status = zest_reader_place(&reader, start.block, start.bit);
+  status = status ? status : zest_reader_skip(&reader, next_unit(job, start.block) - start.block);
+  status = status ? status : zest_walk_range(&reader, next_unit(job, end), &job->lengths);
+  if (end == job->blocks) {
+    work->end_bit = zest_reader_bit(&reader);
+  }
+  return status;
+}
+
+zest_status zest_omp_walk(const zest_engine *engine, zest_team team, const zest_walk_job *job,
+                          zest_outcome *outcome) {
+  walking work = {engine, job, 0};
+  zest_status status = zest_resynchronize(engine, team, job, walk_stretch, &work);
+  *outcome = (zest_outcome){work.end_bit, 0};
+  return status;
+}

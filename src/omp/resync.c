@@ -1,0 +1,206 @@
+#include "omp/resync.h"
+
+#include <stdlib.h>
+
+enum {
+  SEGMENTS_A_THREAD = 2,
+  MARKS_A_SEGMENT = 64,
+  /* Parses take up to about 100 KB to meet, which a segment must dwarf. */
+  LONGEST_SEGMENT_BITS = 16 << 20,
+  PROBE_BATCHES = 8
+};
+
+/* A parse from `entry` to one of a segment's marks, or past them all. */
+typedef struct bridge {
+  uint64_t entry;
+  zest_mark exit; /* blocks count from the entry */
+  unsigned meets; /* that mark's place, or the number of marks */
+} bridge;
+
+typedef struct segment {
+  zest_mark marks[MARKS_A_SEGMENT + 1]; /* blocks count from the segment's first bit */
+  unsigned count;
+  bridge guess; /* from the last mark of the segment before */
+} segment;
+
+typedef struct search {
+  const zest_walk_job *job;
+  const zest_coder *coder;
+  zest_team team;
+  zest_stretch_task *task;
+  void *shared;
+
+  zest_mark known; /* the furthest true boundary */
+  uint64_t segment_bits;
+  segment *segments;
+  zest_mark *starts; /* of this round's stretches, then the end of the last */
+  size_t stretches;
+} search;
+
+static uint64_t source_bits(const search *work) {
+  return 8 * (work->job->source.offset + work->job->source.size);
+}
+
+static void measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BATCH_BLOCKS],
+                    uint64_t *after) {
+  const zest_source *source = &work->job->source;
+  zest_input input = {source->bytes, source->size, bit - 8 * source->offset, false};
+  work->coder->measure(&work->job->coding, &input, bits, ZEST_BATCH_BLOCKS);
+  *after = input.bit + 8 * source->offset;
+}
+
+/* Stays where it is, and returns false, if the batch would end beyond the source. */
+static bool pass_batch(const search *work, zest_mark *at) {
+  uint32_t bits[ZEST_BATCH_BLOCKS];
+  uint64_t after;
+  measure(work, at->bit, bits, &after);
+  if (after > source_bits(work)) {
+    return false;
+  }
+  *at = (zest_mark){at->block + ZEST_BATCH_BLOCKS, after};
+  return true;
+}
+
+static zest_status parse_segment(void *shared, uint64_t number) {
+  search *work = shared;
+  segment *part = &work->segments[number];
+  uint64_t begin = work->known.bit + number * work->segment_bits;
+  zest_mark at = {0, begin};
+  part->marks[0] = at;
+  part->count = 1;
+  for (uint64_t mark = 1; mark <= MARKS_A_SEGMENT; mark++) {
+    while (at.bit < begin + mark * work->segment_bits / MARKS_A_SEGMENT && pass_batch(work, &at)) {
+    }
+    if (at.bit > part->marks[part->count - 1].bit) {
+      part->marks[part->count++] = at;
+    }
+  }
+  return ZEST_OK;
+}
+
+static bridge build_bridge(const search *work, const segment *part, uint64_t entry) {
+  bridge found = {entry, {0, entry}, 0};
+  uint32_t bits[ZEST_BATCH_BLOCKS];
+  for (uint64_t after;; found.exit.block++) {
+    while (found.meets < part->count && part->marks[found.meets].bit < found.exit.bit) {
+      found.meets++;
+    }
+    if (found.meets == part->count || part->marks[found.meets].bit == found.exit.bit) {
+      return found;
+    }
+    if (found.exit.block % ZEST_BATCH_BLOCKS == 0) {
+      measure(work, found.exit.bit, bits, &after);
+    }
+    found.exit.bit += bits[found.exit.block % ZEST_BATCH_BLOCKS];
+  }
+}
+
+static zest_status guess_bridge(void *shared, uint64_t number) {
+  search *work = shared;
+  segment *part = &work->segments[number];
+  uint64_t entry = number ? part[-1].marks[part[-1].count - 1].bit : work->known.bit;
+  part->guess = build_bridge(work, part, entry);
+  return ZEST_OK;
+}
+
+static bool is_finished(const search *work) {
+  return work->known.block >= work->job->blocks || work->known.bit > source_bits(work);
+}
+
+static void end_stretch(search *work) {
+  if (work->known.block > work->starts[work->stretches].block) {
+    work->starts[++work->stretches] = work->known;
+  }
+}
+
+static void reach(search *work, uint64_t blocks, uint64_t bit) {
+  if (is_finished(work)) {
+    return;
+  }
+  work->known = (zest_mark){work->known.block + blocks, bit};
+  if (work->known.block - work->starts[work->stretches].block >= work->team.chunk) {
+    end_stretch(work);
+  }
+}
+
+static void cross_segment(search *work, const segment *part) {
+  bridge way = part->guess.entry == work->known.bit ? part->guess
+                                                    : build_bridge(work, part, work->known.bit);
+  reach(work, way.exit.block, way.exit.bit);
+  for (unsigned mark = way.meets + 1; mark < part->count; mark++) {
+    reach(work, part->marks[mark].block - part->marks[mark - 1].block, part->marks[mark].bit);
+  }
+}
+
+static zest_status run_stretch(void *shared, uint64_t number) {
+  search *work = shared;
+  uint64_t end = zest_min(work->starts[number + 1].block, work->job->blocks);
+  return work->task(work->shared, work->starts[number], end);
+}
+
+/* The bits that the remaining blocks are likely to fill, since the source may be far longer. */
+static uint64_t expected_bits(const search *work, zest_mark sample) {
+  uint64_t block_bits = (sample.bit - work->job->source.first_block_bit) / sample.block + 1;
+  uint64_t blocks = zest_min(work->job->blocks - work->known.block, (uint64_t)1 << 40);
+  uint64_t expected = blocks * block_bits, left = source_bits(work) - work->known.bit;
+  return left < 2 * expected ? left : expected + expected / 4;
+}
+
+static zest_status run_round(search *work, zest_mark sample) {
+  unsigned threads = work->team.threads;
+  uint64_t span = expected_bits(work, sample);
+  uint64_t segments = span < (uint64_t)threads * LONGEST_SEGMENT_BITS / 2
+                          ? threads
+                          : (uint64_t)threads * SEGMENTS_A_THREAD;
+  work->segment_bits = zest_min(span / segments, LONGEST_SEGMENT_BITS);
+  zest_run_tasks(threads, segments, parse_segment, work);
+  zest_run_tasks(threads, segments, guess_bridge, work);
+
+  work->starts[0] = work->known;
+  work->stretches = 0;
+  for (uint64_t number = 0; number < segments && !is_finished(work); number++) {
+    cross_segment(work, &work->segments[number]);
+  }
+  /* A short rest is not worth another round, and the end of the source allows none. */
+  if (work->known.block == work->starts[0].block || is_finished(work) ||
+      work->job->blocks - work->known.block < work->team.chunk) {
+    if (work->stretches && work->starts[work->stretches].block == work->known.block) {
+      work->stretches--;
+    }
+    work->known.block = work->job->blocks;
+  }
+  end_stretch(work);
+  return zest_run_tasks(threads, work->stretches, run_stretch, work);
+}
+
+/* A first idea of how long blocks are. */
+static zest_mark probe(const search *work) {
+  zest_mark at = work->known;
+  for (unsigned batch = 0; batch < PROBE_BATCHES && pass_batch(work, &at); batch++) {
+  }
+  at.block = zest_max(at.block, 1);
+  return at;
+}
+
+zest_status zest_resynchronize(const zest_engine *engine, zest_team team, const zest_walk_job *job,
+                               zest_stretch_task *task, void *shared) {
+  size_t segments = (size_t)team.threads * SEGMENTS_A_THREAD;
+  search work = {.job = job,
+                 .coder = zest_coder_for(engine, &job->coding),
+                 .team = team,
+                 .task = task,
+                 .shared = shared,
+                 .known = {0, job->source.first_block_bit}};
+  if (is_finished(&work)) {
+    return ZEST_ERROR_TRUNCATED;
+  }
+  work.segments = malloc(segments * sizeof(segment));
+  work.starts = malloc((segments * (MARKS_A_SEGMENT + 1) + 2) * sizeof(zest_mark));
+  zest_status status = work.segments && work.starts ? ZEST_OK : ZEST_ERROR_MEMORY;
+  while (!status && work.known.block < job->blocks) {
+    status = run_round(&work, work.known.block ? work.known : probe(&work));
+  }
+  free(work.segments);
+  free(work.starts);
+  return status;
+}

@@ -1,0 +1,26 @@
+/* Finds block boundaries of a variable-rate stream in parallel, with no index.
+ *
+ * A parse that starts at an arbitrary bit soon falls onto true boundaries and stays on them. So the
+ * stream is cut into segments, each is parsed from its first bit, and the parse that leaves one
+ * segment is continued until it meets that of the next. Only boundaries reached in this way from a
+ * known one are used; where parses never meet, as in periodic data, this becomes a serial walk. */
+#ifndef ZEST_OMP_RESYNC_H
+#define ZEST_OMP_RESYNC_H
+
+#include "omp/team.h"
+#include "serial/engine.h"
+
+typedef struct zest_mark {
+  uint64_t block;
+  uint64_t bit;
+} zest_mark;
+
+/* Does the work on blocks from a mark up to `end`. It is also what finds a stream cut short. */
+typedef zest_status zest_stretch_task(void *shared, zest_mark start, uint64_t end);
+
+/* Covers the job's blocks with calls of `task`, from several threads. The source's size must be
+ * real. */
+zest_status zest_resynchronize(const zest_engine *engine, zest_team team, const zest_walk_job *job,
+                               zest_stretch_task *task, void *shared);
+
+#endif

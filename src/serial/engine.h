@@ -1,0 +1,82 @@
+/* The parts of the codec that are built once for each instruction set, and the choice among them.
+ */
+#ifndef ZEST_SERIAL_ENGINE_H
+#define ZEST_SERIAL_ENGINE_H
+
+#include "serial/batch.h"
+#include "serial/output.h"
+
+/* Values as integers that sort like them; `least` is above `most` until there is one. */
+typedef struct zest_extremes {
+  int64_t least;
+  int64_t most;
+  uint64_t missing;
+} zest_extremes;
+
+#define ZEST_NO_EXTREMES ((zest_extremes){INT64_MAX, INT64_MIN, 0})
+
+static inline void zest_merge_extremes(zest_extremes *all, const zest_extremes *part) {
+  all->least = part->least < all->least ? part->least : all->least;
+  all->most = part->most > all->most ? part->most : all->most;
+  all->missing += part->missing;
+}
+
+/* The vector stages for one width of value. Rows must be readable or writable for whole vectors. */
+typedef struct zest_lanes {
+  unsigned count;
+  /* Fills the batch down to its depth and returns warnings. */
+  uint32_t (*analyze)(const zest_coding *coding, const zest_rows *rows, unsigned blocks,
+                      zest_batch *batch);
+  void (*synthesize)(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+                     const zest_rows *rows);
+  void (*scan)(const zest_coding *coding, const void *values, size_t count, zest_extremes *found);
+} zest_lanes;
+
+/* The most that the fast decoder reads past the last bit that a block fills. */
+enum { ZEST_READ_AHEAD_BYTES = 32 };
+
+typedef struct zest_input {
+  const uint8_t *bytes;
+  uint64_t size;
+  uint64_t bit;
+  bool exact; /* read no byte that the block does not need, even within `size` */
+} zest_input;
+
+/* The plane coder for one number of dimensions. Each call works on blocks [first, end) of a batch
+ * and leaves their lengths in it. */
+typedef struct zest_coder {
+  /* Returns the block at which it stopped, early if that needs planes below the batch's depth. */
+  unsigned (*encode)(const zest_coding *coding, zest_batch *batch, unsigned first, unsigned end,
+                     zest_output *output);
+  /* These two take bits beyond the input's size as zeros. */
+  void (*decode)(const zest_coding *coding, zest_input *input, zest_batch *batch, unsigned first,
+                 unsigned end);
+  void (*measure)(const zest_coding *coding, zest_input *input, uint32_t *bits, unsigned count);
+} zest_coder;
+
+typedef struct zest_engine {
+  const char *name;
+  const zest_lanes *narrow;
+  const zest_lanes *wide;
+  const zest_coder *coders;
+} zest_engine;
+
+enum { ZEST_MAX_ENGINES = 4 };
+
+/* Lists the engines that this processor can run and returns their number. */
+unsigned zest_list_engines(const zest_engine *engines[ZEST_MAX_ENGINES]);
+
+/* The fastest of them that ZEST_ISA allows. */
+const zest_engine *zest_choose_engine(void);
+
+static inline const zest_lanes *zest_lanes_for(const zest_engine *engine,
+                                               const zest_coding *coding) {
+  return coding->width == 32 ? engine->narrow : engine->wide;
+}
+
+static inline const zest_coder *zest_coder_for(const zest_engine *engine,
+                                               const zest_coding *coding) {
+  return &engine->coders[coding->dims - 1];
+}
+
+#endif

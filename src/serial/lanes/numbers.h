@@ -1,0 +1,86 @@
+/* Values to integers to coefficients and back, with one block in each lane. */
+#ifndef ZEST_SERIAL_LANES_NUMBERS_H
+#define ZEST_SERIAL_LANES_NUMBERS_H
+
+#include "codec/transform.h"
+#include "codec/values.h"
+#include "serial/lanes/vector.h"
+
+enum { MAX_VALUES = 256 };
+
+#define SIGN_BIT ((word)zest_sign_bit(WIDTH))
+#define INFINITY_BITS ((word)zest_infinity_bits(WIDTH))
+#define NEGABINARY_MASK ((word)ZEST_NEGABINARY_MASK)
+
+ZEST_INLINE vector is_nonfinite(vector bits) {
+  return (vector)((bits & INFINITY_BITS) == INFINITY_BITS);
+}
+
+ZEST_INLINE vector is_missing(const zest_coding *coding, vector bits) {
+  return (is_nonfinite(bits) & -(word)coding->floating) |
+         ((vector)(bits == (word)coding->fill) & -(word)coding->has_fill);
+}
+
+ZEST_INLINE vector ordered_bits(vector bits) { return bits ^ is_less(bits, splat(0)) >> 1; }
+
+ZEST_INLINE vector biased_exponents(vector magnitude) {
+  return (magnitude >> zest_fraction_bits(WIDTH)) - (vector)(magnitude != 0);
+}
+
+/* The factor between values and integers, as two that are both normal numbers. Only tiny blocks
+ * need two, but the product by `outer` is exact for every negative exponent, so all take the same
+ * path. */
+typedef struct scale {
+  real_vector inner;
+  real_vector outer; /* applied on the side of the values */
+} scale;
+
+/* `direction` is 1 toward integers and -1 toward values. */
+ZEST_INLINE scale scale_for(vector biased, int direction) {
+  word bias = (word)zest_exponent_bias(WIDTH);
+  vector outer = is_less(biased, splat(bias)) & ZEST_TINY_SHIFT;
+  vector inner = WIDTH - 2 + bias - biased - outer;
+  return (scale){
+      (real_vector)((direction > 0 ? bias + inner : bias - inner) << zest_fraction_bits(WIDTH)),
+      (real_vector)((direction > 0 ? bias + outer : bias - outer) << zest_fraction_bits(WIDTH))};
+}
+
+ZEST_INLINE vector quantize(vector bits, scale by) {
+  return truncate_reals((real_vector)bits * by.outer * by.inner);
+}
+
+ZEST_INLINE vector dequantize(vector integer, scale by) {
+  return (vector)(nearest_reals(integer) * by.inner * by.outer);
+}
+
+typedef enum lifting { LIFT_LOSSY, LIFT_REVERSIBLE, UNLIFT_LOSSY, UNLIFT_REVERSIBLE } lifting;
+
+ZEST_INLINE void lift_line(vector *p, size_t step, lifting kind) {
+  vector a = p[0], b = p[step], c = p[2 * step], d = p[3 * step];
+  if (kind == LIFT_LOSSY) {
+    ZEST_LIFT_LOSSY(half, a, b, c, d);
+  } else if (kind == LIFT_REVERSIBLE) {
+    ZEST_LIFT_REVERSIBLE(a, b, c, d);
+  } else if (kind == UNLIFT_LOSSY) {
+    ZEST_UNLIFT_LOSSY(half, a, b, c, d);
+  } else {
+    ZEST_UNLIFT_REVERSIBLE(a, b, c, d);
+  }
+  p[0] = a;
+  p[step] = b;
+  p[2 * step] = c;
+  p[3 * step] = d;
+}
+
+/* Lifts along the axes from `lowest` up, or undoes that. */
+ZEST_INLINE void lift_axes(vector *block, unsigned dims, unsigned lowest, lifting kind) {
+  UNROLLED for (unsigned turn = lowest; turn < dims; turn++) {
+    unsigned axis = kind < UNLIFT_LOSSY ? turn : dims - 1 - turn + lowest;
+    size_t step = zest_block_values(axis);
+    ROLLED for (vector *slab = block; slab < block + zest_block_values(dims); slab += 4 * step) {
+      ROLLED for (vector *line = slab; line < slab + step; line++) { lift_line(line, step, kind); }
+    }
+  }
+}
+
+#endif

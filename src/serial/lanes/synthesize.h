@@ -1,0 +1,66 @@
+/* From plane strings to values, one vector of blocks at a time. */
+#ifndef ZEST_SERIAL_LANES_SYNTHESIZE_H
+#define ZEST_SERIAL_LANES_SYNTHESIZE_H
+
+#include "serial/lanes/analyze.h"
+
+/* Undoes the lifting, the last of it along each row as that is converted and stored. */
+ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool floating,
+                              vector biased, const zest_rows *rows, unsigned first) {
+  const uintptr_t *offsets = rows->offsets[first];
+  vector patterns = (vector)(biased == ZEST_PATTERNS);
+  scale by = scale_for(biased & ~patterns, -1);
+  uintptr_t corners[LANES];
+  lift_axes(block, dims, 1, kind);
+  UNROLLED for (unsigned lane = 0; lane < LANES; lane++) {
+    corners[lane] = rows->corner[first + lane];
+  }
+  ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
+    vector line[4];
+    uintptr_t offset = offsets[row];
+    prefetch_row(corners[0] + offset);
+    UNROLLED for (unsigned x = 0; x < 4; x++) { line[x] = block[4 * row + x]; }
+    lift_line(line, 1, kind);
+    if (floating) {
+      UNROLLED for (unsigned x = 0; x < 4; x++) {
+        line[x] = kind == UNLIFT_LOSSY ? dequantize(line[x], by)
+                                       : select_bits(patterns, ordered_bits(line[x]),
+                                                     dequantize(line[x] & ~patterns, by));
+      }
+    }
+    UNROLLED for (unsigned x = 0; x < 4; x += GRANULE_WORDS) {
+      scatter_words(corners, offset + x * sizeof(word), line + x);
+    }
+  }
+}
+
+ZEST_INLINE void synthesize_batch(const zest_coding *coding, unsigned dims, zest_batch *batch,
+                                  unsigned blocks, const zest_rows *rows) {
+  size_t pitch = zest_block_bytes(dims, WIDTH);
+  bool reversible = zest_is_reversible(coding), floating = coding->floating;
+  vector string[MAX_VALUES], block[MAX_VALUES];
+  for (unsigned unused = blocks; unused % LANES; unused++) {
+    batch->exponent[unused] = batch->planes[unused] = 0;
+  }
+  for (unsigned first = 0; first < blocks; first += LANES) {
+    unsigned depth = deepest(batch, first, dims);
+    vector biased;
+    for (unsigned lane = 0; lane < LANES; lane++) {
+      biased[lane] = batch->exponent[first + lane];
+    }
+    load_strings(batch->strings + first * pitch, dims, depth, string);
+    if (dims < 3) {
+      join_small(string, dims, block);
+    } else {
+      transpose_bits(string, dims, depth);
+      join_large(string, dims, depth, block);
+    }
+    if (reversible) {
+      store_values(block, dims, UNLIFT_REVERSIBLE, floating, biased, rows, first);
+    } else {
+      store_values(block, dims, UNLIFT_LOSSY, floating, biased, rows, first);
+    }
+  }
+}
+
+#endif

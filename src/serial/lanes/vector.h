@@ -1,0 +1,241 @@
+/* Vectors of ZEST_WIDTH-bit lanes, as wide as the compiler's flags allow. Everything that differs
+ * between instruction sets in the vector stages is here. */
+#ifndef ZEST_SERIAL_LANES_VECTOR_H
+#define ZEST_SERIAL_LANES_VECTOR_H
+
+#include <string.h>
+
+#include "codec/inline.h"
+
+#if defined(ZEST_USE_AVX512)
+#include <immintrin.h>
+#define VECTOR_BYTES 64
+#define X86(name) _mm512_##name
+typedef __m512i native;
+#elif defined(ZEST_USE_AVX2)
+#include <immintrin.h>
+#define VECTOR_BYTES 32
+#define X86(name) _mm256_##name
+typedef __m256i native;
+#else
+#if defined(ZEST_USE_NEON)
+#include <arm_neon.h>
+#endif
+#define VECTOR_BYTES 16
+#endif
+
+#if ZEST_WIDTH == 32
+typedef uint32_t word;
+typedef int32_t signed_word;
+typedef float real;
+#else
+typedef uint64_t word;
+typedef int64_t signed_word;
+typedef double real;
+#endif
+
+typedef word vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef signed_word signed_vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef real real_vector __attribute__((vector_size(VECTOR_BYTES)));
+
+/* A granule is 16 bytes: the piece of one block that is loaded or stored at a time. */
+enum {
+  WIDTH = ZEST_WIDTH,
+  LANES = VECTOR_BYTES / sizeof(word),
+  GRANULE_BYTES = 16,
+  GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
+};
+
+#define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
+
+ZEST_INLINE vector splat(word value) { return (vector){0} + value; }
+
+ZEST_INLINE vector select_bits(vector mask, vector set, vector clear) {
+#if defined(ZEST_USE_AVX512)
+  return (vector)_mm512_ternarylogic_epi32((native)mask, (native)set, (native)clear, 0xca);
+#elif defined(ZEST_USE_NEON)
+  return (vector)vbslq_u8((uint8x16_t)mask, (uint8x16_t)set, (uint8x16_t)clear);
+#else
+  return (set & mask) | (clear & ~mask);
+#endif
+}
+
+ZEST_INLINE bool any_bit(vector bits) {
+#if defined(ZEST_USE_AVX512)
+  return _mm512_test_epi32_mask((native)bits, (native)bits) != 0;
+#elif defined(ZEST_USE_AVX2)
+  return !_mm256_testz_si256((native)bits, (native)bits);
+#elif defined(ZEST_USE_NEON)
+  return vmaxvq_u32((uint32x4_t)bits) != 0;
+#else
+  uint64_t halves[2];
+  memcpy(halves, &bits, sizeof halves);
+  return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+/* Comparisons give lanes of all ones or all zeros. This one is signed. */
+ZEST_INLINE vector is_less(vector a, vector b) {
+  return (vector)((signed_vector)a < (signed_vector)b);
+}
+
+ZEST_INLINE vector half(vector value) {
+#if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
+  return value >> 1 | (value & (word)1 << 63);
+#else
+  return (vector)((signed_vector)value >> 1);
+#endif
+}
+
+/* The larger of each 32 bits apart. For magnitudes that keeps what matters: the largest exponent,
+ * and whether all are zero. */
+ZEST_INLINE vector larger_magnitude(vector a, vector b) {
+#if defined(X86)
+  return (vector)X86(max_epu32)((native)a, (native)b);
+#elif defined(ZEST_USE_NEON)
+  return (vector)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
+#else
+  typedef uint32_t halves __attribute__((vector_size(VECTOR_BYTES)));
+  return select_bits((vector)((halves)a > (halves)b), a, b);
+#endif
+}
+
+/* AVX2 cannot convert between doubles and 64-bit integers. Adding a large constant leaves a known
+ * exponent and 32 bits of the number in the fraction, so each half is converted on its own. */
+ZEST_INLINE vector truncate_reals(real_vector value) {
+#if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
+  real_vector whole = _mm256_round_pd(value, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
+  real_vector high = whole + 0x1.8p84, low = whole - (high - 0x1.8p84) + 0x1.8p52;
+  return ((vector)high << 32) + ((vector)low - 0x4338000000000000ULL);
+#else
+  return (vector) __builtin_convertvector(value, signed_vector);
+#endif
+}
+
+ZEST_INLINE real_vector nearest_reals(vector integer) {
+#if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
+  real_vector high = (real_vector)(integer >> 32 ^ 0x4530000080000000ULL);
+  real_vector low =
+      (real_vector)_mm256_blend_epi32((native)integer, (native)splat(0x4330000000000000ULL), 0xaa);
+  return high - (0x1p84 + 0x1p63 + 0x1p52) + low;
+#else
+  return __builtin_convertvector((signed_vector)integer, real_vector);
+#endif
+}
+
+/* Cuts lanes into fields of `shift` bits, and trades the odd fields of `a` for the even ones of
+ * `b`.
+ */
+ZEST_INLINE void trade_fields(vector *a, vector *b, unsigned shift) {
+  vector even = splat((word)-1 / (((word)1 << shift) + 1)), down = *a >> shift;
+#if defined(ZEST_USE_AVX512) || defined(ZEST_USE_NEON)
+  *a = select_bits(even, *a, *b << shift);
+  *b = select_bits(even, down, *b);
+#else
+#if defined(ZEST_USE_AVX2)
+  if (shift >= 16) {
+    native x = (native)*a, y = (native)*b, up = (native)(*b << shift);
+    *a = (vector)(shift == 16 ? _mm256_blend_epi16(x, up, 0xaa) : _mm256_blend_epi32(x, up, 0xaa));
+    *b = (vector)(shift == 16 ? _mm256_blend_epi16((native)down, y, 0xaa)
+                              : _mm256_blend_epi32((native)down, y, 0xaa));
+    return;
+  }
+#endif
+  vector difference = (down ^ *b) & even;
+  *b ^= difference;
+  *a ^= difference << shift;
+#endif
+}
+
+/* Transposes the square of words that GRANULE_WORDS vectors hold in each granule. */
+ZEST_INLINE void transpose_granules(vector *v) {
+#if defined(X86)
+#if ZEST_WIDTH == 32
+  native a = X86(unpacklo_epi32)((native)v[0], (native)v[1]);
+  native b = X86(unpacklo_epi32)((native)v[2], (native)v[3]);
+  native c = X86(unpackhi_epi32)((native)v[0], (native)v[1]);
+  native d = X86(unpackhi_epi32)((native)v[2], (native)v[3]);
+  v[2] = (vector)X86(unpacklo_epi64)(c, d);
+  v[3] = (vector)X86(unpackhi_epi64)(c, d);
+#else
+  native a = (native)v[0], b = (native)v[1];
+#endif
+  v[0] = (vector)X86(unpacklo_epi64)(a, b);
+  v[1] = (vector)X86(unpackhi_epi64)(a, b);
+#else
+#if defined(__clang__)
+#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (vector){__VA_ARGS__})
+#endif
+#if ZEST_WIDTH == 32
+  vector a = SHUFFLE(v[0], v[1], 0, 4, 1, 5), b = SHUFFLE(v[2], v[3], 0, 4, 1, 5);
+  vector c = SHUFFLE(v[0], v[1], 2, 6, 3, 7), d = SHUFFLE(v[2], v[3], 2, 6, 3, 7);
+  v[0] = SHUFFLE(a, b, 0, 1, 4, 5);
+  v[1] = SHUFFLE(a, b, 2, 3, 6, 7);
+  v[2] = SHUFFLE(c, d, 0, 1, 4, 5);
+  v[3] = SHUFFLE(c, d, 2, 3, 6, 7);
+#else
+  vector a = v[0], b = v[1];
+  v[0] = SHUFFLE(a, b, 0, 2);
+  v[1] = SHUFFLE(a, b, 1, 3);
+#endif
+#endif
+}
+
+/* Granule g of the vector is at `offset` from places[g * GRANULE_WORDS]. */
+ZEST_INLINE void *granule_at(const uintptr_t *places, size_t granule, uintptr_t offset) {
+  return (void *)(places[granule * GRANULE_WORDS] + offset);
+}
+
+ZEST_INLINE vector load_granules(const uintptr_t *places, uintptr_t offset) {
+#if defined(ZEST_USE_AVX512)
+  native all = _mm512_castsi128_si512(_mm_loadu_si128(granule_at(places, 0, offset)));
+  all = _mm512_inserti32x4(all, _mm_loadu_si128(granule_at(places, 1, offset)), 1);
+  all = _mm512_inserti32x4(all, _mm_loadu_si128(granule_at(places, 2, offset)), 2);
+  return (vector)_mm512_inserti32x4(all, _mm_loadu_si128(granule_at(places, 3, offset)), 3);
+#elif defined(ZEST_USE_AVX2)
+  native low = _mm256_castsi128_si256(_mm_loadu_si128(granule_at(places, 0, offset)));
+  return (vector)_mm256_inserti128_si256(low, _mm_loadu_si128(granule_at(places, 1, offset)), 1);
+#else
+  vector all;
+  memcpy(&all, granule_at(places, 0, offset), sizeof all);
+  return all;
+#endif
+}
+
+ZEST_INLINE void store_granules(const uintptr_t *places, uintptr_t offset, vector all) {
+#if defined(ZEST_USE_AVX512)
+  _mm_storeu_si128(granule_at(places, 0, offset), _mm512_castsi512_si128((native)all));
+  _mm_storeu_si128(granule_at(places, 1, offset), _mm512_extracti32x4_epi32((native)all, 1));
+  _mm_storeu_si128(granule_at(places, 2, offset), _mm512_extracti32x4_epi32((native)all, 2));
+  _mm_storeu_si128(granule_at(places, 3, offset), _mm512_extracti32x4_epi32((native)all, 3));
+#elif defined(ZEST_USE_AVX2)
+  _mm_storeu_si128(granule_at(places, 0, offset), _mm256_castsi256_si128((native)all));
+  _mm_storeu_si128(granule_at(places, 1, offset), _mm256_extracti128_si256((native)all, 1));
+#else
+  memcpy(granule_at(places, 0, offset), &all, sizeof all);
+#endif
+}
+
+/* Word i of the granule at `offset` from places[lane] becomes that lane of words[i]. */
+ZEST_INLINE void gather_words(const uintptr_t *places, uintptr_t offset, vector *words) {
+  vector square[GRANULE_WORDS];
+  UNROLLED for (unsigned i = 0; i < GRANULE_WORDS; i++) {
+    square[i] = load_granules(places + i, offset);
+  }
+  transpose_granules(square);
+  UNROLLED for (unsigned i = 0; i < GRANULE_WORDS; i++) { words[i] = square[i]; }
+}
+
+ZEST_INLINE void scatter_words(const uintptr_t *places, uintptr_t offset, const vector *words) {
+  vector square[GRANULE_WORDS];
+  UNROLLED for (unsigned i = 0; i < GRANULE_WORDS; i++) { square[i] = words[i]; }
+  transpose_granules(square);
+  UNROLLED for (unsigned i = 0; i < GRANULE_WORDS; i++) {
+    store_granules(places + i, offset, square[i]);
+  }
+}
+
+#endif

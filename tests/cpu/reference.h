@@ -1,0 +1,18 @@
+/* Whole fields coded with the plain form, one block at a time. */
+#ifndef ZEST_TESTS_CPU_REFERENCE_H
+#define ZEST_TESTS_CPU_REFERENCE_H
+
+#include "backend.h"
+
+/* Also gives the bit at which each block starts, and then the end. */
+zest_outcome reference_encode(const zest_encode_job *job, uint64_t *starts);
+
+/* Reads every block of the field in turn from a source at offset 0, and stores those of the box. */
+zest_status reference_decode(const zest_decode_job *job, uint64_t *end_bit);
+
+zest_range reference_range(const zest_coding *coding, const zest_view *view);
+
+/* The address of the view's value number `value`, counted x fastest. */
+void *value_address(const zest_coding *coding, const zest_view *view, uint64_t value);
+
+#endif
