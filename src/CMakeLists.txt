@@ -44,3 +44,8 @@ if(NOT ZEST_XXHASH_INCLUDE_DIR)
 endif()
 target_include_directories(zest SYSTEM PRIVATE ${ZEST_XXHASH_INCLUDE_DIR})
 target_link_libraries(zest PRIVATE m ${CMAKE_DL_LIBS})
+
+# Hidden visibility does not cover symbols that the compiler adds, such as OpenMP's named locks.
+if(ZEST_SHARED)
+  target_link_options(zest PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()

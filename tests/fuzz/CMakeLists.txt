@@ -20,3 +20,11 @@ endfunction()
 foreach(name header trailer decoder)
   zest_add_fuzzer(${name} ${name}.c)
 endforeach()
+
+# Tracing comparisons helps to find magics and sizes. In the codec's loops it only costs time.
+if(ZEST_FUZZ)
+  get_directory_property(codec_targets DIRECTORY ${PROJECT_SOURCE_DIR}/src/serial BUILDSYSTEM_TARGETS)
+  foreach(target ${codec_targets})
+    target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+  endforeach()
+endif()

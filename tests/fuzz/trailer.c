@@ -44,8 +44,8 @@ static void use_as_object(zest_stream *stream, const zest_header *header, input 
 }
 
 /* Exports a trailer of the decoded values, and merges it with one byte changed. */
-static void merge_as_export(zest_stream *stream, const zest_field *field, input file,
-                            const uint8_t *values, uint64_t choice) {
+static void merge_as_export(zest_stream *stream, const zest_field *field, const uint8_t *values,
+                            uint64_t choice) {
   static uint8_t scratch[1 << 18];
   zest_trailer *sender;
   zest_trailer *receiver;
@@ -61,7 +61,7 @@ static void merge_as_export(zest_stream *stream, const zest_field *field, input 
   uint8_t *exported = malloc(result.size);
   REQUIRE(exported);
   memcpy(exported, scratch, result.size);
-  exported[choice % result.size] ^= file.bytes[(choice >> 32) % file.size];
+  exported[choice % result.size] ^= choice >> 56;
   if (zest_trailer_merge(stream, receiver, exported, result.size) == ZEST_OK) {
     zest_trailer_write(stream, receiver, bits, scratch, sizeof scratch, NULL);
   }
@@ -85,7 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     try_region(stream, &header.field, choice, NULL, file, NULL);
     REQUIRE(zest_stream_set_params(stream, &header.params) == ZEST_OK);
     use_as_object(stream, &header, file, choice, values);
-    merge_as_export(stream, &header.field, file, values, choice);
+    merge_as_export(stream, &header.field, values, choice);
     free(values);
   }
   zest_stream_close(stream);

@@ -77,9 +77,8 @@ void free_array(array *values) { free(values->memory.bytes); }
 
 void coordinates_of(const zest_field *field, uint64_t place, uint64_t at[4]) {
   for (unsigned axis = 0; axis < 4; axis++) {
-    uint64_t size = field->size[axis];
-    at[axis] = place < size ? place : place % size;
-    place = place < size ? 0 : place / size;
+    at[axis] = place % field->size[axis];
+    place /= field->size[axis];
   }
 }
 

@@ -6,16 +6,16 @@
 
 typedef struct settings {
   zest_mode mode;
-  double number; /* the rate, precision or tolerance */
   zest_params params;
+  unsigned threads;
+  double number; /* the rate, precision or tolerance */
+  uint64_t fill;
+  unsigned chunk;
   bool no_header;
   bool index;
   bool checksum;
   bool keep_missing;
   bool has_fill;
-  uint64_t fill;
-  unsigned threads;
-  unsigned chunk;
   bool little_device_memory;
 } settings;
 

@@ -19,7 +19,7 @@ static const golden_file files[] = {
      {ZEST_MODE_PRECISION, .number = 9, .index = true}},
     {"index_3d.zfp",
      {ZEST_FLOAT, 3, {33, 33, 3}, {0}, {0}},
-     {ZEST_MODE_ACCURACY, .number = 0.5, .index = true}},
+     {ZEST_MODE_ACCURACY, .number = 0.02, .index = true}},
     {"index_sparse_2d.zfp",
      {ZEST_FLOAT, 2, {61, 50}, {0}, {0}},
      {ZEST_MODE_ACCURACY, .number = 40, .index = true}},
