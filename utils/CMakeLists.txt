@@ -32,6 +32,32 @@ else()
 endif()
 
 add_executable(
+  zest-command
+  command/arrays.c
+  command/boxes.c
+  command/cleanup.c
+  command/compress.c
+  command/decompress.c
+  command/ending.c
+  command/help.c
+  command/indexing.c
+  command/input.c
+  command/length_error.c
+  command/main.c
+  command/npy_header.c
+  command/options.c
+  command/output.c
+  command/promises.c
+  command/region.c
+  command/report.c
+  command/session.c
+  command/sink.c
+  command/source.c
+  command/transpose.c)
+target_link_libraries(zest-command PRIVATE zest-utils-common)
+set_target_properties(zest-command PROPERTIES OUTPUT_NAME zest)
+
+add_executable(
   zest-bench
   bench/catalog.c
   bench/machine.c
@@ -51,5 +77,5 @@ target_compile_definitions(
   zest-bench PRIVATE ZEST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(zest-bench PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-install(TARGETS zest-bench)
+set_target_properties(zest-command zest-bench PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS zest-command zest-bench)

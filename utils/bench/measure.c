@@ -30,7 +30,7 @@ void bench_set_format(bench *state, const format *form) {
     require(stream, zest_field_range(stream, field, values, &range));
     expected->absolute = absolute_mode(&form->mode, range.min, range.max);
   }
-  apply_mode(stream, &expected->absolute);
+  apply_mode(stream, &expected->absolute, field->type);
   require(stream, zest_stream_params(stream, field, &expected->params));
   expected->bound = zest_compress_bound(stream, field);
   require(stream, expected->bound ? ZEST_OK : ZEST_ERROR_LIMIT);
@@ -151,7 +151,7 @@ static void start_zest(trial *run, measurement *result) {
   run->capacity = expected->bound;
   prepare_workspace(run, &result->on);
   run->stream = open_for(expected, result->on.policy == ZEST_EXEC_OMP ? result->on.threads : 0);
-  apply_mode(run->stream, &expected->absolute);
+  apply_mode(run->stream, &expected->absolute, run->state->input.field.type);
   double start = seconds_now();
   require(run->stream, zest_stream_set_execution(run->stream, result->on.policy));
   result->setup_seconds = seconds_now() - start;

@@ -3,8 +3,6 @@
 #include "common/arguments.h"
 
 #include <getopt.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char help[] =
@@ -202,9 +200,7 @@ static void parse_option(options *chosen, int option) {
     break;
   case HELP:
   case VERSION:
-    fputs(option == HELP ? help : short_format("zest-bench %s\n", zest_version()).text, stdout);
-    finish_stdout();
-    exit(EXIT_SUCCESS);
+    print_and_exit(option == HELP ? help : NULL);
   case '?':
     fail("see zest-bench --help");
   default:

@@ -2,7 +2,6 @@
 
 #include "common/arguments.h"
 
-#include <float.h>
 #include <math.h>
 
 const char *const mode_names[] = {"none",     "rate",       "precision", "accuracy",
@@ -20,7 +19,8 @@ coding_mode parse_mode(mode_kind kind, const char *text) {
   return mode;
 }
 
-static zest_status set_mode(zest_stream *stream, const coding_mode *mode) {
+static zest_status set_mode(zest_stream *stream, const coding_mode *mode, zest_type type) {
+  zest_params params = mode->params;
   switch (mode->kind) {
   case MODE_RATE:
     return zest_stream_set_rate(stream, mode->value);
@@ -31,12 +31,13 @@ static zest_status set_mode(zest_stream *stream, const coding_mode *mode) {
   case MODE_REVERSIBLE:
     return zest_stream_set_reversible(stream);
   default:
-    return zest_stream_set_params(stream, &mode->params);
+    params.maxprec = params.maxprec ? params.maxprec : 8 * (uint32_t)zest_type_size(type);
+    return zest_stream_set_params(stream, &params);
   }
 }
 
-void apply_mode(zest_stream *stream, const coding_mode *mode) {
-  if (set_mode(stream, mode) != ZEST_OK) {
+void apply_mode(zest_stream *stream, const coding_mode *mode, zest_type type) {
+  if (set_mode(stream, mode, type) != ZEST_OK) {
     fail("%s: %s", mode_options[mode->kind], zest_stream_error(stream));
   }
 }
@@ -45,6 +46,21 @@ coding_mode absolute_mode(const coding_mode *relative, double min, double max) {
   double fraction = relative->value;
   double tolerance = isinf(max - min) ? fraction * max - fraction * min : fraction * (max - min);
   return (coding_mode){.kind = MODE_ACCURACY, .value = fmin(tolerance, DBL_MAX)};
+}
+
+coding_mode mode_of_params(const zest_params *params, unsigned dims) {
+  switch (zest_params_mode(params)) {
+  case ZEST_MODE_RATE:
+    return (coding_mode){.kind = MODE_RATE, .value = ldexp(params->maxbits, -2 * (int)dims)};
+  case ZEST_MODE_PRECISION:
+    return (coding_mode){.kind = MODE_PRECISION, .value = params->maxprec};
+  case ZEST_MODE_ACCURACY:
+    return (coding_mode){.kind = MODE_ACCURACY, .value = ldexp(1, params->minexp)};
+  case ZEST_MODE_REVERSIBLE:
+    return (coding_mode){.kind = MODE_REVERSIBLE};
+  default:
+    return (coding_mode){.kind = MODE_EXPERT, .params = *params};
+  }
 }
 
 short_text mode_text(const coding_mode *mode) {

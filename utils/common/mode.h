@@ -4,6 +4,8 @@
 
 #include "common/names.h"
 
+#include <float.h>
+
 typedef enum mode_kind {
   MODE_NONE,
   MODE_RATE,
@@ -27,9 +29,17 @@ extern const char *const mode_options[MODE_COUNT];
 /* For the kinds that have one value. */
 coding_mode parse_mode(mode_kind kind, const char *text);
 
-/* A relative tolerance must first be made absolute. */
-void apply_mode(zest_stream *stream, const coding_mode *mode);
+/* A relative tolerance must first be made absolute. As in zfp's command, a maxprec of 0 is the
+ * width of the type. */
+void apply_mode(zest_stream *stream, const coding_mode *mode, zest_type type);
 coding_mode absolute_mode(const coding_mode *relative, double min, double max);
+
+/* The simplest mode that has these parameters. A tolerance is the power of two that they keep. */
+coding_mode mode_of_params(const zest_params *params, unsigned dims);
+
+static inline bool is_reversible(const zest_params *params) {
+  return params->minexp < DBL_MIN_EXP - DBL_MANT_DIG;
+}
 
 /* "rate 8", "reversible". */
 short_text mode_text(const coding_mode *mode);

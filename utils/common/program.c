@@ -91,6 +91,16 @@ void finish_stdout(void) {
   }
 }
 
+void print_and_exit(const char *help) {
+  if (help) {
+    fputs(help, stdout);
+  } else {
+    printf("%s %s\n", program_invocation_short_name, zest_version());
+  }
+  finish_stdout();
+  exit(EXIT_SUCCESS);
+}
+
 double seconds_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

@@ -28,6 +28,9 @@ PRINTF_LIKE char *format_text(const char *format, ...);
 /* Fails if anything printed to stdout was lost. */
 void finish_stdout(void);
 
+/* For --help, or with NULL for --version. */
+_Noreturn void print_and_exit(const char *help);
+
 double seconds_now(void);
 
 static inline uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }

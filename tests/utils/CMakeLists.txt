@@ -1,0 +1,31 @@
+if(NOT ZEST_UTILS)
+  return()
+endif()
+
+# Debian's Python, which has the packages of packages.txt.
+find_program(ZEST_TEST_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
+
+add_executable(compress-whole compress_whole.c)
+target_link_libraries(compress-whole PRIVATE zest-utils-common)
+set_target_properties(compress-whole PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                ${PROJECT_BINARY_DIR}/tests/bin)
+
+function(add_utils_test name file)
+  cmake_parse_arguments(PARSE_ARGV 2 test "" "" "OPTIONS;LABELS")
+  zest_add_test(
+    utils-${name}
+    COMMAND ${ZEST_TEST_PYTHON} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/test_${file}.py
+            --build=${PROJECT_BINARY_DIR} ${test_OPTIONS}
+    LABELS ${test_LABELS}
+    # Idle threads that spin would slow thousands of short runs on a busy machine.
+    ENVIRONMENT OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1)
+endfunction()
+
+foreach(file damage mistakes npy outputs slabs zfp_flags)
+  add_utils_test(${file} ${file})
+endforeach()
+add_utils_test(memory memory LABELS no-sanitizer)
+add_utils_test(real-fields-omp real_fields OPTIONS --policy=omp)
+foreach(policy cuda hip)
+  add_utils_test(real-fields-${policy} real_fields OPTIONS --policy=${policy} LABELS gpu no-sanitizer)
+endforeach()

@@ -1,0 +1,71 @@
+#include "command/length_error.h"
+
+#include <byteswap.h>
+#include <inttypes.h>
+#include <string.h>
+
+const char *foreign_format(const input *file) {
+  static const struct {
+    const char *magic;
+    const char *advice;
+  } formats[] = {
+      {"zfp\x05", "is already compressed; give it with -z to decode it"},
+      {"\x89HDF", "is an HDF5 or NetCDF-4 file; save one variable as raw or .npy"},
+      {"CDF\x01", "is a NetCDF file; save one variable as raw or .npy"},
+      {"CDF\x02", "is a NetCDF file; save one variable as raw or .npy"},
+      {"PK\x03\x04", "is a zip or .npz archive; unpack it first"},
+      {"\x1f\x8b\x08", "is compressed with gzip; unpack it first"},
+  };
+  for (size_t at = 0; at < COUNT_OF(formats); at++) {
+    if (input_starts_with(file, formats[at].magic)) {
+      return formats[at].advice;
+    }
+  }
+  return NULL;
+}
+
+static bool starts_with_record_marker(const input *file, uint64_t expected) {
+  uint32_t marker = 0;
+  memcpy(&marker, file->head, sizeof marker);
+  return marker == expected || bswap_32(marker) == expected;
+}
+
+static short_text likely_cause(const array_reader *array, uint64_t length, uint64_t expected) {
+  static const zest_type other_width[] = {[ZEST_INT32] = ZEST_INT64,
+                                          [ZEST_INT64] = ZEST_INT32,
+                                          [ZEST_FLOAT] = ZEST_DOUBLE,
+                                          [ZEST_DOUBLE] = ZEST_FLOAT};
+  zest_field other = array->layout.field;
+  other.type = other_width[other.type];
+  uint64_t extra = length - expected;
+  if (array->is_npy) {
+    return short_format("it %s", length < expected ? "is cut short" : "may hold several arrays");
+  }
+  if (foreign_format(&array->file)) {
+    return short_format("it %s", foreign_format(&array->file));
+  }
+  if (length > expected && starts_with_record_marker(&array->file, expected)) {
+    return short_format("it starts with a Fortran record marker; write it with access='stream'");
+  }
+  if (length == zest_field_bytes(&other)) {
+    return short_format("that size fits the type %s (-t %s)", type_names[other.type],
+                        type_codes[other.type]);
+  }
+  if (length < expected) {
+    return short_format("it is cut short, or the type or shape is wrong");
+  }
+  if (extra % expected == 0) {
+    return short_format("it may hold %" PRIu64 " such fields", length / expected);
+  }
+  return short_format("the other %" PRIu64 " may be a header%s, or the shape is wrong", extra,
+                      extra == 8 || extra == 16 ? " or Fortran record markers" : "");
+}
+
+void fail_for_length(const array_reader *array, uint64_t length, bool exact) {
+  const zest_field *field = &array->layout.field;
+  uint64_t expected = array->layout.start + zest_field_bytes(field);
+  fail("%s has %s%" PRIu64 " bytes, but %s %s%s takes %" PRIu64 ": %s", array->file.name,
+       exact ? "" : "at least ", length, shape_text(field).text, type_names[field->type],
+       array->is_npy ? " with its .npy header" : "", expected,
+       exact ? likely_cause(array, length, expected).text : "the type or shape is wrong");
+}

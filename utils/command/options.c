@@ -1,0 +1,261 @@
+#include "command/options.h"
+
+#include "command/files.h"
+#include "command/help.h"
+#include "common/arguments.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DEFAULT_SLAB_BYTES = 128 << 20, UNLIMITED_BITS = 16658, FULL_PRECISION = 64 };
+
+enum {
+  SHAPE = 256,
+  RELATIVE,
+  FILL,
+  REGION,
+  SLAB,
+  HELP,
+  VERSION,
+  NO_HEADER,
+  INDEX,
+  CHECKSUM,
+  EXPECT_TRAILER,
+  VERIFY,
+  BIG_ENDIAN_FILES,
+  NPY,
+  INFO,
+  JSON,
+  TIMING
+};
+
+static const struct option long_options[] = {{"shape", required_argument, NULL, SHAPE},
+                                             {"relative", required_argument, NULL, RELATIVE},
+                                             {"fill", required_argument, NULL, FILL},
+                                             {"region", required_argument, NULL, REGION},
+                                             {"slab", required_argument, NULL, SLAB},
+                                             {"help", no_argument, NULL, HELP},
+                                             {"version", no_argument, NULL, VERSION},
+                                             {"no-header", no_argument, NULL, NO_HEADER},
+                                             {"index", no_argument, NULL, INDEX},
+                                             {"checksum", no_argument, NULL, CHECKSUM},
+                                             {"expect-trailer", no_argument, NULL, EXPECT_TRAILER},
+                                             {"verify", no_argument, NULL, VERIFY},
+                                             {"big-endian", no_argument, NULL, BIG_ENDIAN_FILES},
+                                             {"npy", no_argument, NULL, NPY},
+                                             {"info", no_argument, NULL, INFO},
+                                             {"json", no_argument, NULL, JSON},
+                                             {"timing", no_argument, NULL, TIMING},
+                                             {0}};
+
+static bool *find_switch(options *chosen, int option) {
+  const struct {
+    int option;
+    bool *setting;
+  } switches[] = {{'h', &chosen->header},
+                  {'s', &chosen->statistics},
+                  {'q', &chosen->quiet},
+                  {NO_HEADER, &chosen->no_header},
+                  {INDEX, &chosen->index},
+                  {CHECKSUM, &chosen->checksum},
+                  {EXPECT_TRAILER, &chosen->expect_trailer},
+                  {VERIFY, &chosen->verify},
+                  {BIG_ENDIAN_FILES, &chosen->big_endian},
+                  {NPY, &chosen->npy},
+                  {INFO, &chosen->info},
+                  {JSON, &chosen->json},
+                  {TIMING, &chosen->timing}};
+  for (size_t at = 0; at < COUNT_OF(switches); at++) {
+    if (switches[at].option == option) {
+      return switches[at].setting;
+    }
+  }
+  return NULL;
+}
+
+static void set_once(const char **setting, const char *option) {
+  if (*setting) {
+    fail("%s was given twice", option);
+  }
+  *setting = optarg;
+}
+
+static void choose_mode(options *chosen, coding_mode mode) {
+  if (chosen->mode.kind) {
+    fail("%s and %s are two modes; choose one", mode_options[chosen->mode.kind],
+         mode_options[mode.kind]);
+  }
+  chosen->mode = mode;
+}
+
+static coding_mode parse_expert_mode(int argc, char **argv) {
+  zest_params params;
+  params.minbits = (uint32_t)parse_integer("-c minbits", optarg, 0, UINT32_MAX);
+  params.maxbits =
+      (uint32_t)parse_integer("-c maxbits", further_argument("-c", argc, argv), 0, UINT32_MAX);
+  params.maxprec =
+      (uint32_t)parse_integer("-c maxprec", further_argument("-c", argc, argv), 0, FULL_PRECISION);
+  params.minexp =
+      (int32_t)parse_integer("-c minexp", further_argument("-c", argc, argv), INT32_MIN, INT32_MAX);
+  params.maxbits = params.maxbits ? params.maxbits : UNLIMITED_BITS;
+  return (coding_mode){.kind = MODE_EXPERT, .params = params};
+}
+
+static void parse_execution(options *chosen, char *text) {
+  chosen->has_policy = true;
+  chosen->policy = parse_policy("-x", strsep(&text, "="));
+  if (text && chosen->policy != ZEST_EXEC_OMP) {
+    fail("-x: only omp takes a number of threads");
+  }
+  chosen->threads = text ? (unsigned)parse_integer("-x threads", strsep(&text, ","), 0, 4096) : 0;
+  chosen->chunk = text ? (unsigned)parse_integer("-x chunk", text, 0, UINT32_MAX) : 0;
+}
+
+static bounds parse_region(char *text) {
+  bounds region = {0};
+  for (; text; region.dims++) {
+    char *end = strsep(&text, ",");
+    const char *begin = strsep(&end, ":");
+    if (!end || region.dims == 4) {
+      fail("--region takes one to four ranges, x first, such as 0:64,10:20");
+    }
+    uint64_t first = *begin ? (uint64_t)parse_integer("--region", begin, 0, INT64_MAX) : 0;
+    uint64_t last = *end ? (uint64_t)parse_integer("--region", end, 0, INT64_MAX) : 0;
+    if (*end && last <= first) {
+      fail("--region: %s:%s is empty; a range leaves out its end", begin, end);
+    }
+    region.begin[region.dims] = first;
+    region.end[region.dims] = last;
+  }
+  return region;
+}
+
+static void parse_shape(zest_field *field) {
+  if (field->dims) {
+    fail("--shape: a shape was already given");
+  }
+  parse_extents("--shape", optarg, field);
+  reverse_axes(field);
+}
+
+static void parse_option(options *chosen, int option, int argc, char **argv) {
+  switch (option) {
+  case 'i':
+    set_once(&chosen->raw_input, "-i");
+    break;
+  case 'z':
+    set_once(&chosen->stream, "-z");
+    break;
+  case 'o':
+    set_once(&chosen->raw_output, "-o");
+    break;
+  case FILL:
+    set_once(&chosen->fill, "--fill");
+    break;
+  case 'r':
+    choose_mode(chosen, parse_mode(MODE_RATE, optarg));
+    break;
+  case 'p':
+    choose_mode(chosen, parse_mode(MODE_PRECISION, optarg));
+    break;
+  case 'a':
+    choose_mode(chosen, parse_mode(MODE_ACCURACY, optarg));
+    break;
+  case RELATIVE:
+    choose_mode(chosen, parse_mode(MODE_RELATIVE, optarg));
+    break;
+  case 'R':
+    choose_mode(chosen, (coding_mode){.kind = MODE_REVERSIBLE});
+    break;
+  case 'c':
+    choose_mode(chosen, parse_expert_mode(argc, argv));
+    break;
+  case 'x':
+    parse_execution(chosen, optarg);
+    break;
+  case SHAPE:
+    parse_shape(&chosen->field);
+    break;
+  case REGION:
+    chosen->region = parse_region(optarg);
+    break;
+  case SLAB:
+    chosen->slab_bytes = parse_bytes("--slab", optarg);
+    break;
+  case HELP:
+  case VERSION:
+    print_and_exit(option == HELP ? help_text : NULL);
+  default:
+    fail("see zest --help");
+  }
+}
+
+static void refuse(bool condition, const char *reason) {
+  if (condition) {
+    fail("%s", reason);
+  }
+}
+
+static task choose_task(const options *chosen) {
+  refuse(!chosen->raw_input && !chosen->stream,
+         "give -i to compress or -z to decode; see zest --help");
+  refuse(chosen->header && chosen->no_header, "-h and --no-header contradict each other");
+  if (chosen->raw_input) {
+    refuse(!chosen->mode.kind, "choose a mode: -r, -p, -a, --relative, -R or -c");
+    refuse(chosen->info, "--info describes the stream that -z names, so it cannot go with -i");
+    refuse(chosen->region.dims, "--region decodes the stream that -z names; it cannot go with -i");
+    return TASK_COMPRESS;
+  }
+  refuse(chosen->statistics, "-s compares with the original, so it needs -i");
+  if (chosen->info) {
+    refuse(chosen->raw_output || chosen->region.dims, "--info cannot go with -o or --region");
+    return TASK_INFO;
+  }
+  bool decodes = chosen->raw_output || chosen->region.dims;
+  return chosen->index && !decodes ? TASK_ADD_INDEX : TASK_DECOMPRESS;
+}
+
+static void check_files(const options *chosen) {
+  refuse(same_file(chosen->raw_input, STDIN_FILENO, chosen->stream),
+         "-i and -z name the same file, which would destroy the input");
+  refuse(same_file(chosen->raw_input, STDIN_FILENO, chosen->raw_output),
+         "-i and -o name the same file, which would destroy the input");
+  refuse(same_file(chosen->stream, chosen->raw_input ? STDOUT_FILENO : STDIN_FILENO,
+                   chosen->raw_output),
+         "-z and -o name the same file");
+}
+
+options parse_options(int argc, char **argv) {
+  static const char letters[] = FIELD_OPTIONS "i:z:o:hsqr:p:a:Rc:x:";
+  options chosen = {.slab_bytes = DEFAULT_SLAB_BYTES};
+  int option = 0;
+  while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1) {
+    bool *setting = find_switch(&chosen, option);
+    if (setting) {
+      *setting = true;
+    } else if (!parse_field_option(option, argc, argv, &chosen.field)) {
+      parse_option(&chosen, option, argc, argv);
+    }
+  }
+  if (optind < argc) {
+    fail("'%s' belongs to no option; files go after -i, -z and -o", argv[optind]);
+  }
+  if (chosen.field.type && chosen.field.dims && !zest_field_bytes(&chosen.field)) {
+    fail("a field of %s is too large for 64-bit sizes", shape_text(&chosen.field).text);
+  }
+  chosen.work = choose_task(&chosen);
+  check_files(&chosen);
+  return chosen;
+}
+
+void require_agreement(const options *chosen, const zest_field *stored, const char *name) {
+  const zest_field *given = &chosen->field;
+  if ((given->type && given->type != stored->type) || (given->dims && !same_shape(given, stored))) {
+    fail("the header of %s says %s %s (x first), which is not what was given; it needs no type or "
+         "shape",
+         name, shape_text(stored).text, type_names[stored->type]);
+  }
+}

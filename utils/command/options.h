@@ -1,0 +1,50 @@
+#ifndef COMMAND_OPTIONS_H
+#define COMMAND_OPTIONS_H
+
+#include "common/mode.h"
+
+typedef enum task { TASK_COMPRESS, TASK_DECOMPRESS, TASK_ADD_INDEX, TASK_INFO } task;
+
+/* Half-open, x first. An end of 0 is the field's. */
+typedef struct bounds {
+  unsigned dims; /* 0 without --region */
+  uint64_t begin[4];
+  uint64_t end[4];
+} bounds;
+
+typedef struct options {
+  task work;
+  const char *raw_input;  /* -i */
+  const char *stream;     /* -z */
+  const char *raw_output; /* -o */
+  zest_field field;       /* type and shape; either may be unset */
+  coding_mode mode;
+  const char *fill;
+  bounds region;
+  bool has_policy;
+  zest_exec policy;
+  unsigned threads;
+  unsigned chunk;
+  uint64_t slab_bytes;
+  bool header;
+  bool no_header;
+  bool index;
+  bool checksum;
+  bool expect_trailer;
+  bool verify;
+  bool big_endian;
+  bool npy;
+  bool info;
+  bool statistics;
+  bool json;
+  bool timing;
+  bool quiet;
+} options;
+
+/* Ends the program for --help, --version and options that make no sense together. */
+options parse_options(int argc, char **argv);
+
+/* Fails if a type or shape was given that is not the one that the file `name` says it has. */
+void require_agreement(const options *chosen, const zest_field *stored, const char *name);
+
+#endif

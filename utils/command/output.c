@@ -1,0 +1,234 @@
+#include "command/cleanup.h"
+#include "command/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CHUNK_BYTES = 1 << 20, LINK_LIMIT = 40 };
+
+static _Noreturn void fail_writing(const output *file) {
+  if (file->kind == OUTPUT_SCRATCH || file->kind == OUTPUT_SPOOLED) {
+    fail("cannot write a temporary file: %s; set TMPDIR to a folder with room", strerror(errno));
+  }
+  fail("cannot write %s: %s", file->name, strerror(errno));
+}
+
+static bool identify(const char *path, int standard_fd, struct stat *status) {
+  return (strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status)) == 0;
+}
+
+static bool same_inode(const struct stat *a, const struct stat *b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_file(const char *path, const char *other) {
+  struct stat first;
+  struct stat second;
+  return identify(path, STDOUT_FILENO, &first) && identify(other, STDOUT_FILENO, &second) &&
+         same_inode(&first, &second);
+}
+
+/* The length of the folder that starts a path, with its last slash. */
+static int folder_length(const char *path) { return (int)(basename(path) - path); }
+
+/* Renaming over a link would replace the link, not the file that it names. */
+static char *follow_links(const char *path) {
+  char *followed = format_text("%s", path);
+  char target[PATH_MAX];
+  ssize_t length = 0;
+  for (int hops = 0; hops < LINK_LIMIT && (length = readlink(followed, target, sizeof target)) > 0;
+       hops++) {
+    char *next = format_text("%.*s%.*s", *target == '/' ? 0 : folder_length(followed), followed,
+                             (int)length, target);
+    free(followed);
+    followed = next;
+  }
+  return followed;
+}
+
+static bool same_new_file(const char *first, const char *second) {
+  char *paths[] = {follow_links(first), follow_links(second)};
+  char *folders[] = {format_text("%.*s.", folder_length(paths[0]), paths[0]),
+                     format_text("%.*s.", folder_length(paths[1]), paths[1])};
+  bool same =
+      strcmp(basename(paths[0]), basename(paths[1])) == 0 && is_file(folders[0], folders[1]);
+  for (size_t at = 0; at < COUNT_OF(paths); at++) {
+    free(paths[at]);
+    free(folders[at]);
+  }
+  return same;
+}
+
+bool same_file(const char *first, int first_standard_fd, const char *second) {
+  struct stat a;
+  struct stat b;
+  if (!first || !second) {
+    return false;
+  }
+  if (!identify(first, first_standard_fd, &a) || !identify(second, STDOUT_FILENO, &b)) {
+    return first_standard_fd == STDOUT_FILENO && same_new_file(first, second);
+  }
+  /* A socket carries each direction apart. */
+  return same_inode(&a, &b) && !S_ISCHR(a.st_mode) &&
+         !(S_ISSOCK(a.st_mode) && first_standard_fd == STDIN_FILENO);
+}
+
+static mode_t new_file_mode(void) {
+  mode_t mask = umask(0);
+  umask(mask);
+  return 0666 & ~mask;
+}
+
+static void create_temporary(output *file) {
+  file->temporary = format_text("%.*s.zest-XXXXXX", folder_length(file->path), file->path);
+  file->fd = cleanup_create(file->temporary);
+  if (file->fd < 0) {
+    fail_writing(file);
+  }
+  /* Some file systems have no permissions to set. */
+  struct stat old;
+  fchmod(file->fd, stat(file->path, &old) == 0 ? old.st_mode & 0777 : new_file_mode());
+}
+
+static void forget_temporary(output *file) {
+  cleanup_forget(file->temporary);
+  free(file->temporary);
+  file->temporary = NULL;
+}
+
+static void open_direct(output *file, const char *path) {
+  file->kind = OUTPUT_DIRECT;
+  file->fd = file->is_standard ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+  if (file->fd < 0) {
+    fail_writing(file);
+  }
+  if (isatty(file->fd)) {
+    fail("%s is a terminal, and the output is binary; give a file or a pipe", file->name);
+  }
+  fcntl(file->fd, F_SETPIPE_SZ, CHUNK_BYTES); /* only for speed, so it may fail */
+}
+
+output output_open(const char *path) {
+  output file = {.kind = OUTPUT_DISCARD, .fd = -1};
+  if (!path || is_file(path, "/dev/null")) {
+    return file;
+  }
+  bool standard = strcmp(path, "-") == 0;
+  file.name = standard ? "standard output" : path;
+  struct stat status;
+  bool exists = identify(path, STDOUT_FILENO, &status);
+  if (exists ? !standard && access(path, W_OK) != 0 : standard || errno != ENOENT || !*path) {
+    fail_writing(&file);
+  }
+  file.is_standard = is_file(path, "-");
+  if (exists && (!S_ISREG(status.st_mode) || file.is_standard)) {
+    open_direct(&file, path);
+  } else {
+    file.kind = OUTPUT_REPLACE;
+    file.path = follow_links(path);
+    create_temporary(&file);
+  }
+  return file;
+}
+
+output output_scratch(bool small) {
+  output file = {.name = "a temporary file", .kind = OUTPUT_SCRATCH};
+  if (small) {
+    file.fd = memfd_create("zest", MFD_CLOEXEC);
+  } else {
+    const char *folder = getenv("TMPDIR");
+    char *path = format_text("%s/zest-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    file.fd = mkostemp(path, O_CLOEXEC);
+    if (file.fd >= 0) {
+      unlink(path);
+    }
+    free(path);
+  }
+  if (file.fd < 0) {
+    fail_writing(&file);
+  }
+  return file;
+}
+
+void output_allow_seeking(output *file) {
+  if (file->kind == OUTPUT_DIRECT) {
+    file->kind = OUTPUT_SPOOLED;
+    file->destination = file->fd;
+    file->fd = output_scratch(false).fd;
+  }
+}
+
+void output_write(output *file, uint64_t offset, const void *bytes, size_t size) {
+  double start = seconds_now();
+  for (size_t done = 0; done < size && file->kind != OUTPUT_DISCARD;) {
+    const char *rest = (const char *)bytes + done;
+    ssize_t count = file->kind == OUTPUT_DIRECT
+                        ? write(file->fd, rest, size - done)
+                        : pwrite(file->fd, rest, size - done, (off_t)(offset + done));
+    if (count < 0 && errno != EINTR) {
+      fail_writing(file);
+    }
+    done += count > 0 ? (size_t)count : 0;
+  }
+  file->size = larger(file->size, offset + size);
+  file_seconds += seconds_now() - start;
+}
+
+input output_take_back(output *file) {
+  input written = {.name = file->name, .fd = file->fd, .seekable = true, .size = file->size};
+  written.head_size = input_read(&written, 0, written.head, sizeof written.head);
+  file->size = 0;
+  file->fd = -1;
+  if (file->kind == OUTPUT_SPOOLED) {
+    file->kind = OUTPUT_DIRECT;
+    file->fd = file->destination;
+  } else if (file->kind == OUTPUT_REPLACE) {
+    unlink(file->temporary);
+    forget_temporary(file);
+    create_temporary(file);
+  }
+  return written;
+}
+
+static void empty_spool(output *file) {
+  input spool = output_take_back(file);
+  char *chunk = resize_memory(NULL, CHUNK_BYTES);
+  for (uint64_t at = 0; at < spool.size; at += CHUNK_BYTES) {
+    size_t size = smaller(CHUNK_BYTES, spool.size - at);
+    input_read_all(&spool, at, chunk, size);
+    output_write(file, at, chunk, size);
+  }
+  free(chunk);
+  input_close(&spool);
+}
+
+void outputs_commit(output *files, size_t count) {
+  for (output *file = files; file < files + count; file++) {
+    if (file->kind == OUTPUT_SPOOLED) {
+      empty_spool(file);
+    }
+  }
+  double start = seconds_now();
+  for (output *file = files; file < files + count; file++) {
+    if (file->kind != OUTPUT_DISCARD && close(file->fd) != 0) {
+      fail_writing(file);
+    }
+  }
+  for (output *file = files; file < files + count; file++) {
+    if (file->kind == OUTPUT_REPLACE) {
+      if (rename(file->temporary, file->path) != 0) {
+        fail_writing(file);
+      }
+      forget_temporary(file);
+      free(file->path);
+    }
+  }
+  file_seconds += seconds_now() - start;
+}

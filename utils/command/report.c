@@ -1,0 +1,167 @@
+#include "command/report.h"
+
+#include "common/json.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static double ratio(const session *run) {
+  return (double)zest_field_bytes(&run->field) / (double)run->stream_bytes;
+}
+
+static double rate(const session *run) {
+  return 8 * (double)run->stream_bytes / (double)value_count(&run->field);
+}
+
+static bool was_relative(const session *run) {
+  return run->chosen->work == TASK_COMPRESS && run->chosen->mode.kind == MODE_RELATIVE;
+}
+
+/* zfp's line, which scripts parse. What zest adds comes last. */
+static void print_statistics(const session *run) {
+  const zest_field *field = &run->field;
+  const deviation *error = &run->error;
+  fprintf(stderr,
+          "type=%s nx=%" PRIu64 " ny=%" PRIu64 " nz=%" PRIu64 " nw=%" PRIu64 " raw=%zu zfp=%" PRIu64
+          " ratio=%.3g rate=%.4g",
+          type_names[field->type], axis_size(field, 0), axis_size(field, 1), axis_size(field, 2),
+          axis_size(field, 3), zest_field_bytes(field), run->stream_bytes, ratio(run), rate(run));
+  if (run->chosen->statistics) {
+    fprintf(stderr, " rmse=%.4g nrmse=%.4g maxe=%.4g psnr=%.2f", deviation_rmse(error),
+            deviation_nrmse(error), error->max_error, deviation_psnr(error));
+    if (error->missing) {
+      fprintf(stderr, " missing=%" PRIu64, error->missing);
+    }
+  }
+  if (was_relative(run)) {
+    fprintf(stderr, " tolerance=%.17g", run->mode.value);
+  }
+  fputc('\n', stderr);
+}
+
+static zest_field in_c_order(zest_field field) {
+  reverse_axes(&field);
+  return field;
+}
+
+static void print_info(const session *run) {
+  const zest_trailer_info *trailer = &run->trailer;
+  zest_field c_order = in_c_order(run->field);
+  short_text shape = shape_text(&c_order);
+  for (char *joint = shape.text; (joint = strchr(joint, 'x'));) {
+    *joint = ',';
+  }
+  printf("type:           %s\n", type_names[run->field.type]);
+  printf("dimensions:     %s (x first), or --shape %s\n", shape_text(&run->field).text, shape.text);
+  printf("mode:           %s\n", mode_text(&run->mode).text);
+  printf("raw:            %zu bytes\n", zest_field_bytes(&run->field));
+  printf("compressed:     %" PRIu64 " bytes, ratio %.3g, %.4g bits a value\n", run->stream_bytes,
+         ratio(run), rate(run));
+  printf("index:          %s\n", trailer->index_bytes
+                                     ? short_format("%" PRIu64 " bytes", trailer->index_bytes).text
+                                 : run->fixed_rate ? "not needed"
+                                                   : "none");
+  printf("missing values: %" PRIu64 "\n", trailer->missing_values);
+  printf("checksum:       %s\n", trailer->has_checksum ? "stored" : "none");
+}
+
+typedef struct phase {
+  const char *name;
+  double seconds;
+} phase;
+
+enum { PHASES = 5 };
+
+static void list_phases(const session *run, phase phases[PHASES]) {
+  zest_timing timing;
+  zest_stream_timing(run->stream, &timing);
+  phases[0] = (phase){"setup", timing.setup};
+  phases[1] = (phase){"transfers", timing.transfers};
+  phases[2] = (phase){"kernels", timing.kernels};
+  phases[3] = (phase){"io", file_seconds};
+  phases[4] = (phase){"total", seconds_now() - run->start_seconds};
+}
+
+static void print_timing(const session *run) {
+  phase phases[PHASES];
+  list_phases(run, phases);
+  fputs("seconds:", stderr);
+  for (size_t at = 0; at < PHASES; at++) {
+    fprintf(stderr, " %s=%.6f", phases[at].name, phases[at].seconds);
+  }
+  fprintf(stderr, " (%s, %s)\n", policy_names[zest_stream_execution(run->stream)],
+          zest_stream_processor(run->stream));
+}
+
+static json_t *timing_as_json(const session *run) {
+  phase phases[PHASES];
+  list_phases(run, phases);
+  json_t *timing = json_pack("{ss ss}", "policy", policy_names[zest_stream_execution(run->stream)],
+                             "processor", zest_stream_processor(run->stream));
+  for (size_t at = 0; at < PHASES; at++) {
+    json_object_set_new(timing, phases[at].name, json_real(phases[at].seconds));
+  }
+  return timing;
+}
+
+static json_t *stream_as_json(const session *run) {
+  const zest_field *field = &run->field;
+  const zest_params *params = &run->params;
+  zest_field c_order = in_c_order(*field);
+  uint64_t missing = larger(run->trailer.missing_values, run->error.missing);
+  return json_pack("{ss si sI sI sI sI so ss s{sI sI sI si} sb sI sI sf sf sI sI sb}", "type",
+                   type_names[field->type], "dims", (int)field->dims, "nx",
+                   (json_int_t)axis_size(field, 0), "ny", (json_int_t)axis_size(field, 1), "nz",
+                   (json_int_t)axis_size(field, 2), "nw", (json_int_t)axis_size(field, 3), "shape",
+                   json_sizes(&c_order), "mode", mode_names[run->mode.kind], "params", "minbits",
+                   (json_int_t)params->minbits, "maxbits", (json_int_t)params->maxbits, "maxprec",
+                   (json_int_t)params->maxprec, "minexp", params->minexp, "header", run->has_header,
+                   "raw", (json_int_t)zest_field_bytes(field), "zfp", (json_int_t)run->stream_bytes,
+                   "ratio", ratio(run), "rate", rate(run), "index_bytes",
+                   (json_int_t)run->trailer.index_bytes, "missing", (json_int_t)missing, "checksum",
+                   run->trailer.has_checksum);
+}
+
+static json_t *warnings_as_json(uint32_t warnings) {
+  json_t *sentences = json_array();
+  for (; warnings; warnings &= warnings - 1) {
+    json_array_append_new(sentences, json_string(zest_warning_message(warnings & -warnings)));
+  }
+  return sentences;
+}
+
+static void print_json(const session *run) {
+  const options *chosen = run->chosen;
+  json_t *report = stream_as_json(run);
+  if (run->mode.kind == MODE_ACCURACY) {
+    json_object_set_new(report, "tolerance", json_figure(run->mode.value));
+  }
+  if (chosen->statistics) {
+    json_object_set_new(report, "rmse", json_figure(deviation_rmse(&run->error)));
+    json_object_set_new(report, "nrmse", json_figure(deviation_nrmse(&run->error)));
+    json_object_set_new(report, "maxe", json_figure(run->error.max_error));
+    json_object_set_new(report, "psnr", json_figure(deviation_psnr(&run->error)));
+  }
+  if (chosen->timing) {
+    json_object_set_new(report, "timing", timing_as_json(run));
+  }
+  json_object_set_new(report, "warnings", warnings_as_json(run->warnings));
+  bool taken = run->outputs[STREAM_OUTPUT].is_standard || run->outputs[RAW_OUTPUT].is_standard;
+  json_print(taken ? stderr : stdout, report, 0);
+}
+
+void print_report(const session *run) {
+  const options *chosen = run->chosen;
+  progress_clear();
+  if (chosen->json) {
+    print_json(run);
+  } else if (chosen->work == TASK_INFO) {
+    print_info(run);
+  } else if (!chosen->quiet) {
+    print_statistics(run);
+  }
+  if (chosen->timing && !chosen->json) {
+    print_timing(run);
+  }
+  finish_stdout();
+}
