@@ -70,6 +70,7 @@ add_executable(
   bench/sample.c
   bench/stopwatch.c
   bench/survey.c
+  bench/synthetic.c
   bench/target_table.c
   bench/targets.c)
 target_link_libraries(zest-bench PRIVATE zest-utils-common ${CMAKE_DL_LIBS})

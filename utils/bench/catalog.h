@@ -5,7 +5,7 @@
 #include "common/names.h"
 
 typedef struct raw_file {
-  const char *path;
+  const char *path; /* NULL for the synthetic field */
   zest_field field;
   bool big_endian;
 } raw_file;

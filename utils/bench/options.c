@@ -14,6 +14,7 @@ static const char help[] =
     "  -f, -d, -t i32|i64|f32|f64   its type\n"
     "  -1 NX ... -4 NX NY NZ NW     its shape, x (fastest) first\n"
     "The array to time:\n"
+    "  --synthetic         a generated 3D float field, in place of a file\n"
     "  --convert LIST      convert to these types\n"
     "  --size LIST         crop to whole blocks and repeat to these sizes, such as 512M\n"
     "  --tile NXxNYxNZ     the same, to this shape\n"
@@ -50,6 +51,7 @@ enum {
   SIZE,
   TILE,
   SWEEP,
+  SYNTHETIC,
   DIMS,
   RELATIVE,
   HEADER,
@@ -68,27 +70,18 @@ enum {
   VERSION
 };
 
-static const struct option long_options[] = {{"convert", required_argument, NULL, CONVERT},
-                                             {"size", required_argument, NULL, SIZE},
-                                             {"tile", required_argument, NULL, TILE},
-                                             {"sweep", no_argument, NULL, SWEEP},
-                                             {"dims", required_argument, NULL, DIMS},
-                                             {"relative", required_argument, NULL, RELATIVE},
-                                             {"header", required_argument, NULL, HEADER},
-                                             {"index", required_argument, NULL, INDEX},
-                                             {"threads", required_argument, NULL, THREADS},
-                                             {"memory", required_argument, NULL, MEMORY},
-                                             {"peer", required_argument, NULL, PEER},
-                                             {"seconds", required_argument, NULL, SECONDS},
-                                             {"repeats", required_argument, NULL, REPEATS},
-                                             {"first-call", no_argument, NULL, FIRST_CALL},
-                                             {"targets", required_argument, NULL, TARGETS},
-                                             {"only", required_argument, NULL, ONLY},
-                                             {"csv", required_argument, NULL, CSV},
-                                             {"json", required_argument, NULL, JSON},
-                                             {"help", no_argument, NULL, HELP},
-                                             {"version", no_argument, NULL, VERSION},
-                                             {0}};
+static const struct option long_options[] = {
+    {"convert", required_argument, NULL, CONVERT},   {"size", required_argument, NULL, SIZE},
+    {"tile", required_argument, NULL, TILE},         {"sweep", no_argument, NULL, SWEEP},
+    {"synthetic", no_argument, NULL, SYNTHETIC},     {"dims", required_argument, NULL, DIMS},
+    {"relative", required_argument, NULL, RELATIVE}, {"header", required_argument, NULL, HEADER},
+    {"index", required_argument, NULL, INDEX},       {"threads", required_argument, NULL, THREADS},
+    {"memory", required_argument, NULL, MEMORY},     {"peer", required_argument, NULL, PEER},
+    {"seconds", required_argument, NULL, SECONDS},   {"repeats", required_argument, NULL, REPEATS},
+    {"first-call", no_argument, NULL, FIRST_CALL},   {"targets", required_argument, NULL, TARGETS},
+    {"only", required_argument, NULL, ONLY},         {"csv", required_argument, NULL, CSV},
+    {"json", required_argument, NULL, JSON},         {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, VERSION},         {0}};
 
 enum { SWEEP_FIRST_BYTES = 64 << 10, SWEEP_LAST_BYTES = 512 << 20 };
 
@@ -173,6 +166,9 @@ static void parse_option(options *chosen, int option) {
   case SWEEP:
     chosen->sweep = true;
     break;
+  case SYNTHETIC:
+    chosen->synthetic = true;
+    break;
   case PEER:
     chosen->peer = optarg;
     break;
@@ -254,7 +250,7 @@ options parse_options(int argc, char **argv) {
   }
   chosen.paths = argv + optind;
   chosen.path_count = (size_t)(argc - optind);
-  if (!chosen.path_count == !chosen.targets) {
+  if ((chosen.path_count || chosen.synthetic) == (chosen.targets != NULL)) {
     fail("name files or folders to time, or else --targets; see zest-bench --help");
   }
   if (chosen.only && !chosen.targets) {

@@ -19,6 +19,7 @@ typedef struct options {
   list dims;        /* 0: the file's own */
   list sizes;       /* 0: the file's own */
   zest_field shape;
+  bool synthetic;
   bool sweep;
   coding_mode modes[LIST_LIMIT];
   size_t mode_count;

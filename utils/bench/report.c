@@ -192,7 +192,7 @@ static short_text engine_text(const engine *on) {
                                      : short_format("%s%s", library, policy);
 }
 
-#define ROW "%-28s %-18s %7s %7s %9s %13s %5s %11s %5s"
+#define ROW "%-29s %-18s %7s %7s %9s %13s %5s %11s %5s"
 #define FIRST_CALL_COLUMNS " %9s %8s %8s %8s"
 
 static void print_heading(report *out, const sample *input) {

@@ -1,5 +1,6 @@
 #include "bench/sample.h"
 
+#include "bench/synthetic.h"
 #include "common/values.h"
 
 #include <errno.h>
@@ -7,8 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static const char *path_of(const raw_file *file) { return file->path ? file->path : "synthetic"; }
+
 static void read_values(const raw_file *file, buffer *values) {
   size_t size = zest_field_bytes(&file->field);
+  if (!file->path) {
+    synthesize(buffer_reserve(values, size));
+    return;
+  }
   FILE *input = fopen(file->path, "rb");
   if (!input || fread(buffer_reserve(values, size), 1, size, input) != size) {
     fail("cannot read %s: %s", file->path, input && feof(input) ? "it shrank" : strerror(errno));
@@ -64,7 +71,7 @@ static zest_field planned_field(const raw_file *file, const recipe *steps) {
   field.type = steps->type ? steps->type : field.type;
   if (steps->shape.dims) {
     if (steps->shape.dims != field.dims) {
-      fail("%s has %u axes, so it cannot be repeated to %s", file->path, field.dims,
+      fail("%s has %u axes, so it cannot be repeated to %s", path_of(file), field.dims,
            shape_text(&steps->shape).text);
     }
     memcpy(field.size, steps->shape.size, sizeof field.size);
@@ -146,7 +153,7 @@ static void make_values(sample *made, const raw_file *file, const zest_field *ta
     buffer_release(&values);
   }
   free(made->path);
-  made->path = format_text("%s", file->path);
+  made->path = format_text("%s", path_of(file));
   made->name = basename(made->path);
   made->made = *target;
   made->version++;
@@ -154,7 +161,7 @@ static void make_values(sample *made, const raw_file *file, const zest_field *ta
 
 void sample_make(sample *made, const raw_file *file, const recipe *steps) {
   zest_field target = planned_field(file, steps);
-  if (!made->path || strcmp(made->path, file->path) != 0 || made->made.type != target.type ||
+  if (!made->path || strcmp(made->path, path_of(file)) != 0 || made->made.type != target.type ||
       !same_shape(&made->made, &target)) {
     make_values(made, file, &target);
   }

@@ -1,5 +1,7 @@
 #include "bench/survey.h"
 
+#include "bench/synthetic.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -56,6 +58,19 @@ static void run_sample(const options *chosen, report *out) {
   }
 }
 
+static void run_field(const options *chosen, report *out, const raw_file *file) {
+  for (size_t type = 0; type < chosen->types.count; type++) {
+    for (size_t size = 0; size < chosen->sizes.count; size++) {
+      for (size_t dims = 0; dims < chosen->dims.count; dims++) {
+        recipe steps = {(zest_type)chosen->types.items[type], chosen->sizes.items[size],
+                        chosen->shape, (unsigned)chosen->dims.items[dims]};
+        sample_make(&out->state->input, file, &steps);
+        run_sample(chosen, out);
+      }
+    }
+  }
+}
+
 static bool run_file(const options *chosen, report *out, const char *path) {
   raw_file file;
   short_text problem;
@@ -63,16 +78,7 @@ static bool run_file(const options *chosen, report *out, const char *path) {
     notice("%s: %s", path, problem.text);
     return false;
   }
-  for (size_t type = 0; type < chosen->types.count; type++) {
-    for (size_t size = 0; size < chosen->sizes.count; size++) {
-      for (size_t dims = 0; dims < chosen->dims.count; dims++) {
-        recipe steps = {(zest_type)chosen->types.items[type], chosen->sizes.items[size],
-                        chosen->shape, (unsigned)chosen->dims.items[dims]};
-        sample_make(&out->state->input, &file, &steps);
-        run_sample(chosen, out);
-      }
-    }
-  }
+  run_field(chosen, out, &file);
   return true;
 }
 
@@ -114,6 +120,9 @@ static void run_folder(const options *chosen, report *out, const char *folder, u
 
 bool run_survey(const options *chosen, report *out) {
   bool complete = true;
+  if (chosen->synthetic) {
+    run_field(chosen, out, &(raw_file){.field = synthetic_field()});
+  }
   for (size_t at = 0; at < chosen->path_count; at++) {
     const char *path = chosen->paths[at];
     if (!is_folder(path)) {
