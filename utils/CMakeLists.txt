@@ -80,3 +80,4 @@ target_compile_definitions(
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(zest-command zest-bench PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 install(TARGETS zest-command zest-bench)
+install(FILES zest.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import resource
 import signal
 import subprocess
@@ -140,3 +141,10 @@ def test_info(zest):
     text = zest("--info -z -", read("f.zfp")).stdout.decode()
     assert "100x48x20 (x first), or --shape 20,48,100" in text
     assert "accuracy 0.25" in text
+
+
+@pytest.mark.parametrize("manual", ["docs/command.md", "utils/zest.1"])
+def test_manuals_name_every_option(zest, manual):
+    text = (Path(__file__).parents[2] / manual).read_text().replace("\\-", "-")
+    options = set(re.findall(r"--[a-z-]+", zest("--help").stdout.decode()))
+    assert {name for name in options if name not in text} <= {"--help", "--version"}
