@@ -10,6 +10,10 @@ target_link_libraries(compress-whole PRIVATE zest-utils-common)
 set_target_properties(compress-whole PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                                 ${PROJECT_BINARY_DIR}/tests/bin)
 
+set(utils ${PROJECT_SOURCE_DIR}/utils)
+zest_add_fuzzer(npy fuzz_npy.c ${utils}/command/npy_header.c ${utils}/common/names.c)
+target_include_directories(zest-fuzz-npy PRIVATE ${utils} ../fuzz)
+
 function(add_utils_test name file)
   cmake_parse_arguments(PARSE_ARGV 2 test "" "" "OPTIONS;LABELS")
   zest_add_test(

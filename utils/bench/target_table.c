@@ -16,39 +16,39 @@
 
 /* The first call leads, so that it is also the first of the process. */
 static const target table[] = {
-  {"gpu-latency", {"4 MiB 1D rate 8 first call"},  GPU_FIRST_CALL,  VORTICITY, MIB(4, 1), RATE(8), MEMORY_DEVICE, {80, 80}, {0, 0}},
-  {"gpu-latency", {"4 MiB 1D rate 8 steady call"}, GPU_STEADY_CALL, VORTICITY, MIB(4, 1), RATE(8), MEMORY_DEVICE, {20, 20}, {14, 14}},
+  {"gpu-latency", {"4 MiB 1D rate 8 first call"},  VORTICITY, MIB(4, 1), RATE(8), GPU_FIRST_CALL,  MEMORY_DEVICE, {80, 80}, {0, 0}},
+  {"gpu-latency", {"4 MiB 1D rate 8 steady call"}, VORTICITY, MIB(4, 1), RATE(8), GPU_STEADY_CALL, MEMORY_DEVICE, {20, 20}, {14, 14}},
 
-  {"gpu-rate", {"vorticity f32 3D rate 2"},      GPU_THROUGHPUT, VORTICITY, MIB(512, 3),        RATE(2),   MEMORY_DEVICE, {1800, 1700}, {2400, 2400}},
-  {"gpu-rate", {"vorticity f32 3D rate 8"},      GPU_THROUGHPUT, VORTICITY, MIB(512, 3),        RATE(8),   MEMORY_DEVICE, {1500, 1300}, {2000, 2000}},
-  {"gpu-rate", {"vorticity f32 3D rate 16"},     GPU_THROUGHPUT, VORTICITY, MIB(512, 3),        RATE(16),  MEMORY_DEVICE, {1250, 1100}, {1700, 1700}},
-  {"gpu-rate", {"vorticity f32 2D rate 8"},      GPU_THROUGHPUT, VORTICITY, MIB(512, 2),        RATE(8),   MEMORY_DEVICE, {1100, 1100}, {2000, 2000}},
-  {"gpu-rate", {"vorticity f32 1D rate 8"},      GPU_THROUGHPUT, VORTICITY, MIB(512, 1),        RATE(8),   MEMORY_DEVICE, {1000, 1000}, {2000, 2000}},
-  {"gpu-rate", {"vorticity 500x500x100 rate 8"}, GPU_THROUGHPUT, VORTICITY, BOX(500, 500, 100), RATE(8),   MEMORY_DEVICE, {1050, 900},  {1600, 1600}},
-  {"gpu-rate", {"deepconv f32 3D rate 8"},       GPU_THROUGHPUT, DEEPCONV,  MIB(512, 3),        RATE(8),   MEMORY_DEVICE, {1200, 1050}, {1800, 1800}},
-  {"gpu-rate", {"wmag 501x499x509 rate 5.3"},    GPU_THROUGHPUT, WMAG,      BOX(501, 499, 509), RATE(5.3), MEMORY_DEVICE, {1000, 900},  {1800, 1800}},
-  {"gpu-rate", {"wrf_u f32 4D rate 8"},          GPU_THROUGHPUT, WRF_U,     MIB(512, 4),        RATE(8),   MEMORY_DEVICE, {400, 400},   {1200, 1200}},
-  {"gpu-rate", {"uvel f64 3D rate 8"},           GPU_THROUGHPUT, UVEL,      MIB(512, 3),        RATE(8),   MEMORY_DEVICE, {1850, 1500}, {2300, 2300}},
-  {"gpu-rate", {"uvel f64 3D rate 32"},          GPU_THROUGHPUT, UVEL,      MIB(512, 3),        RATE(32),  MEMORY_DEVICE, {1300, 1000}, {1700, 1700}},
+  {"gpu-rate", {"vorticity f32 3D rate 2"},      VORTICITY, MIB(512, 3),        RATE(2),   GPU_THROUGHPUT, MEMORY_DEVICE, {1800, 1700}, {2400, 2400}},
+  {"gpu-rate", {"vorticity f32 3D rate 8"},      VORTICITY, MIB(512, 3),        RATE(8),   GPU_THROUGHPUT, MEMORY_DEVICE, {1500, 1300}, {2000, 2000}},
+  {"gpu-rate", {"vorticity f32 3D rate 16"},     VORTICITY, MIB(512, 3),        RATE(16),  GPU_THROUGHPUT, MEMORY_DEVICE, {1250, 1100}, {1700, 1700}},
+  {"gpu-rate", {"vorticity f32 2D rate 8"},      VORTICITY, MIB(512, 2),        RATE(8),   GPU_THROUGHPUT, MEMORY_DEVICE, {1100, 1100}, {2000, 2000}},
+  {"gpu-rate", {"vorticity f32 1D rate 8"},      VORTICITY, MIB(512, 1),        RATE(8),   GPU_THROUGHPUT, MEMORY_DEVICE, {1000, 1000}, {2000, 2000}},
+  {"gpu-rate", {"vorticity 500x500x100 rate 8"}, VORTICITY, BOX(500, 500, 100), RATE(8),   GPU_THROUGHPUT, MEMORY_DEVICE, {1050, 900},  {1600, 1600}},
+  {"gpu-rate", {"deepconv f32 3D rate 8"},       DEEPCONV,  MIB(512, 3),        RATE(8),   GPU_THROUGHPUT, MEMORY_DEVICE, {1200, 1050}, {1800, 1800}},
+  {"gpu-rate", {"wmag 501x499x509 rate 5.3"},    WMAG,      BOX(501, 499, 509), RATE(5.3), GPU_THROUGHPUT, MEMORY_DEVICE, {1000, 900},  {1800, 1800}},
+  {"gpu-rate", {"wrf_u f32 4D rate 8"},          WRF_U,     MIB(512, 4),        RATE(8),   GPU_THROUGHPUT, MEMORY_DEVICE, {400, 400},   {1200, 1200}},
+  {"gpu-rate", {"uvel f64 3D rate 8"},           UVEL,      MIB(512, 3),        RATE(8),   GPU_THROUGHPUT, MEMORY_DEVICE, {1850, 1500}, {2300, 2300}},
+  {"gpu-rate", {"uvel f64 3D rate 32"},          UVEL,      MIB(512, 3),        RATE(32),  GPU_THROUGHPUT, MEMORY_DEVICE, {1300, 1000}, {1700, 1700}},
 
-  {"gpu-tolerance", {"uvel f64 3D indexed"},      GPU_THROUGHPUT, UVEL,      MIB(512, 3), TOLERANCE(true), MEMORY_DEVICE, {1000, 1100}, {1800, 1800}},
-  {"gpu-tolerance", {"vorticity f32 3D indexed"}, GPU_THROUGHPUT, VORTICITY, MIB(512, 3), TOLERANCE(true), MEMORY_DEVICE, {800, 900},   {1400, 1400}},
+  {"gpu-tolerance", {"uvel f64 3D indexed"},      UVEL,      MIB(512, 3), TOLERANCE(true), GPU_THROUGHPUT, MEMORY_DEVICE, {1000, 1100}, {1800, 1800}},
+  {"gpu-tolerance", {"vorticity f32 3D indexed"}, VORTICITY, MIB(512, 3), TOLERANCE(true), GPU_THROUGHPUT, MEMORY_DEVICE, {800, 900},   {1400, 1400}},
 
-  {"gpu-host", {"512 MiB rate 8 pinned"},   GPU_THROUGHPUT, VORTICITY, MIB(512, 3), RATE(8), MEMORY_PINNED,   {45, 45}, {55, 55}},
-  {"gpu-host", {"512 MiB rate 8 pageable"}, GPU_THROUGHPUT, VORTICITY, MIB(512, 3), RATE(8), MEMORY_PAGEABLE, {18, 18}, {0, 0}},
+  {"gpu-host", {"512 MiB rate 8 pinned"},   VORTICITY, MIB(512, 3), RATE(8), GPU_THROUGHPUT, MEMORY_PINNED,   {45, 45}, {55, 55}},
+  {"gpu-host", {"512 MiB rate 8 pageable"}, VORTICITY, MIB(512, 3), RATE(8), GPU_THROUGHPUT, MEMORY_PAGEABLE, {18, 18}, {0, 0}},
 
-  {"omp", {"vorticity f32 3D rate 8"},      TIMES_ONE_CORE,   VORTICITY, MIB(512, 3), RATE(8),          MEMORY_PAGEABLE, {12, 12}, {0, 0}},
-  {"omp", {"vorticity tolerance indexed"}, TIMES_ONE_CORE,   VORTICITY, MIB(512, 3), TOLERANCE(true),  MEMORY_PAGEABLE, {12, 12}, {0, 0}},
-  {"omp", {"vorticity tolerance no index"}, DECODING_SPEEDUP, VORTICITY, MIB(512, 3), TOLERANCE(false), MEMORY_PAGEABLE, {0, 6},   {0, 0}},
-  {"omp", {"uvel f64 3D rate 16"},          TIMES_ONE_CORE,   UVEL,      MIB(512, 3), RATE(16),         MEMORY_PAGEABLE, {12, 12}, {0, 0}},
+  {"omp", {"vorticity f32 3D rate 8"},       VORTICITY, MIB(512, 3), RATE(8),          TIMES_ONE_CORE,   MEMORY_PAGEABLE, {12, 12}, {0, 0}},
+  {"omp", {"vorticity tolerance indexed"},  VORTICITY, MIB(512, 3), TOLERANCE(true),  TIMES_ONE_CORE,   MEMORY_PAGEABLE, {12, 12}, {0, 0}},
+  {"omp", {"vorticity tolerance no index"}, VORTICITY, MIB(512, 3), TOLERANCE(false), DECODING_SPEEDUP, MEMORY_PAGEABLE, {0, 6},   {0, 0}},
+  {"omp", {"uvel f64 3D rate 16"},           UVEL,      MIB(512, 3), RATE(16),         TIMES_ONE_CORE,   MEMORY_PAGEABLE, {12, 12}, {0, 0}},
 
-  {"cpu-main", {"vorticity f32 3D rate 8"}, TIMES_PEER, VORTICITY, MIB(64, 3), RATE(8),  MEMORY_PAGEABLE, {12, 8}, {20, 15}},
-  {"cpu-main", {"uvel f64 3D rate 16"},     TIMES_PEER, UVEL,      MIB(64, 3), RATE(16), MEMORY_PAGEABLE, {9, 6},  {15, 12}},
+  {"cpu-main", {"vorticity f32 3D rate 8"}, VORTICITY, MIB(64, 3), RATE(8),  TIMES_PEER, MEMORY_PAGEABLE, {12, 8}, {20, 15}},
+  {"cpu-main", {"uvel f64 3D rate 16"},     UVEL,      MIB(64, 3), RATE(16), TIMES_PEER, MEMORY_PAGEABLE, {9, 6},  {15, 12}},
 };
 
 /* Stands for every other type, dimension and mode. */
 static const target matrix_cell =
-  {"cpu-matrix", {""}, TIMES_PEER, NULL, MIB(8, 0), RATE(8), MEMORY_PAGEABLE, {4, 3}, {8, 8}};
+  {"cpu-matrix", {""}, NULL, MIB(8, 0), RATE(8), TIMES_PEER, MEMORY_PAGEABLE, {4, 3}, {8, 8}};
 /* clang-format on */
 
 /* A header may cost a tenth. */

@@ -17,10 +17,10 @@ typedef enum metric {
 typedef struct target {
   const char *group;
   short_text name;
-  metric measured;
   const char *file;
   recipe steps;
   format form;
+  metric measured;
   memory_kind memory;
   double must[DIRECTIONS];
   double aim[DIRECTIONS];
