@@ -31,6 +31,7 @@ else()
   target_compile_options(zest-utils-common PUBLIC -Wno-unknown-pragmas)
 endif()
 
+find_package(Threads REQUIRED)
 add_executable(
   zest-command
   command/arrays.c
@@ -53,8 +54,9 @@ add_executable(
   command/session.c
   command/sink.c
   command/source.c
+  command/transfer.c
   command/transpose.c)
-target_link_libraries(zest-command PRIVATE zest-utils-common)
+target_link_libraries(zest-command PRIVATE zest-utils-common Threads::Threads)
 set_target_properties(zest-command PROPERTIES OUTPUT_NAME zest)
 
 add_executable(

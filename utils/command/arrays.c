@@ -138,7 +138,7 @@ void array_write(array_writer *array, const box *part, void *values) {
     swap_bytes(layout->field.type, values, count);
   }
   for (uint64_t place = 0; place < count; place += run) {
-    output_write(array->file, offset_of(layout, part, place), (char *)values + place * width,
-                 run * width);
+    output_write_behind(array->file, offset_of(layout, part, place), (char *)values + place * width,
+                        run * width);
   }
 }

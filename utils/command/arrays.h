@@ -32,7 +32,7 @@ typedef struct array_writer {
 /* Starts -o, which will be given these tiles in turn. */
 array_writer array_create(const options *chosen, output *file, const tiling *tiles);
 
-/* May leave the values byte-swapped. */
+/* As output_write_behind. May leave the values byte-swapped. */
 void array_write(array_writer *array, const box *part, void *values);
 
 #endif

@@ -136,6 +136,7 @@ static void prepare_sink(compression *job, const box *slab, bool is_first) {
 
 static void decode_again(compression *job, const box *slab, const zest_piece *piece, size_t size) {
   session *run = job->run;
+  output_wait(job->copy.file);
   require(run->stream, zest_decompress_piece(run->stream, &slab->field, job->decoded,
                                              job->out.buffer, size, piece, NULL));
   if (run->chosen->statistics || run->chosen->verify) {
@@ -206,6 +207,7 @@ void compress_file(session *run) {
     compress_slab(&job, &slab);
     session_progress(run, "compressing", number + 1, run->slabs.count);
   }
+  output_wait(&run->outputs[RAW_OUTPUT]);
   free(job.values);
   free(job.decoded);
   array_close(&job.array);

@@ -11,9 +11,10 @@ static void write_slabs(source *from, const box *region) {
   session *run = from->run;
   tiling slabs = region ? session_plan_slabs(run, &region->field) : run->slabs;
   array_writer array = array_create(run->chosen, &run->outputs[RAW_OUTPUT], &slabs);
-  void *values = allocate_slab(&slabs);
+  void *buffers[] = {allocate_slab(&slabs), allocate_slab(&slabs)};
   for (uint64_t number = 0; number < slabs.count; number++) {
     box slab = tile_at(&slabs, number);
+    void *values = buffers[number % 2];
     if (region) {
       box in_field = slab;
       for (unsigned axis = 0; axis < slab.field.dims; axis++) {
@@ -26,7 +27,9 @@ static void write_slabs(source *from, const box *region) {
     array_write(&array, &slab, values);
     session_progress(run, "decoding", number + 1, slabs.count);
   }
-  free(values);
+  output_wait(array.file);
+  free(buffers[0]);
+  free(buffers[1]);
 }
 
 /* Checking the checksum would read the whole file, so that is done only on request. */

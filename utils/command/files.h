@@ -2,7 +2,7 @@
 #ifndef COMMAND_FILES_H
 #define COMMAND_FILES_H
 
-#include "common/program.h"
+#include "command/transfer.h"
 
 enum { INPUT_HEAD_BYTES = 32 };
 
@@ -50,6 +50,7 @@ typedef struct output {
   char *path;      /* OUTPUT_REPLACE */
   char *temporary;
   uint64_t size;
+  transfer latest;
 } output;
 
 /* "-" is standard output, and NULL discards. */
@@ -63,6 +64,11 @@ void output_allow_seeking(output *file);
 
 void output_write(output *file, uint64_t offset, const void *bytes, size_t size);
 
+/* Writes while the caller goes on. The bytes must stay as they are until the next call on this
+ * output has returned, so callers take turns with two buffers. */
+void output_write_behind(output *file, uint64_t offset, const void *bytes, size_t size);
+void output_wait(output *file);
+
 /* Hands back what was written, and leaves the output empty. */
 input output_take_back(output *file);
 
@@ -73,7 +79,7 @@ void outputs_commit(output *files, size_t count);
 /* Whether two paths, or the streams that "-" stands for, are one file that can hold data. */
 bool same_file(const char *first, int first_standard_fd, const char *second);
 
-/* Time spent reading and writing. */
+/* Time spent reading, and waiting for writes. */
 extern double file_seconds;
 
 #endif

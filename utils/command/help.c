@@ -37,7 +37,7 @@ const char help_text[] =
     "  --region X0:X1,Y0:Y1,...     half-open, x first; fast at fixed rate or with an index\n"
     "Execution:\n"
     "  -x serial|omp[=THREADS[,CHUNK]]|cuda|hip     default: all cores\n"
-    "  --slab SIZE        most of the array to hold at once (default: 128M)\n"
+    "  --slab SIZE        most of the array to hold at once (default: 100M)\n"
     "Reports:\n"
     "  -s                 error statistics\n"
     "  --verify           decode after compressing, and fail if a promise is broken\n"

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DEFAULT_SLAB_BYTES = 128 << 20, UNLIMITED_BITS = 16658, FULL_PRECISION = 64 };
+enum { DEFAULT_SLAB_BYTES = 100 << 20, UNLIMITED_BITS = 16658, FULL_PRECISION = 64 };
 
 enum {
   SHAPE = 256,

@@ -165,23 +165,41 @@ void output_allow_seeking(output *file) {
   }
 }
 
-void output_write(output *file, uint64_t offset, const void *bytes, size_t size) {
+void output_wait(output *file) {
   double start = seconds_now();
-  for (size_t done = 0; done < size && file->kind != OUTPUT_DISCARD;) {
-    const char *rest = (const char *)bytes + done;
-    ssize_t count = file->kind == OUTPUT_DIRECT
-                        ? write(file->fd, rest, size - done)
-                        : pwrite(file->fd, rest, size - done, (off_t)(offset + done));
-    if (count < 0 && errno != EINTR) {
-      fail_writing(file);
-    }
-    done += count > 0 ? (size_t)count : 0;
+  errno = transfer_wait(&file->latest);
+  if (errno) {
+    fail_writing(file);
   }
-  file->size = larger(file->size, offset + size);
   file_seconds += seconds_now() - start;
 }
 
+static void start_writing(output *file, uint64_t offset, const void *bytes, size_t size,
+                          bool behind) {
+  output_wait(file);
+  file->size = larger(file->size, offset + size);
+  if (file->kind != OUTPUT_DISCARD) {
+    double start = seconds_now();
+    file->latest = (transfer){.fd = file->fd,
+                              .offset = file->kind == OUTPUT_DIRECT ? -1 : (int64_t)offset,
+                              .bytes = bytes,
+                              .size = size};
+    transfer_start(&file->latest, behind);
+    file_seconds += seconds_now() - start;
+  }
+}
+
+void output_write_behind(output *file, uint64_t offset, const void *bytes, size_t size) {
+  start_writing(file, offset, bytes, size, true);
+}
+
+void output_write(output *file, uint64_t offset, const void *bytes, size_t size) {
+  start_writing(file, offset, bytes, size, false);
+  output_wait(file);
+}
+
 input output_take_back(output *file) {
+  output_wait(file);
   input written = {.name = file->name, .fd = file->fd, .seekable = true, .size = file->size};
   written.head_size = input_read(&written, 0, written.head, sizeof written.head);
   file->size = 0;
@@ -211,6 +229,7 @@ static void empty_spool(output *file) {
 
 void outputs_commit(output *files, size_t count) {
   for (output *file = files; file < files + count; file++) {
+    output_wait(file);
     if (file->kind == OUTPUT_SPOOLED) {
       empty_spool(file);
     }

@@ -33,6 +33,7 @@ sink sink_open(session *run, output *file, zest_trailer *trailer, bool promise_t
   sink out = {.run = run, .file = file, .trailer = trailer};
   out.capacity = larger(session_bound(run, &run->slabs.tile), COPY_BYTES) + MARGIN_BYTES;
   out.buffer = resize_memory(NULL, out.capacity);
+  out.spare = resize_memory(NULL, out.capacity);
   start(&out, promise_trailer);
   return out;
 }
@@ -43,9 +44,12 @@ void sink_advance(sink *out, uint64_t bits) {
     zest_stream *stream = out->run->stream;
     require(stream, zest_trailer_hash(stream, out->trailer, out->buffer, complete));
   }
-  output_write(out->file, out->bits / 8, out->buffer, complete);
+  uint8_t *sent = out->buffer;
+  output_write_behind(out->file, out->bits / 8, sent, complete);
   out->bits += bits;
-  out->buffer[0] = out->bits % 8 ? out->buffer[complete] : 0;
+  out->buffer = out->spare;
+  out->spare = sent;
+  out->buffer[0] = out->bits % 8 ? sent[complete] : 0;
 }
 
 static uint8_t low_bits(uint8_t byte, unsigned count) { return byte & ((1U << count) - 1); }
@@ -112,7 +116,9 @@ void sink_close(sink *out, bool with_trailer) {
   session *run = out->run;
   uint64_t stream_bits = out->bits;
   pad(out);
+  output_wait(out->file);
   free(out->buffer);
+  free(out->spare);
   run->stream_bytes = out->bits / 8;
   if (with_trailer) {
     size_t size = 0;

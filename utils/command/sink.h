@@ -11,6 +11,7 @@ typedef struct sink {
   uint64_t bits;
   uint64_t header_bits;
   uint8_t *buffer; /* starts with the last byte, while that is incomplete */
+  uint8_t *spare;  /* the previous buffer, which may still be being written */
   size_t capacity; /* enough for any of the session's slabs */
 } sink;
 

@@ -68,9 +68,11 @@ void transpose_to_scratch(array_reader *array, uint64_t limit) {
     box part = tile_at(&tiles, number);
     box stored = mirrored(part);
     array_read(array, &stored, from);
+    output_wait(&scratch);
     transpose(&part.field, from, to);
     array_write(&copy, &part, to);
   }
+  output_wait(&scratch);
   free(from);
   free(to);
   scratch.name = array->file.name;
