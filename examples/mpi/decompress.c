@@ -2,10 +2,10 @@
  * the bytes of its own slab. */
 #include "slabs.h"
 
+/* The ranks' ranges overlap, and Open MPI 4.1's collective read can then return wrong bytes. */
 static void *read_bytes(MPI_File file, uint64_t offset, uint64_t size) {
   void *bytes = zeroed(size);
-  MPI_File_read_at_all(file, (MPI_Offset)offset, bytes, mpi_count(size), MPI_BYTE,
-                       MPI_STATUS_IGNORE);
+  MPI_File_read_at(file, (MPI_Offset)offset, bytes, mpi_count(size), MPI_BYTE, MPI_STATUS_IGNORE);
   return bytes;
 }
 

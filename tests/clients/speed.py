@@ -36,6 +36,7 @@ def through_h5py(array, options):
     chunks = tuple(min(edge, size) for size in array.shape)
 
     def write():
+        image.truncate(0)
         with h5py.File(image, "w") as file:
             file.create_dataset(
                 "u",

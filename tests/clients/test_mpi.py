@@ -36,12 +36,12 @@ class Slabs(unittest.TestCase):
             (folder / "zfp").write_bytes(b"a longer file that must not show through" * 10_000)
             shape = [str(size) for size in reversed(array.shape)]
             on_ranks(writers, "MPI_COMPRESS", "in", *shape, *mode, "zfp")
-            zest = [os.environ["ZEST"], "-h", "-f", "-3", *shape, *command_options]
+            zest = [os.environ["ZEST"], "-q", "-h", "-f", "-3", *shape, *command_options]
             self.assertEqual((folder / "zfp").read_bytes(), run(*zest, "-i", "in", "-z", "-"))
 
             on_ranks(readers, "MPI_DECOMPRESS", "zfp", "out")
             self.assertEqual(
-                (folder / "out").read_bytes(), run("zfp", "-h", "-z", "zfp", "-o", "-")
+                (folder / "out").read_bytes(), run("zfp", "-q", "-h", "-z", "zfp", "-o", "-")
             )
 
     def test_fixed_rate(self):
