@@ -27,6 +27,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID
   target_compile_definitions(zest_engines PRIVATE ZEST_BUILD_X86)
   zest_add_lanes(avx2 ZEST_USE_AVX2 "${avx2}")
   zest_add_lanes(avx512 ZEST_USE_AVX512 "${avx512}")
+  foreach(width 32 64)
+    zest_add_build(zest_across_avx2_${width} lanes/across.c "ZEST_WIDTH=${width};ZEST_USE_AVX2" "${avx2}")
+    zest_add_build(zest_across_avx512_${width} lanes/across.c
+                   "ZEST_WIDTH=${width};ZEST_USE_AVX512;ZEST_USE_PDEP" "${avx512}")
+  endforeach()
   zest_add_build(zest_coders_bmi coder/coder.c "" "${avx2}")
   zest_add_build(zest_coders_pdep coder/coder.c ZEST_USE_PDEP "${avx2}")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")

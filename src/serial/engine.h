@@ -54,11 +54,25 @@ typedef struct zest_coder {
   void (*measure)(const zest_coding *coding, zest_input *input, uint32_t *bits, unsigned count);
 } zest_coder;
 
+/* Where it is faster, a plane coder that takes a batch's first `blocks` blocks across the lanes. */
+typedef struct zest_lane_coder {
+  void (*encode)(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+                 zest_output *output);
+  /* Only for lossy fixed rate at full precision, with ZEST_READ_AHEAD_BYTES after the blocks. It
+   * gives no lengths, and may return false to leave the batch to the other coder. */
+  bool (*decode)(const zest_coding *coding, const zest_input *input, zest_batch *batch,
+                 unsigned blocks);
+} zest_lane_coder;
+
+/* Fewer blocks than this are not worth it. */
+enum { ZEST_LANE_CODER_BLOCKS = 6 };
+
 typedef struct zest_engine {
   const char *name;
   const zest_lanes *narrow;
   const zest_lanes *wide;
   const zest_coder *coders;
+  const zest_lane_coder *lane_coders[4]; /* by dimensions; NULL where there is none */
 } zest_engine;
 
 enum { ZEST_MAX_ENGINES = 4 };

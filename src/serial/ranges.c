@@ -26,6 +26,7 @@ uint32_t zest_encode_range(const zest_engine *engine, const zest_encode_job *job
   zest_coding coding = job->coding;
   const zest_lanes *lanes = zest_lanes_for(engine, &coding);
   const zest_coder *coder = zest_coder_for(engine, &coding);
+  const zest_lane_coder *across = engine->lane_coders[coding.dims - 1];
   unsigned least_depth = first_depth(&coding, end - first), calm = 0;
   uint32_t warnings = 0;
   zest_cursor cursor;
@@ -39,6 +40,10 @@ uint32_t zest_encode_range(const zest_engine *engine, const zest_encode_job *job
     zest_cursor_gather(&cursor);
     for (unsigned done = 0;; batch.depth += DEPTH_STEP, calm = 0) {
       warnings |= lanes->analyze(&coding, &cursor.rows, count, &batch);
+      if (across && across->encode && count >= ZEST_LANE_CODER_BLOCKS) {
+        across->encode(&coding, &batch, count, output);
+        break;
+      }
       done = coder->encode(&coding, &batch, done, count, output);
       if (done == count) {
         break;

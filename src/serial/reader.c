@@ -15,6 +15,10 @@ void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest
                           .block = NOWHERE,
                           .blocks = blocks,
                           .exact_block = NOWHERE};
+  if (zest_is_fixed_rate(coding) && !zest_is_reversible(coding) &&
+      coding->maxprec >= coding->width) {
+    reader->across = engine->lane_coders[coding->dims - 1];
+  }
   if (source->size_is_bound && zest_is_fixed_rate(coding)) {
     uint64_t end = zest_divide_up(source->first_block_bit + blocks * coding->maxbits, 8);
     reader->input.size = zest_min(reader->input.size, end - source->offset);
@@ -102,8 +106,22 @@ static uint64_t begin_reading(zest_reader *reader, unsigned count) {
   return zest_reader_bit(reader);
 }
 
+static bool decode_across(zest_reader *reader, zest_batch *batch, unsigned count) {
+  uint64_t after = reader->input.bit + (uint64_t)count * reader->coding->maxbits;
+  if (count < ZEST_LANE_CODER_BLOCKS || after / 8 + ZEST_READ_AHEAD_BYTES > reader->input.size ||
+      !reader->across->decode(reader->coding, &reader->input, batch, count)) {
+    return false;
+  }
+  reader->input.bit = after;
+  reader->block += count;
+  return true;
+}
+
 zest_status zest_reader_decode(zest_reader *reader, zest_batch *batch, unsigned first,
                                unsigned end) {
+  if (reader->across && first == 0 && decode_across(reader, batch, end)) {
+    return ZEST_OK;
+  }
   uint64_t bit = begin_reading(reader, end - first);
   reader->coder->decode(reader->coding, &reader->input, batch, first, end);
   return advance(reader, bit, batch->bits + first, end - first);

@@ -9,6 +9,7 @@
 typedef struct zest_reader {
   const zest_coding *coding;
   const zest_coder *coder;
+  const zest_lane_coder *across; /* NULL unless it serves this coding */
   const zest_source *source;
   const zest_index *index;
   zest_input input;

@@ -91,12 +91,12 @@ ZEST_INLINE uint64_t put_planes_4d(bit_writer *out, const uint8_t *string, uint6
   for (; plane < planes && known < 256 && out->bit < budget; plane++) {
     const uint8_t *bits = string + 32 * plane;
     uint64_t reach = 0;
-    for (uint64_t word = 0; word < 4; word++) {
-      uint64_t length = bit_length(load_word(bits + 8 * word));
-      reach = zest_max(reach, (64 * word + length) & -(uint64_t)(length != 0));
+    for (uint64_t part = 0; part < 4; part++) {
+      uint64_t length = bit_length(load_word(bits + 8 * part));
+      reach = zest_max(reach, (64 * part + length) & -(uint64_t)(length != 0));
     }
-    for (uint64_t word = 0; word < known / 64; word++) {
-      put_word(out, load_word(bits + 8 * word));
+    for (uint64_t part = 0; part < known / 64; part++) {
+      put_word(out, load_word(bits + 8 * part));
     }
     put(out, low_bits(load_word(bits + known / 64 * 8), known % 64), known % 64);
     if (reach > known) {
@@ -109,6 +109,14 @@ ZEST_INLINE uint64_t put_planes_4d(bit_writer *out, const uint8_t *string, uint6
   return plane;
 }
 
+/* Leaves the writer at `end`, from either side. */
+ZEST_INLINE void put_verbatim(bit_writer *out, const uint8_t *bits, uint64_t end) {
+  for (; out->bit < end; bits += 8) {
+    put_word(out, load_word(bits));
+  }
+  cut_at(out, end);
+}
+
 ZEST_INLINE void put_planes(bit_writer *out, const uint8_t *string, uint64_t empty, uint64_t planes,
                             uint64_t budget, unsigned dims) {
   uint64_t values = zest_block_values(dims);
@@ -118,28 +126,26 @@ ZEST_INLINE void put_planes(bit_writer *out, const uint8_t *string, uint64_t emp
           : dims == 2 ? put_planes_2d(out, string, plane, planes, budget)
           : dims == 3 ? put_planes_3d(out, string, plane, planes, budget)
                       : put_planes_4d(out, string, plane, planes, budget);
-  uint64_t end = zest_min(out->bit + (planes - plane) * values, budget);
-  for (const uint8_t *next = string + plane * values / 8; out->bit < end; next += 8) {
-    put_word(out, load_word(next));
-  }
-  cut_at(out, end);
+  put_verbatim(out, string + plane * values / 8,
+               zest_min(out->bit + (planes - plane) * values, budget));
 }
 
-ZEST_INLINE void put_header(bit_writer *out, const zest_coding *coding, uint64_t exponent,
-                            uint64_t planes) {
-  uint64_t exponent_bits = zest_exponent_bits(coding->width), bits = 0, length = 0;
-  if (zest_is_reversible(coding)) {
-    if (coding->floating) {
-      bits = exponent == ZEST_PATTERNS ? 3 : exponent << 2 | 1;
-      length = exponent == ZEST_PATTERNS ? 2 : 2 + exponent_bits;
-    }
-    bits |= (planes - 1) << length;
-    length += zest_precision_bits(coding->width);
-  } else if (coding->floating) {
-    bits = exponent << 1 | 1;
-    length = 1 + exponent_bits;
-  }
-  put(out, planes ? bits : 0, planes ? length : 1);
+typedef struct block_header {
+  uint32_t bits;
+  uint32_t length;
+} block_header;
+
+/* Written without branches on the block, so that a loop over blocks becomes vector code. */
+ZEST_INLINE block_header header_of(const zest_coding *coding, uint32_t exponent, uint32_t planes) {
+  uint32_t floating = -(uint32_t)coding->floating,
+           reversible = -(uint32_t)zest_is_reversible(coding);
+  uint32_t patterns = -(uint32_t)(exponent == ZEST_PATTERNS), coded = -(uint32_t)(planes != 0);
+  uint32_t form_length = 1 + (reversible & 1);
+  uint32_t bits = (1 | (patterns & 2) | (exponent & ~patterns) << form_length) & floating;
+  uint32_t length = (form_length + (zest_exponent_bits(coding->width) & ~patterns)) & floating;
+  bits |= (planes - 1) << length & reversible;
+  length += zest_precision_bits(coding->width) & reversible;
+  return (block_header){bits & coded, (length & coded) | (1 & ~coded)};
 }
 
 ZEST_INLINE bit_writer resume(zest_output *output) {
@@ -151,17 +157,32 @@ ZEST_INLINE void suspend(const bit_writer *out, zest_output *output) {
   output->bit = out->bit;
 }
 
-ZEST_INLINE void pad(bit_writer *out, zest_output *output, uint64_t count) {
+/* Makes room on the stage for one block. */
+ZEST_INLINE void make_room(bit_writer *out, zest_output *output) {
+  if (UNLIKELY(out->bit >= ZEST_STAGE_FULL_BITS)) {
+    suspend(out, output);
+    zest_output_drain(output);
+    *out = resume(output);
+  }
+}
+
+/* Ends the block that began at `start`, and returns its length. */
+ZEST_INLINE uint32_t pad(bit_writer *out, zest_output *output, uint64_t start, uint64_t minbits) {
+  if (LIKELY(out->bit - start >= minbits)) {
+    return (uint32_t)(out->bit - start);
+  }
+  uint64_t count = start + minbits - out->bit;
   if (count > ZEST_SHORT_PADDING_BITS) {
     suspend(out, output);
     zest_output_zeros(output, count);
     *out = resume(output);
-    return;
+    return (uint32_t)minbits;
   }
   for (; count >= 64; count -= 64) {
     put_word(out, 0);
   }
   put(out, 0, count);
+  return (uint32_t)minbits;
 }
 
 ZEST_INLINE unsigned encode_blocks(const zest_coding *shared, zest_batch *batch, unsigned block,
@@ -169,26 +190,18 @@ ZEST_INLINE unsigned encode_blocks(const zest_coding *shared, zest_batch *batch,
   const zest_coding coding = *shared; /* which stores of bytes cannot alias */
   bit_writer out = resume(output);
   for (; block < end; block++) {
-    if (UNLIKELY(out.bit >= ZEST_STAGE_FULL_BITS)) {
-      suspend(&out, output);
-      zest_output_drain(output);
-      out = resume(output);
-    }
+    make_room(&out, output);
     uint64_t start = out.bit, planes = batch->planes[block];
     uint64_t ready = dims < 3 ? planes : zest_min(planes, batch->depth);
-    put_header(&out, &coding, batch->exponent[block], planes);
+    block_header header = header_of(&coding, batch->exponent[block], batch->planes[block]);
+    put(&out, header.bits, header.length);
     put_planes(&out, batch->strings + block * zest_block_bytes(dims, coding.width),
                batch->empty[block], ready, start + coding.maxbits, dims);
-    uint64_t bits = out.bit - start;
-    if (UNLIKELY(ready < planes && bits < coding.maxbits)) {
+    if (UNLIKELY(ready < planes && out.bit - start < coding.maxbits)) {
       cut_at(&out, start);
       break;
     }
-    if (UNLIKELY(bits < coding.minbits)) {
-      pad(&out, output, coding.minbits - bits);
-      bits = coding.minbits;
-    }
-    batch->bits[block] = (uint32_t)bits;
+    batch->bits[block] = pad(&out, output, start, coding.minbits);
   }
   suspend(&out, output);
   return block;

@@ -177,7 +177,9 @@ ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, co
     depth = (unsigned)zest_min(depth, batch->depth);
     transpose_bits(string, dims, depth);
   }
-  store_strings(string, dims, depth, batch->strings + first * zest_block_bytes(dims, WIDTH));
+  size_t pitch = zest_block_bytes(dims, WIDTH);
+  store_strings(string, depth * zest_block_values(dims) / WIDTH, pitch,
+                batch->strings + first * pitch);
   return found.warnings;
 }
 

@@ -147,32 +147,20 @@ ZEST_INLINE unsigned deepest(const zest_batch *batch, unsigned first, unsigned d
   return dims < 3 ? WIDTH : (most + 7) / 8 * 8;
 }
 
-typedef struct string_places {
-  uintptr_t of_lane[LANES];
-} string_places;
-
-/* Relative to the first string, so that they are constants. */
-ZEST_INLINE string_places place_strings(unsigned dims) {
-  string_places places;
-  UNROLLED for (unsigned lane = 0; lane < LANES; lane++) {
-    places.of_lane[lane] = lane * zest_block_bytes(dims, WIDTH);
-  }
-  return places;
-}
-
-ZEST_INLINE void store_strings(const vector *string, unsigned dims, unsigned depth,
-                               uint8_t *strings) {
-  string_places places = place_strings(dims);
-  ROLLED for (size_t i = 0; i < depth * zest_block_values(dims) / WIDTH; i += GRANULE_WORDS) {
-    scatter_words(places.of_lane, (uintptr_t)(strings + i * WORD_BYTES), string + i);
+/* Moves `words` words of each lane's string, which are `pitch` bytes apart. */
+ZEST_INLINE void store_strings(const vector *string, size_t words, size_t pitch, uint8_t *strings) {
+  uintptr_t places[LANES];
+  UNROLLED for (unsigned lane = 0; lane < LANES; lane++) { places[lane] = lane * pitch; }
+  ROLLED for (size_t i = 0; i < words; i += GRANULE_WORDS) {
+    scatter_words(places, (uintptr_t)(strings + i * WORD_BYTES), string + i);
   }
 }
 
-ZEST_INLINE void load_strings(const uint8_t *strings, unsigned dims, unsigned depth,
-                              vector *string) {
-  string_places places = place_strings(dims);
-  ROLLED for (size_t i = 0; i < depth * zest_block_values(dims) / WIDTH; i += GRANULE_WORDS) {
-    gather_words(places.of_lane, (uintptr_t)(strings + i * WORD_BYTES), string + i);
+ZEST_INLINE void load_strings(const uint8_t *strings, size_t words, size_t pitch, vector *string) {
+  uintptr_t places[LANES];
+  UNROLLED for (unsigned lane = 0; lane < LANES; lane++) { places[lane] = lane * pitch; }
+  ROLLED for (size_t i = 0; i < words; i += GRANULE_WORDS) {
+    gather_words(places, (uintptr_t)(strings + i * WORD_BYTES), string + i);
   }
 }
 

@@ -48,7 +48,8 @@ ZEST_INLINE void synthesize_batch(const zest_coding *coding, unsigned dims, zest
     for (unsigned lane = 0; lane < LANES; lane++) {
       biased[lane] = batch->exponent[first + lane];
     }
-    load_strings(batch->strings + first * pitch, dims, depth, string);
+    load_strings(batch->strings + first * pitch, depth * zest_block_values(dims) / WIDTH, pitch,
+                 string);
     if (dims < 3) {
       join_small(string, dims, block);
     } else {

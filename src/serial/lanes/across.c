@@ -1,0 +1,35 @@
+/* The plane coder across lanes, built for each x86 instruction set. ZEST_EXPORT names the result:
+ * 1D and 2D for a ZEST_WIDTH of 32, and 3D for 64, whatever the width of the values. */
+#include "serial/lanes/decode_across.h"
+
+#if ZEST_WIDTH == 32
+
+#include "serial/lanes/encode_across.h"
+
+static void encode(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+                   zest_output *output) {
+  if (coding->dims == 1) {
+    encode_lanes(coding, 1, batch, blocks, output);
+  } else {
+    encode_lanes(coding, 2, batch, blocks, output);
+  }
+}
+
+static bool decode(const zest_coding *coding, const zest_input *input, zest_batch *batch,
+                   unsigned blocks) {
+  return coding->dims == 1 ? decode_lanes(coding, 1, input, batch, blocks)
+                           : decode_lanes(coding, 2, input, batch, blocks);
+}
+
+const zest_lane_coder ZEST_EXPORT = {encode, decode};
+
+#else
+
+static bool decode(const zest_coding *coding, const zest_input *input, zest_batch *batch,
+                   unsigned blocks) {
+  return decode_lanes(coding, 3, input, batch, blocks);
+}
+
+const zest_lane_coder ZEST_EXPORT = {NULL, decode};
+
+#endif

@@ -1,0 +1,180 @@
+/* The operations of coder/bits.h in every lane at once, for AVX2 and AVX-512. Counts are small. */
+#ifndef ZEST_SERIAL_LANES_BITWISE_H
+#define ZEST_SERIAL_LANES_BITWISE_H
+
+#include "serial/lanes/vector.h"
+
+#if ZEST_WIDTH == 32
+#define X86_LANES(name) X86(name##_epi32)
+#else
+#define X86_LANES(name) X86(name##_epi64)
+#endif
+
+/* Both shifts give zero for a count that is negative or too large. */
+ZEST_INLINE vector shift_up(vector bits, vector count) {
+  return (vector)X86_LANES(sllv)((native)bits, (native)count);
+}
+
+ZEST_INLINE vector shift_down(vector bits, vector count) {
+  return (vector)X86_LANES(srlv)((native)bits, (native)count);
+}
+
+ZEST_INLINE vector keep_low(vector bits, vector count) {
+  return bits & ~shift_up(splat(-1), count);
+}
+
+ZEST_INLINE vector lesser(vector a, vector b) {
+  return (vector)X86(min_epi32)((native)a, (native)b);
+}
+
+ZEST_INLINE vector at_least_zero(vector count) {
+  return (vector)X86(max_epi32)((native)count, (native)splat(0));
+}
+
+ZEST_INLINE vector in_every_byte(uint8_t value) { return splat((word)-1 / 0xff * value); }
+ZEST_INLINE vector in_every_pair(uint16_t value) { return splat((word)-1 / 0xffff * value); }
+
+/* Replaces each byte, which is below 16, with that entry of the table. */
+ZEST_INLINE vector look_up(const uint8_t table[16], vector nibbles) {
+#if defined(ZEST_USE_AVX512)
+  native entries = _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table));
+#else
+  native entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table));
+#endif
+  return (vector)X86(shuffle_epi8)(entries, (native)nibbles);
+}
+
+ZEST_INLINE vector multiply_pairs(vector a, vector b) {
+  return (vector)X86(mullo_epi16)((native)a, (native)b);
+}
+
+ZEST_INLINE vector add_byte_pairs(vector bytes) {
+  return (vector)X86(maddubs_epi16)((native)bytes, (native)in_every_byte(1));
+}
+
+ZEST_INLINE vector add_halves(vector pairs) {
+  return (vector)X86(madd_epi16)((native)pairs, (native)in_every_pair(1));
+}
+
+static const uint8_t nibble_ones[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+
+/* In these functions `size` is the most bits that the argument has: a constant that saves steps. */
+ZEST_INLINE vector count_lane_ones(vector bits, unsigned size) {
+  if (size <= 4) {
+    return look_up(nibble_ones, bits);
+  }
+  vector nibble = in_every_byte(0xf);
+  vector bytes = look_up(nibble_ones, bits & nibble) + look_up(nibble_ones, bits >> 4 & nibble);
+  return size <= 16    ? add_byte_pairs(bytes)
+         : WIDTH == 32 ? add_halves(add_byte_pairs(bytes))
+                       : (vector)X86(sad_epu8)((native)bytes, (native)splat(0));
+}
+
+/* For up to 16 bits in a lane of 32. */
+ZEST_INLINE vector lane_bit_length(vector bits, unsigned size) {
+  static const uint8_t lengths[16] = {0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4};
+  if (size <= 4) {
+    return look_up(lengths, bits);
+  }
+  vector exponent = (vector)X86(cvtepi32_ps)((native)bits) >> 23;
+  return (vector)X86(subs_epu16)((native)exponent, (native)splat(126));
+}
+
+/* For up to 16 bits in a lane of 32: nibbles by table, which are then joined in two steps. */
+ZEST_INLINE vector double_lane_ones(vector bits, unsigned size, vector *ones) {
+  static const uint8_t doubled[16] = {0,  3,  6,  15,  12, 27,  30,  63,
+                                      24, 51, 54, 111, 60, 123, 126, 255};
+  static const uint8_t growth[16] = {1, 2, 2, 4, 2, 4, 4, 8, 2, 4, 4, 8, 4, 8, 8, 16};
+  if (size <= 4) {
+    *ones = count_lane_ones(bits, size);
+    return look_up(doubled, bits);
+  }
+  vector bytes = (bits & 0xff) | bits >> 8 << 16;
+  vector low = bytes & in_every_pair(0xf), high = bytes >> 4 & in_every_pair(0xf);
+  vector factor = (look_up(growth, low) & in_every_pair(0xff)) << 4;
+  vector pairs = look_up(doubled, low) | multiply_pairs(look_up(doubled, high), factor);
+  vector counts = look_up(nibble_ones, low) + look_up(nibble_ones, high);
+  *ones = add_halves(counts);
+  return (pairs & 0xffff) | shift_up(pairs >> 16, (counts & 0xff) + 8);
+}
+
+/* Each 1 moves down by the number of ones below it: within nibbles by table, and then the upper
+ * half of ever larger fields moves by the count of the lower. */
+ZEST_INLINE vector drop_lane_followers(vector ones, unsigned size) {
+  static const uint8_t dropped[16] = {0, 1, 2, 0, 4, 3, 0, 0, 8, 5, 6, 0, 0, 0, 0, 0};
+  static const uint8_t dropped_by_two[16] = {0, 4, 8, 0, 16, 12, 0, 0, 32, 20, 24, 0, 0, 0, 0, 0};
+  static const uint8_t under_two[16] = {255, 255, 255, 0, 255, 0, 0, 0, 255, 0, 0, 0, 0, 0, 0, 0};
+  static const uint8_t under_one[16] = {255};
+  static const uint8_t half_factor[16] = {128, 64, 32, 16, 8};
+  vector low = ones & in_every_byte(0xf), high = ones >> 4 & in_every_byte(0xf);
+  vector counts = look_up(nibble_ones, low);
+  if (size <= 8) {
+    return look_up(dropped, low) | shift_down(look_up(dropped, high) << 4, counts);
+  }
+  vector moved = look_up(dropped_by_two, high);
+  moved += (moved & look_up(under_two, low)) + ((moved + moved) & look_up(under_one, low));
+  vector bits = look_up(dropped, low) | moved, byte = in_every_pair(0xff);
+  counts += look_up(nibble_ones, high);
+
+  vector factor = look_up(half_factor, counts) & byte;
+  bits = (bits & byte) | multiply_pairs(bits >> 7 & (byte + byte), factor);
+  counts = add_byte_pairs(counts);
+
+  native pair = X86(set1_epi32)(0xffff);
+  bits =
+      (bits & (vector)pair) | (vector)X86(srlv_epi32)((native)bits & ~pair, (native)counts & pair);
+  if (WIDTH == 32) {
+    return bits;
+  }
+  vector quad = splat((word)0xffffffff);
+  return (bits & quad) | shift_down(bits & ~quad, add_halves(counts) & quad);
+}
+
+/* Two words from each lane's own place in a stream. The top seven bits are zero. */
+typedef struct window {
+  vector low;
+  vector high;
+} window;
+
+ZEST_INLINE window shift_window(window bits, vector count) {
+  return (window){shift_down(bits.low, count) | shift_up(bits.high, WIDTH - count),
+                  shift_down(bits.high, count)};
+}
+
+ZEST_INLINE window peek_lanes(const uint8_t *bytes, vector bit) {
+  window loaded;
+#if defined(ZEST_USE_AVX512) && ZEST_WIDTH == 32
+  loaded.low = (vector)_mm512_i32gather_epi32((native)(bit / 8), bytes, 1);
+  loaded.high = (vector)_mm512_i32gather_epi32((native)(bit / 8), bytes + 4, 1);
+#elif defined(ZEST_USE_AVX512)
+  loaded.low = (vector)_mm512_i64gather_epi64((native)(bit / 8), bytes, 1);
+  loaded.high = (vector)_mm512_i64gather_epi64((native)(bit / 8), bytes + 8, 1);
+#else
+  /* AVX2's gathers are slower than plain loads, and so is taking the places out of a register. */
+  word place[LANES];
+  vector places = bit / 8;
+  memcpy(place, &places, sizeof place);
+  __asm__("" : "+m"(place));
+#if ZEST_WIDTH == 32
+  __m256 halves[2];
+  UNROLLED for (unsigned i = 0; i < 2; i++) {
+    native eights[4];
+    UNROLLED for (unsigned j = 0; j < 4; j++) {
+      eights[j] = _mm256_broadcastq_epi64(
+          _mm_loadl_epi64((const void *)(bytes + place[2 * i + j % 2 + j / 2 * 4])));
+    }
+    halves[i] = (__m256)_mm256_blend_epi32(_mm256_blend_epi32(eights[0], eights[1], 0x0c),
+                                           _mm256_blend_epi32(eights[2], eights[3], 0xc0), 0xf0);
+  }
+  loaded.low = (vector)_mm256_shuffle_ps(halves[0], halves[1], 0x88);
+  loaded.high = (vector)_mm256_shuffle_ps(halves[0], halves[1], 0xdd);
+#else
+  vector words[GRANULE_WORDS];
+  gather_words(place, (uintptr_t)bytes, words);
+  loaded = (window){words[0], words[1]};
+#endif
+#endif
+  return shift_window(loaded, bit % 8);
+}
+
+#endif
