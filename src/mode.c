@@ -151,6 +151,9 @@ static void normalise(const zest_params *params, zest_coding *coding) {
   }
   if (coding->minbits >= zest_block_content_bits(coding)) {
     coding->maxbits = coding->minbits;
+  } else if (zest_is_reversible(coding) && coding->maxprec < coding->width) {
+    /* A damaged block can claim more planes than maxprec. The budget keeps it within the bound. */
+    coding->maxbits = zest_block_content_bits(coding);
   }
 }
 

@@ -22,9 +22,11 @@ foreach(name header trailer decoder)
 endforeach()
 
 # Tracing comparisons helps to find magics and sizes. In the codec's loops it only costs time.
+# Forced inlining would make the instrumented codec take ten times as long to compile.
 if(ZEST_FUZZ)
   get_directory_property(codec_targets DIRECTORY ${PROJECT_SOURCE_DIR}/src/serial BUILDSYSTEM_TARGETS)
   foreach(target ${codec_targets})
     target_compile_options(${target} PRIVATE -fno-sanitize-coverage=trace-cmp)
+    target_compile_definitions(${target} PRIVATE always_inline=unused)
   endforeach()
 endif()

@@ -87,6 +87,20 @@ static void damaged_streams_do_no_harm(void) {
   for_each_sample(3, ANY | LARGE, check_damage);
 }
 
+/* Ones throughout: each block claims all planes, though the mode allows one. */
+static void a_block_cannot_outgrow_its_mode(void) {
+  enum { VALUES = 1024 };
+  static float zeros[VALUES];
+  settings chosen = {ZEST_MODE_EXPERT, .params = {1, 16658, 1, -1075}, .no_header = true};
+  sample given = sample_of(zest_field_2d(ZEST_FLOAT, 32, 32), zeros, chosen);
+  blob ones = new_blob(zest_compress_bound(subject, &given.values.field));
+  memset(ones.bytes, 0xff, ones.size);
+  CHECK_OK(subject_decompress(&given, ones, NULL).status);
+  free(ones.bytes);
+  free_array(&given.values);
+}
+
 const CU_TestInfo damage_tests[] = {
     TEST(a_stream_cut_at_any_length_is_an_error), TEST(longer_streams_cut_anywhere_are_errors),
-    TEST(a_checksum_catches_any_flipped_bit), TEST(damaged_streams_do_no_harm), CU_TEST_INFO_NULL};
+    TEST(a_checksum_catches_any_flipped_bit),     TEST(damaged_streams_do_no_harm),
+    TEST(a_block_cannot_outgrow_its_mode),        CU_TEST_INFO_NULL};
