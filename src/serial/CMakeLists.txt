@@ -41,6 +41,8 @@ endif()
 
 add_library(zest_serial OBJECT backend.c cursor.c ranges.c reader.c scan.c)
 add_library(zest_single_block STATIC single_block.c)
+# Packing a line's scalars into vectors goes through memory, and stalls on the way back.
+target_compile_options(zest_single_block PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
 
 set(includes ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 foreach(library ${engine_libraries})

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "serial/engine.h"
+#include "serial/single_line.h"
 
 static const zest_engine *shared_engine(void) {
   static _Atomic(const zest_engine *) chosen;
@@ -33,16 +34,41 @@ static void lay_out(single_rows *single, const zest_coding *coding, const zest_l
   single->rows.offsets[0] = single->offsets;
 }
 
+static void analyze(const zest_engine *engine, const zest_coding *coding, const void *values,
+                    zest_batch *batch) {
+  batch->depth = coding->width;
+  if (coding->dims > 1 || zest_is_reversible(coding)) {
+    const zest_lanes *lanes = zest_lanes_for(engine, coding);
+    single_rows single;
+    lay_out(&single, coding, lanes, values, values);
+    lanes->analyze(coding, &single.rows, 1, batch);
+  } else if (coding->width == 32) {
+    analyze_line(coding, 32, values, batch);
+  } else {
+    analyze_line(coding, 64, values, batch);
+  }
+}
+
+static void synthesize(const zest_engine *engine, const zest_coding *coding, zest_batch *batch,
+                       void *values, void *spare) {
+  if (coding->dims > 1 || zest_is_reversible(coding)) {
+    const zest_lanes *lanes = zest_lanes_for(engine, coding);
+    single_rows single;
+    lay_out(&single, coding, lanes, values, spare);
+    lanes->synthesize(coding, batch, 1, &single.rows);
+  } else if (coding->width == 32) {
+    synthesize_line(coding, 32, batch, values);
+  } else {
+    synthesize_line(coding, 64, batch, values);
+  }
+}
+
 uint32_t zest_encode_single_block(const zest_coding *coding, const void *values, uint8_t *buffer,
                                   uint64_t capacity, uint64_t bit) {
   const zest_engine *engine = shared_engine();
-  const zest_lanes *lanes = zest_lanes_for(engine, coding);
-  single_rows single;
   zest_batch batch;
   zest_output output;
-  lay_out(&single, coding, lanes, values, values);
-  batch.depth = coding->width;
-  lanes->analyze(coding, &single.rows, 1, &batch);
+  analyze(engine, coding, values, &batch);
   zest_output_open(&output, buffer, 0, capacity, bit);
   zest_coder_for(engine, coding)->encode(coding, &batch, 0, 1, &output);
   return zest_divide_up(zest_output_close(&output), 8) <= capacity ? batch.bits[0] : 0;
@@ -51,11 +77,9 @@ uint32_t zest_encode_single_block(const zest_coding *coding, const void *values,
 uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const uint8_t *buffer,
                                   uint64_t size, uint64_t bit) {
   const zest_engine *engine = shared_engine();
-  const zest_lanes *lanes = zest_lanes_for(engine, coding);
   uint8_t spare[ZEST_DEFAULT_MAXBITS / 8 + 2 * ZEST_READ_AHEAD_BYTES];
   zest_input input = {buffer, zest_min(size, UINT64_MAX / 16), bit, true};
   uint64_t end = 8 * input.size;
-  single_rows single;
   zest_batch batch;
   if (zest_is_fixed_rate(coding) && bit + coding->maxbits <= end) {
     /* The length is known, so a copy with room after it can take the fast path. */
@@ -65,7 +89,6 @@ uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const
     input = (zest_input){spare, bytes + ZEST_READ_AHEAD_BYTES + 1, bit % 8, false};
   }
   zest_coder_for(engine, coding)->decode(coding, &input, &batch, 0, 1);
-  lay_out(&single, coding, lanes, values, spare);
-  lanes->synthesize(coding, &batch, 1, &single.rows);
+  synthesize(engine, coding, &batch, values, spare);
   return bit + batch.bits[0] <= end ? batch.bits[0] : 0;
 }

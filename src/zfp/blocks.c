@@ -1,5 +1,7 @@
 /* The 96 calls on single blocks: zfp_encode_block_*, zfp_encode_block_strided_*,
  * zfp_encode_partial_block_strided_*, and the same with zfp_decode. */
+#include "blocks.h"
+
 #include "codec/values.h"
 #include "fp_environment.h"
 #include "modes.h"
@@ -147,6 +149,19 @@ ZEST_INLINE size_t decode_placed(const zfp_stream *stream, void *first, placemen
     }
   }
   return length;
+}
+
+size_t zest_zfp_decode_as_block(const zfp_stream *stream, const zfp_field *field) {
+  placement at = {.type = field->type, .dims = zfp_field_dimensionality(field)};
+  zfp_field_size(field, at.size);
+  zfp_field_stride(field, at.stride);
+  /* Each call is compiled for its own width. */
+  if (zfp_type_size(field->type) == 4) {
+    at.bytes = 4;
+    return decode_placed(stream, field->data, at);
+  }
+  at.bytes = 8;
+  return decode_placed(stream, field->data, at);
 }
 
 /* AXES_2(ptrdiff_t, s) is `ptrdiff_t sx, ptrdiff_t sy`, and AXES_2(, s) is `sx, sy`. */

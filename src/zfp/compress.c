@@ -1,4 +1,5 @@
 /* Whole fields. Each is one piece of a zest stream, at the bit where the caller left off. */
+#include "blocks.h"
 #include "field.h"
 #include "modes.h"
 #include "transfer.h"
@@ -92,7 +93,18 @@ size_t zfp_compress(zfp_stream *stream, const zfp_field *field) {
   return finish(bits, piece.bit + result.bits);
 }
 
+/* For the smallest HDF5 chunks, setting up a piece would take as long as decoding it. */
+static bool is_one_host_block(const zfp_stream *stream, const zfp_field *field) {
+  return field->nx - 1 < 4 && field->ny <= 4 && field->nz <= 4 && field->nw <= 4 && field->data &&
+         zfp_type_size(field->type) && stream->exec.policy == zfp_exec_serial && stream->stream &&
+         stream->stream->begin;
+}
+
 size_t zfp_decompress(zfp_stream *stream, zfp_field *field) {
+  if (is_one_host_block(stream, field)) {
+    bitstream *bits = stream->stream;
+    return zest_zfp_decode_as_block(stream, field) ? finish(bits, read_position(bits)) : 0;
+  }
   zest_stream *worker = worker_for(stream);
   if (!worker) {
     return 0;

@@ -23,7 +23,11 @@ ZEST_INLINE uint64_t look(const block_reader *in, uint64_t count) {
   if (!in->careful || first + 8 <= in->loose_size) {
     return low_bits(peek(in->bytes, in->bit), count);
   }
-  for (uint64_t byte = zest_min((in->bit + count + 7) / 8, in->size); byte > first; byte--) {
+  uint64_t end = zest_min((in->bit + count + 7) / 8, in->size);
+  if (LIKELY(end >= 8 && end > first)) { /* the word that ends there needs no loop */
+    return low_bits(load_word(in->bytes + end - 8) >> (in->bit + 64 - 8 * end), count);
+  }
+  for (uint64_t byte = end; byte > first; byte--) {
     word = word << 8 | in->bytes[byte - 1];
   }
   return low_bits(word >> in->bit % 8, count);
@@ -110,13 +114,49 @@ ZEST_INLINE uint64_t get_any_planes(block_reader *in, uint8_t *string, uint64_t 
                                     uint64_t planes, uint64_t values) {
   for (uint64_t known = 0; plane < planes && known < values - 1 && in->bit < in->budget; plane++) {
     get_verbatim(in, string, plane * values, known);
-    if (!in->careful || (in->bit < in->budget && look(in, 1))) {
+    known = get_group(in, string, plane * values, known, values);
+  }
+  return plane;
+}
+
+/* How far a careful reader may look: each of the planes to come takes more than `known` bits. */
+ZEST_INLINE uint64_t sure_end(const block_reader *in, uint64_t planes, uint64_t known) {
+  return zest_min((in->bit + planes * (known + 1) + 7) / 8 * 8, in->budget);
+}
+
+/* A group that ends within that reach is read at once; the others are left to get_group. */
+ZEST_INLINE uint64_t get_planes_carefully(block_reader *in, uint8_t *string, uint64_t plane,
+                                          uint64_t planes, uint64_t values) {
+  for (uint64_t known = 0; plane < planes && known < values - 1 && in->bit < in->budget; plane++) {
+    uint64_t sure = sure_end(in, planes - plane, known);
+    get_verbatim(in, string, plane * values, known);
+    uint64_t room = zest_min(sure - in->bit, PEEK_BITS - 1);
+    group_window group = parse_window(look(in, room) << 1 | 1);
+    uint64_t length = trailing_zeros(group.stops), reach = known + length - count_ones(group.ones);
+    if (LIKELY(length <= room && reach < values)) {
+      deposit(in, string, plane * values + known, drop_followers(group.ones) >> 1);
+      in->bit += length;
+      known = reach;
+    } else if (in->bit < in->budget) {
       known = get_group(in, string, plane * values, known, values);
-    } else {
-      in->bit += in->bit < in->budget;
     }
   }
   return plane;
+}
+
+/* A careful reader first takes the bits that it may not see as zeros. If the step then reaches
+ * them, the block has another byte, which completes the window. */
+ZEST_INLINE const zest_1d_step *step_1d(const block_reader *in, uint64_t planes, uint64_t known) {
+  const zest_1d_step *steps = zest_coder_tables.decode_1d[known];
+  uint64_t room = zest_min(in->budget - in->bit, ZEST_1D_WINDOW);
+  if (in->careful && planes < ZEST_1D_WINDOW) {
+    uint64_t visible = zest_min(sure_end(in, planes, known) - in->bit, room);
+    const zest_1d_step *step = &steps[look(in, visible) | (uint64_t)1 << room];
+    if (step->length[zest_min(planes, ZEST_1D_STEP_PLANES) - 1] <= visible) {
+      return step;
+    }
+  }
+  return &steps[look(in, room) | (uint64_t)1 << room];
 }
 
 /* Up to four planes a step. */
@@ -125,9 +165,7 @@ ZEST_INLINE uint64_t get_planes_1d(block_reader *in, uint8_t *string, uint64_t p
   bit_writer out = {string, 4 * plane, 0};
   uint64_t known = 0;
   while (plane < planes && known < ZEST_1D_STATES && in->bit < in->budget) {
-    uint64_t room = zest_min(in->budget - in->bit, ZEST_1D_WINDOW);
-    const zest_1d_step *step =
-        &zest_coder_tables.decode_1d[known][look(in, room) | (uint64_t)1 << room];
+    const zest_1d_step *step = step_1d(in, planes - plane, known);
     uint64_t count = zest_min(step->count, planes - plane);
     if (in->stores) {
       put(&out, low_bits(step->planes, 4 * count), 4 * count);
@@ -174,15 +212,15 @@ ZEST_INLINE uint64_t get_word_planes(block_reader *in, uint8_t *string, uint64_t
 
 /* Returns the number of planes that were reached. */
 ZEST_INLINE uint64_t get_planes(block_reader *in, uint8_t *string, uint64_t planes, unsigned dims) {
-  uint64_t values = zest_block_values(dims), plane = 0;
-  if (!in->careful) {
-    uint64_t most = zest_min(zest_min(planes, in->budget - in->bit), PEEK_BITS);
-    plane = zest_min(trailing_zeros(peek(in->bytes, in->bit)), most);
-    in->bit += plane;
-  }
-  plane = in->careful || dims == 4 ? get_any_planes(in, string, plane, planes, values)
-          : dims == 1              ? get_planes_1d(in, string, plane, planes)
-                                   : get_word_planes(in, string, plane, planes, values);
+  uint64_t values = zest_block_values(dims);
+  uint64_t most = zest_min(zest_min(planes, in->budget - in->bit), PEEK_BITS);
+  uint64_t plane =
+      zest_min(trailing_zeros(in->careful ? look(in, most) : peek(in->bytes, in->bit)), most);
+  in->bit += plane;
+  plane = dims == 1     ? get_planes_1d(in, string, plane, planes)
+          : in->careful ? get_planes_carefully(in, string, plane, planes, values)
+          : dims == 4   ? get_any_planes(in, string, plane, planes, values)
+                        : get_word_planes(in, string, plane, planes, values);
   uint64_t rest = get_verbatim(in, string, plane * values, (planes - plane) * values);
   return plane + (rest + values - 1) / values;
 }
@@ -226,12 +264,13 @@ ZEST_INLINE block_summary get_block(block_reader in, const zest_coding *coding, 
   return block;
 }
 
-/* Near the end of the input. One copy serves every case. */
+/* Near the end of the input. One copy serves 1D, and another the rest. */
 static __attribute__((noinline)) block_summary get_block_carefully(const zest_coding *coding,
                                                                    const zest_input *input,
                                                                    uint64_t bit, uint8_t *string) {
   block_reader in = {input->bytes, bit, 0, input->size, input->exact ? 0 : input->size, true, true};
-  return get_block(in, coding, coding->dims, string);
+  return coding->dims == 1 ? get_block(in, coding, 1, string)
+                           : get_block(in, coding, coding->dims, string);
 }
 
 /* Blocks that start below this bit can be read with no regard for the end of the input. */
