@@ -28,6 +28,7 @@ def test_trailer_cut_without_a_header(zest, mode):
     for length in range(len(plain) + 1, len(stream), 7):
         zest.refuses(options, "inside its trailer", data=stream[:length])
     zest.refuses(f"{options} --expect-trailer", "has none", data=plain)
+    zest.refuses(f"{options} --fill 0", "has none", data=plain)
     zest.refuses(f"{options} --checksum", "no checksum", data=plain)
 
 

@@ -105,6 +105,17 @@ def test_adding_an_index_loses_nothing(zest):
     assert read("f.zfp") == stream
     write("f.zfp", stream * 2)
     zest.refuses("-z f.zfp --index", "would be lost")
+    os.mkfifo("pipe")
+    zest.refuses("-z pipe --index", "not a plain file")
+
+
+def test_integers_keep_their_fill_value_under_a_new_index(zest):
+    field = wave((21, 10, 35), "int32")
+    field[4:9, 2:] = -(2**31)
+    zest(f"{save(field)} -p 20 -h --fill={-(2**31)} --verify -z f.zfp -o f.npy")
+    np.testing.assert_array_equal(np.load("f.npy") < 0, field < 0)
+    zest("-z f.zfp --index")
+    assert zest("-z f.zfp --npy -o -").stdout == read("f.npy")
 
 
 @pytest.mark.parametrize("mode", ["-r 20.3", "-a 1e-4", "-a 1e-4 --index"])

@@ -7,6 +7,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 static void carry_missing_values(const source *from, zest_trailer *to) {
   zest_stream *stream = from->run->stream;
@@ -22,16 +24,12 @@ static void carry_missing_values(const source *from, zest_trailer *to) {
 /* Leaves the source after its last block. */
 static zest_trailer *gather_index(source *from, bool checksum) {
   session *run = from->run;
-  bool has_missing = run->trailer.missing_values > 0;
   zest_trailer *trailer = NULL;
   set_option(run->stream, ZEST_OPTION_INDEX, true);
   set_option(run->stream, ZEST_OPTION_CHECKSUM, checksum);
-  if (has_missing) { /* integers have missing values only under a fill value; any will do */
-    require(run->stream, zest_stream_set_fill(run->stream, run->field.type, &(uint64_t){0}));
-  }
   source_require(from, zest_trailer_open(run->stream, &run->field, &trailer));
   source_walk(from, trailer);
-  if (has_missing) {
+  if (run->trailer.missing_values) {
     carry_missing_values(from, trailer);
   }
   return trailer;
@@ -51,6 +49,11 @@ void index_in_memory(source *from) {
 
 void add_index(session *run) {
   const options *chosen = run->chosen;
+  struct stat status;
+  if (strcmp(chosen->stream, "-") != 0 && stat(chosen->stream, &status) == 0 &&
+      !S_ISREG(status.st_mode)) {
+    fail("--index rewrites %s, which is not a plain file; use -z - with pipes", chosen->stream);
+  }
   source from = source_open(run, true);
   verify_checksum(&from, false);
   bool checksum = chosen->checksum || run->trailer.has_checksum;

@@ -96,7 +96,9 @@ source source_open(session *run, bool needs_seeking) {
     follow_options(&from);
   }
   from.bit = from.first_bit = header.bits;
-  bool expects_trailer = header.promises_trailer || chosen->expect_trailer;
+  /* Without a header, compression with --fill always writes a trailer. */
+  bool fill_tells = chosen->fill && !run->has_header && !is_reversible(&run->params);
+  bool expects_trailer = header.promises_trailer || chosen->expect_trailer || fill_tells;
   if (!from.file.seekable &&
       (needs_seeking || expects_trailer || header.bits != SHORT_HEADER_BITS)) {
     input spool = input_spool(&from.file, UINT64_MAX);
