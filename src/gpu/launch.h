@@ -42,6 +42,7 @@ typedef struct gpu_box {
   uint32_t last_places[4]; /* 1 to 4: where the array ends in the last block */
   uint64_t blocks;
   bool packed_rows; /* values are adjacent along x, and the other strides are multiples of 16 */
+  bool whole_lines; /* no block overhangs along x */
 } gpu_box;
 
 /* A tile is the work of one group of threads. Each block's bits pass through a row of shared
@@ -193,7 +194,12 @@ typedef struct gpu_values_launch {
 } gpu_values_launch;
 
 /* Kernel handles, as the runtime's launch call takes them. */
-typedef enum gpu_encoder { GPU_ENCODE_LOSSY, GPU_ENCODE_REVERSIBLE, GPU_ENCODERS } gpu_encoder;
+typedef enum gpu_encoder {
+  GPU_ENCODE_FIXED, /* lossy at a fixed rate, with no missing values to keep */
+  GPU_ENCODE_LOSSY,
+  GPU_ENCODE_REVERSIBLE,
+  GPU_ENCODERS
+} gpu_encoder;
 
 typedef enum gpu_decoder {
   GPU_DECODE_CONSECUTIVE,

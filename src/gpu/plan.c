@@ -23,6 +23,7 @@ gpu_box gpu_make_box(const zest_view *view, const zest_coding *coding, const uin
     box.blocks *= box.along[axis].value;
     box.packed_rows &= axis == 0 || box.stride[axis] % 16 == 0;
   }
+  box.whole_lines = box.skew[0] == 0 && box.last_places[0] == 4;
   return box;
 }
 
@@ -105,7 +106,9 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
                  .in_rounds = true,
                  .keeps_lengths = true};
   gpu_plan plan = plan_tiles(device, &need, &launch->tile);
-  gpu_encoder kind = zest_is_reversible(coding) ? GPU_ENCODE_REVERSIBLE : GPU_ENCODE_LOSSY;
+  gpu_encoder kind = zest_is_reversible(coding)                            ? GPU_ENCODE_REVERSIBLE
+                     : zest_is_fixed_rate(coding) && !coding->keep_missing ? GPU_ENCODE_FIXED
+                                                                           : GPU_ENCODE_LOSSY;
   plan.kernel = (coding->width == 32 ? gpu_encoder_32 : gpu_encoder_64)(coding->dims, kind);
   return plan;
 }

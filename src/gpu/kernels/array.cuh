@@ -76,17 +76,38 @@ DEVICE void load_whole_block(Word (&values)[Values], const gpu_box &box, const c
   }
 }
 
-// A block that overhangs is completed by reading some of its places more than once.
+// A slice is up to four lines. Places that overhang are completed by reading others again.
 template <class Word, int Dims, int Values>
-DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Place<Dims> &place,
-                           u32 member) {
-  UNROLLED for (int i = 0; i < Values; i++) {
+DEVICE void load_slice(Word (&values)[Values], int slice, const gpu_box &box,
+                       const Place<Dims> &place, u32 member) {
+  UNROLLED for (int i = 16 * slice; i < lesser(16 * slice + 16, Values); i++) {
     const char *value = place.corner;
     UNROLLED for (int axis = Dims - 1; axis >= 0; axis--) {
       u32 at = axis ? line_coordinate<Dims>(member, i / 4, axis) : i % 4;
-      value += at ? (int64_t)zest_completion_source(at, place.to[axis]) * box.stride[axis] : 0;
+      value += at ? zest_completion_source(at, place.to[axis]) * box.stride[axis] : 0;
     }
     values[i] = *(const Word *)value;
+  }
+}
+
+// In 3D each slice has a branch of its own, or the compiler works out all 64 addresses first and
+// spills.
+template <class Word, int Dims, int Values>
+DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Place<Dims> &place,
+                           u32 member) {
+  u32 slices = Dims == 3 ? place.to[Dims - 1] : (Values + 15) / 16;
+  UNROLLED for (int slice = 0; 16 * slice < Values; slice++) {
+    if (!slice || slice < (int)slices) {
+      load_slice(values, slice, box, place, member);
+    }
+  }
+  if constexpr (Dims == 3) {
+    if (slices < 4) {
+      UNROLLED for (u32 i = 16; i < Values; i++) {
+        Word source = zest_completion_source(i / 16, slices) ? values[16 + i % 16] : values[i % 16];
+        values[i] = i / 16 < slices ? values[i] : source;
+      }
+    }
   }
 }
 
@@ -103,36 +124,61 @@ DEVICE void load_block(Word (&values)[Values], const gpu_box &box, char *data, u
   }
 }
 
+// From one of a thread's lines to the next.
+template <int Dims>
+DEVICE int64_t line_step(const gpu_box &box, int line) {
+  return line_offset<Dims>(box, 0, line % 4 == 3 ? 4 : 1) -
+         line_offset<Dims>(box, 0, line % 4 == 3 ? 3 : 0);
+}
+
+template <class Word>
+DEVICE Packet<Word> packet_of(const Word *values) {
+  Packet<Word> packet;
+  UNROLLED for (int i = 0; i < Packet<Word>::count; i++) { packet.values[i] = values[i]; }
+  return packet;
+}
+
+// Taking the value first keeps its load out of a branch, so that the store is only predicated.
+template <class Piece>
+DEVICE void store_if(bool wanted, Piece *to, Piece value) {
+  if (wanted) {
+    *to = value;
+  }
+}
+
+template <class Word, int Dims>
+DEVICE Packet<Word> *passage() {
+  SHARED Packet<Word> lines[(Dims == 4 ? GPU_GROUP_4D : GPU_GROUP) * 4 / Packet<Word>::count];
+  return lines;
+}
+
 // Memory takes writes in 32-byte sectors, and partly filled ones cost up to half the bandwidth. So
-// the lanes of a squad pass each line through shared memory, and then write neighbouring values.
-template <class Word, int Dims, int Values>
+// the lanes of a squad pass each line through shared memory, and then write neighbouring pieces.
+template <class Piece, int Dims, class Word, int Values>
 DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box, char *first,
                                 u32 lines, u32 places) {
-  constexpr int count = Packet<Word>::count;
-  SHARED Packet<Word> passing[(Dims == 4 ? GPU_GROUP_4D : GPU_GROUP) * 4 / count];
-  const Word *passed = (const Word *)passing + 4 * (thread_index() - squad_lane()) + squad_lane();
-  u32 x = squad_lane() % 4;
-  char *targets[4];
-  u32 target_lines[4];
-  UNROLLED for (int turn = 0; turn < 4; turn++) {
-    u32 owner = turn * (GPU_SQUAD / 4) + squad_lane() / 4;
+  constexpr int packets = 4 / Packet<Word>::count;
+  constexpr int pieces = 4 * sizeof(Word) / sizeof(Piece);
+  Packet<Word> *offered = passage<Word, Dims>() + packets * thread_index();
+  const Piece *passed = (const Piece *)(offered - packets * squad_lane()) + squad_lane();
+  u32 x = squad_lane() % pieces * (4 / pieces);
+  char *targets[pieces];
+  u32 target_lines[pieces];
+  UNROLLED for (int turn = 0; turn < pieces; turn++) {
+    u32 owner = (turn * GPU_SQUAD + squad_lane()) / pieces;
     u32 owned = squad_read(lines << 4 | places, owner);
     targets[turn] = in_global_memory((char *)squad_read((u64)first, owner)) + x * box.stride[0];
     target_lines[turn] = owned >> x & 1 ? owned >> 4 : 0;
   }
   UNROLLED for (int line = 0; line < Values / 4; line++) {
     squad_sync();
-    UNROLLED for (int i = 0; i < 4; i += count) {
-      Packet<Word> packet;
-      UNROLLED for (int j = 0; j < count; j++) { packet.values[j] = values[4 * line + i + j]; }
-      passing[(4 * thread_index() + i) / count] = packet;
+    UNROLLED for (int i = 0; i < packets; i++) {
+      offered[i] = packet_of(values + 4 * line + 2 * i);
     }
     squad_sync();
-    UNROLLED for (int turn = 0; turn < 4; turn++) {
-      Word value = passed[turn * GPU_SQUAD];
-      if (target_lines[turn] >> line & 1) {
-        *(Word *)(targets[turn] + line_offset<Dims>(box, 0, line)) = value;
-      }
+    UNROLLED for (int turn = 0; turn < pieces; turn++) {
+      store_if(target_lines[turn] >> line & 1, (Piece *)targets[turn], passed[turn * GPU_SQUAD]);
+      targets[turn] += line_step<Dims>(box, line);
     }
   }
 }
@@ -144,18 +190,15 @@ DEVICE void store_block(const Word (&values)[Values], const gpu_box &box, char *
   Place<Dims> place = locate_block<Dims>(box, data, number);
   u32 lines = wanted ? lines_inside(place, team.member) : 0;
   char *first = place.corner + line_offset<Dims>(box, team.member, 0);
-  if constexpr (sizeof(Word) == 4) {
-    if (takes_packets(box, data) && box.skew[0] == 0 && box.last_places[0] == 4) {
-      UNROLLED for (int line = 0; line < Values / 4; line++) {
-        const Word *own = values + 4 * line;
-        if (lines >> line & 1) {
-          *(Packet<Word> *)(first +
-                            line_offset<Dims>(box, 0, line)) = {{own[0], own[1], own[2], own[3]}};
-        }
-      }
-      return;
+  if (!takes_packets(box, data) || !box.whole_lines) {
+    u32 places = low_mask(place.to[0]) & ~low_mask(place.from[0]);
+    store_through_squad<Word, Dims>(values, box, first, lines, places);
+  } else if constexpr (sizeof(Word) == 8) {
+    store_through_squad<Packet<Word>, Dims>(values, box, first, lines, 0xf);
+  } else {
+    UNROLLED for (int line = 0; line < Values / 4; line++) {
+      store_if(lines >> line & 1, (Packet<Word> *)first, packet_of(values + 4 * line));
+      first += line_step<Dims>(box, line);
     }
   }
-  u32 places = low_mask(place.to[0]) & ~low_mask(place.from[0]);
-  store_through_squad<Word, Dims>(values, box, first, lines, places);
 }

@@ -4,44 +4,10 @@
 #pragma once
 
 #include "gpu/kernels/array.cuh"
-#include "gpu/kernels/decode_planes.cuh"
+#include "gpu/kernels/columns.cuh"
+#include "gpu/kernels/decode_block.cuh"
 #include "gpu/kernels/entries.cuh"
 #include "gpu/kernels/occupancy.cuh"
-#include "gpu/kernels/quantize.cuh"
-#include "gpu/kernels/transform.cuh"
-
-template <int Dims>
-DEVICE const auto &share_decoding_table() {
-  if constexpr (Dims == 1) {
-    return share_table(plane_table);
-  } else {
-    return share_table(squeezing_table);
-  }
-}
-
-// The block is bits [start, end) of the row. Returns the bits that it used, without padding.
-template <bool Reversible, class Word, int Dims, int Values, class Table>
-DEVICE u32 decode_block(Word (&values)[Values], u32 *row, u32 start, u32 end,
-                        const zest_coding &coding, const Table &table, const Team<Dims> &team) {
-  if (team.member == 0) {
-    row[end / 32] &= low_mask(end % 32);
-    UNROLLED for (u32 i = 1; i <= gpu_decoder_slack(Dims); i++) { row[end / 32 + i] = 0; }
-  }
-  if constexpr (Dims == 4) {
-    group_sync();
-  }
-  Reader in = {row, start, end};
-  BlockHead head = read_block_head(in, coding, Width<Word>::bits, Dims, Reversible);
-  Word coefficients[Values];
-  decode_planes(in, coefficients, head.planes, table, team);
-  from_coefficients<Reversible>(values, coefficients, team);
-  if (head.as_patterns) {
-    flip_negative_patterns(values);
-  } else if (coding.floating) {
-    integers_to_values(values, head.exponent);
-  }
-  return lesser(in.position, end) - start;
-}
 
 // What one thread of a field's first tile has to say about a fixed-rate stream.
 DEVICE void judge_fixed_rate(const gpu_decode_launch &launch, const Item &item, u32 field) {
@@ -62,30 +28,26 @@ DEVICE void stage_tile(u32 *words, const gpu_tile &tile, const Buffer &buffer, u
                        u32 block_bits) {
   u64 first = start / 32;
   u32 phase = start % 32;
-  u32 total = rows * tile.row_words;
-  u32 gap = tile.pitch - tile.row_words;
-  const u32 *source = buffer.words + first;
   bool inside = buffer.holds_words(first, (phase + (rows - 1) * block_bits) / 32 + tile.row_words);
-  if (inside && block_bits == 32 * tile.row_words) {
-    for (u32 i = thread_index(); i < total; i += group_size()) {
-      start_copy(words + i + multiply_high(2 * i, tile.row_reciprocal) * gap, source + i);
-    }
-    return;
-  }
-  ROLLED for (u32 i = thread_index(); i < total; i += group_size()) {
-    u32 row = multiply_high(2 * i, tile.row_reciprocal);
-    u32 word = (phase + row * block_bits) / 32 + i - row * tile.row_words;
+  for_own_columns(tile, [&](u32 column, u32 row, u32 step) {
+    const u32 *from = buffer.words + first + column;
+    u32 *to = words + row * tile.pitch + column;
+    u32 bit = phase + row * block_bits;
     if (inside) {
-      start_copy(words + i + row * gap, source + word);
+      for (; row < rows; row += step, to += step * tile.pitch, bit += step * block_bits) {
+        start_copy(to, from + bit / 32);
+      }
     } else {
-      words[i + row * gap] = buffer.load(first + word);
+      ROLLED for (; row < rows; row += step, to += step * tile.pitch, bit += step * block_bits) {
+        *to = buffer.load(first + column + bit / 32);
+      }
     }
-  }
+  });
 }
 
 // Lossy blocks of a fixed size that follow each other from `launch.start`.
 template <class Word, int Dims>
-KERNEL(GROUP_THREADS<Dims>, (RESIDENT_GROUPS<Word, Dims>))
+KERNEL(GROUP_THREADS<Dims>, (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_CONSECUTIVE][Dims - 1]))
 decode_consecutive_kernel(const gpu_decode_launch launch) {
   Team<Dims> team(launch.tile, group_memory());
   u32 *words = group_memory() + team_words<Word, Dims>(launch.tile);
@@ -97,7 +59,7 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
   u64 start = item.buffer.lead + launch.start + first_block * block_bits;
 
   stage_tile(words, launch.tile, item.buffer, start, blocks, block_bits);
-  const auto &table = share_decoding_table<Dims>();
+  const auto &table = share_table(decoding_table<Dims>());
   if (first_block == 0 && thread_index() == 0) {
     judge_fixed_rate(launch, item, field);
   }
@@ -135,7 +97,8 @@ DEVICE void stage_row(u32 *row, const Buffer &buffer, u64 start, u32 count) {
 
 // Any blocks, found through entries. A seat decodes the blocks of its entry one after another.
 template <class Word, int Dims, bool Reversible>
-KERNEL(GROUP_THREADS<Dims>, (RESIDENT_GROUPS<Word, Dims>))
+KERNEL(GROUP_THREADS<Dims>,
+       (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_LOSSY + Reversible][Dims - 1]))
 decode_entries_kernel(const gpu_decode_launch launch) {
   // Parked in shared memory, since a block of doubles leaves no registers to hold it in.
   struct Cursor {
@@ -145,7 +108,7 @@ decode_entries_kernel(const gpu_decode_launch launch) {
     u32 blocks : 10, first_wanted : 10, end_wanted : 10;
   };
   SHARED Cursor cursors[GROUP_THREADS<Dims> / (Dims == 4 ? GPU_TEAM_4D : 1)];
-  const auto &table = share_decoding_table<Dims>();
+  const auto &table = share_table(decoding_table<Dims>());
   Team<Dims> team(launch.tile, group_memory());
   Cursor &cursor = cursors[team.seat];
   u32 *row = group_memory() + team_words<Word, Dims>(launch.tile) + team.seat * launch.tile.pitch;

@@ -139,27 +139,52 @@ DEVICE u64 read_plane_3d(Reader &in, u32 &known, const SqueezingTable &table) {
   return plane;
 }
 
+// Eight planes, as one byte of each coefficient. The exclusive or of negabinary is applied here,
+// where it costs least.
+DEVICE void read_byte_3d(Reader &in, u32 (&bytes)[16], int planes, u32 &known,
+                         const SqueezingTable &table) {
+  UNROLLED for (int i = 0; i < 8; i++) {
+    u64 plane = !i || (planes > i && in.has_bits()) ? read_plane_3d(in, known, table) : 0;
+    plane = i % 2 ? plane : ~plane;
+    bytes[7 - i] = (u32)plane;
+    bytes[15 - i] = (u32)(plane >> 32);
+  }
+  transpose_bytes(bytes);
+}
+
+template <int Byte>
+DEVICE void keep_byte(u32 (&bits)[64], const u32 (&bytes)[16]) {
+  UNROLLED for (int i = 0; i < 16; i++) { bits[i % 8 + 8 * Byte + i / 8 * 32] = bytes[i]; }
+}
+
+// 3D: the bytes are put together only at the end, so that no more than 64 registers ever hold them.
 template <class Word>
 DEVICE void decode_planes(Reader &in, Word (&coefficients)[64], int planes,
                           const SqueezingTable &table, const Team<3> & /*team*/) {
+  constexpr u32 zero = (u32)ZEST_NEGABINARY_MASK;
   u32 known = 0;
   UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
-    // Negabinary's exclusive or is applied to the planes, and cancels the one that follows.
     u32 bits[64];
-    UNROLLED for (int i = 0; i < 64; i++) { bits[i] = (u32)ZEST_NEGABINARY_MASK; }
-    ROLLED for (u32 byte = 3; byte < 4 && planes > 0 && in.has_bits(); byte--) {
-      u32 words[16];
-      UNROLLED for (int i = 0; i < 8; i++) {
-        u64 plane = !i || (planes > i && in.has_bits()) ? read_plane_3d(in, known, table) : 0;
-        plane = i % 2 ? plane : ~plane;
-        words[7 - i] = (u32)plane;
-        words[15 - i] = (u32)(plane >> 32);
+    UNROLLED for (int i = 0; i < 64; i++) { bits[i] = zero; }
+    if (!part || (planes > 0 && in.has_bits())) {
+      ROLLED for (u32 byte = 3; planes > 0 && in.has_bits(); byte--) {
+        u32 bytes[16];
+        read_byte_3d(in, bytes, planes, known, table);
+        planes -= 8;
+        if (byte == 0) {
+          keep_byte<0>(bits, bytes);
+          break;
+        }
+        if (byte == 3) {
+          keep_byte<3>(bits, bytes);
+        } else if (byte == 2) {
+          keep_byte<2>(bits, bytes);
+        } else {
+          keep_byte<1>(bits, bytes);
+        }
       }
-      transpose_bytes(words);
-      UNROLLED for (int i = 0; i < 64; i++) {
-        bits[i] = permute_bytes(bits[i], words[i % 8 + i / 32 * 8], byte_inserter(byte, i / 8 % 4));
-      }
-      planes -= 8;
+      swap_corners<16, 64>(bits);
+      swap_corners<8, 64>(bits);
     }
     add_part(coefficients, bits, part);
   }

@@ -4,16 +4,8 @@
 
 #include "gpu/kernels/encode_block.cuh"
 #include "gpu/kernels/occupancy.cuh"
+#include "gpu/kernels/tolerance.cuh"
 #include "gpu/kernels/write_tile.cuh"
-
-template <int Dims>
-DEVICE const auto &share_encoding_table() {
-  if constexpr (Dims == 1) {
-    return share_table(plane_pair_table);
-  } else {
-    return share_table(doubling_table);
-  }
-}
 
 // A group's share of the launch.
 struct EncodedTile {
@@ -115,21 +107,34 @@ DEVICE u64 block_of_row(const EncodedTile &tile, u32 row) {
   return tile.first_block + lesser(row, tile.blocks - 1);
 }
 
+// Ends the rows with zeros, so they must have been written out.
 template <class Word, int Dims>
 DEVICE bool tile_breaks_tolerance(const gpu_encode_launch &launch, const EncodedTile &tile,
-                                  char *data, const Team<Dims> &team) {
+                                  char *data, u32 *words, const u32 *offsets,
+                                  const Team<Dims> &team) {
   bool broken = false;
-  ROLLED for (u32 round = 0; round < (Dims < 3 ? launch.tile.rounds : 1); round++) {
-    u64 block = block_of_row(tile, round * launch.tile.seats + team.seat);
-    broken |= breaks_tolerance<Word>(launch, data, block, team);
+  u32 row = team.seat;
+  ROLLED do {
+    u32 length = row < tile.blocks ? offsets[row + 1] - offsets[row] : 0;
+    broken |= breaks_tolerance<Word>(words + row * launch.tile.pitch, length, launch, data,
+                                     block_of_row(tile, row), team);
+    row += launch.tile.seats;
   }
+  while (Dims < 3 && row < tile.blocks)
+    ;
   return broken;
 }
 
-template <class Word, int Dims, bool Reversible>
-KERNEL(GROUP_THREADS<Dims>, (RESIDENT_GROUPS<Word, Dims>))
-encode_kernel(const gpu_encode_launch launch) {
-  const auto &table = share_encoding_table<Dims>();
+template <class Word, int Dims, gpu_encoder Kind>
+KERNEL(GROUP_THREADS<Dims>, (ENCODING_GROUPS[sizeof(Word) / 8][Kind][Dims - 1]))
+encode_kernel(const gpu_encode_launch given) {
+  constexpr bool reversible = Kind == GPU_ENCODE_REVERSIBLE;
+  gpu_encode_launch launch = given;
+  if constexpr (Kind == GPU_ENCODE_FIXED) { // known to the compiler, these free registers
+    launch.coding.keep_missing = launch.coding.has_fill = launch.coding.check_tolerance = false;
+    launch.progress = nullptr;
+  }
+  const auto &table = share_table(encoding_table<Dims>());
   Team<Dims> team(launch.tile, group_memory());
   u32 *words = group_memory() + team_words<Word, Dims>(launch.tile);
   u32 *lengths = words + launch.tile.rows * launch.tile.pitch;
@@ -140,15 +145,17 @@ encode_kernel(const gpu_encode_launch launch) {
     group_sync();
   }
 
-  u32 warnings = 0;
+  SHARED u8 noted_warnings[GROUP_THREADS<Dims>]; // the plane coder has no register to spare
+  noted_warnings[thread_index()] = 0;
   {
     EncodedTile tile(launch, overall);
     char *data = find_item(launch.buffer, launch.box.data, tile.field).data;
     u32 row = team.seat;
     ROLLED do {
-      u32 length = encode_block<Word, Reversible>(words + row * launch.tile.pitch, launch, data,
-                                                  block_of_row(tile, row), table, team, warnings);
-      if (team.member == 0) {
+      u32 length = encode_block<Word, reversible>(words + row * launch.tile.pitch, launch, data,
+                                                  block_of_row(tile, row), table, team,
+                                                  noted_warnings[thread_index()]);
+      if (Kind != GPU_ENCODE_FIXED && team.member == 0) {
         lengths[row] = length;
       }
       row += launch.tile.seats;
@@ -162,21 +169,29 @@ encode_kernel(const gpu_encode_launch launch) {
   EncodedTile tile(launch, opaque(overall));
   Item item = find_item(launch.buffer, launch.box.data, tile.field);
   write_tile<Dims>(launch, tile, item, words, lengths);
-  if constexpr (!Reversible) {
-    if (launch.coding.check_tolerance && team.must_follow(warnings & SUSPECT_BLOCK) &&
-        tile_breaks_tolerance<Word>(launch, tile, item.data, team)) {
-      warnings |= ZEST_WARNING_TOLERANCE;
+  if constexpr (!reversible) {
+    bool suspect = noted_warnings[thread_index()] & SUSPECT_BLOCK;
+    if (launch.coding.check_tolerance && group_any(suspect) && team.must_follow(suspect) &&
+        tile_breaks_tolerance<Word>(launch, tile, item.data, words, lengths, team)) {
+      noted_warnings[thread_index()] |= ZEST_WARNING_TOLERANCE;
     }
-    report_warnings(item.result, warnings & ~SUSPECT_BLOCK);
+    report_warnings(item.result, noted_warnings[thread_index()] & ~SUSPECT_BLOCK);
   }
+}
+
+template <class Word, int Dims>
+static const void *encode_kernel_handle(gpu_encoder kind) {
+  const void *handles[GPU_ENCODERS] = {
+      KERNEL_HANDLE(encode_kernel<Word, Dims, GPU_ENCODE_FIXED>),
+      KERNEL_HANDLE(encode_kernel<Word, Dims, GPU_ENCODE_LOSSY>),
+      KERNEL_HANDLE(encode_kernel<Word, Dims, GPU_ENCODE_REVERSIBLE>)};
+  return handles[kind];
 }
 
 template <class Word>
 static const void *encode_kernel_handle(unsigned dims, gpu_encoder kind) {
-  const void *handles[4][GPU_ENCODERS] = {
-      {KERNEL_HANDLE(encode_kernel<Word, 1, false>), KERNEL_HANDLE(encode_kernel<Word, 1, true>)},
-      {KERNEL_HANDLE(encode_kernel<Word, 2, false>), KERNEL_HANDLE(encode_kernel<Word, 2, true>)},
-      {KERNEL_HANDLE(encode_kernel<Word, 3, false>), KERNEL_HANDLE(encode_kernel<Word, 3, true>)},
-      {KERNEL_HANDLE(encode_kernel<Word, 4, false>), KERNEL_HANDLE(encode_kernel<Word, 4, true>)}};
-  return handles[dims - 1][kind];
+  return dims == 1   ? encode_kernel_handle<Word, 1>(kind)
+         : dims == 2 ? encode_kernel_handle<Word, 2>(kind)
+         : dims == 3 ? encode_kernel_handle<Word, 3>(kind)
+                     : encode_kernel_handle<Word, 4>(kind);
 }

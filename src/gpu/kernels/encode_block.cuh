@@ -7,7 +7,7 @@
 #include "gpu/kernels/transform.cuh"
 
 // Travels with the warning bits: the block is of a kind that can break the tolerance.
-constexpr u32 SUSPECT_BLOCK = 1U << 31;
+constexpr u32 SUSPECT_BLOCK = 0x80;
 
 // These two write the block's header and return its number of planes.
 template <class Word, int Dims, int Values>
@@ -54,7 +54,7 @@ DEVICE int prepare_reversible(Writer &out, Word (&coefficients)[Values], Word (&
 // Returns the block's length. In a team, only the first member's is right.
 template <class Word, bool Reversible, int Dims, class Table>
 DEVICE u32 encode_block(u32 *row, const gpu_encode_launch &launch, char *data, u64 number,
-                        const Table &table, const Team<Dims> &team, u32 &warnings) {
+                        const Table &table, const Team<Dims> &team, u8 &noted_warnings) {
   const zest_coding &coding = launch.coding;
   Word values[Team<Dims>::values];
   Word coefficients[Team<Dims>::values];
@@ -64,7 +64,11 @@ DEVICE u32 encode_block(u32 *row, const gpu_encode_launch &launch, char *data, u
   if constexpr (Reversible) {
     planes = prepare_reversible(out, coefficients, values, coding, team);
   } else {
+    u32 warnings = 0;
     planes = prepare_lossy(out, coefficients, values, coding, team, warnings);
+    if (warnings) {
+      noted_warnings |= warnings;
+    }
   }
   encode_planes(out, coefficients, planes, table, team);
   u32 length = greater(lesser(out.position, out.budget), coding.minbits);
@@ -75,44 +79,4 @@ DEVICE u32 encode_block(u32 *row, const gpu_encode_launch &launch, char *data, u
     }
   }
   return length;
-}
-
-template <class Word, int Dims, int Values>
-DEVICE bool differs_from_array(const Word (&decoded)[Values], const gpu_encode_launch &launch,
-                               char *data, u64 number, const Team<Dims> &team) {
-  using Real = typename Width<Word>::Real;
-  Place<Dims> place = locate_block<Dims>(launch.box, data, number);
-  u32 lines = lines_inside(place, team.member);
-  bool differs = false;
-  UNROLLED for (int i = 0; i < Values; i++) {
-    if (lines >> i / 4 & 1 && i % 4 < (int)place.to[0]) {
-      Word original =
-          *(const Word *)(place.corner + line_offset<Dims>(launch.box, team.member, i / 4) +
-                          i % 4 * launch.box.stride[0]);
-      differs |= !zest_is_missing(original, Width<Word>::bits, &launch.coding) &&
-                 zest_breaks_tolerance(same_bits<Real>(original), same_bits<Real>(decoded[i]),
-                                       launch.coding.tolerance);
-    }
-  }
-  return differs;
-}
-
-// Does what a decoder would with the planes that were coded. It starts again from the array so that
-// the ordinary path holds nothing in registers for it.
-template <class Word, int Dims>
-DEVICE bool breaks_tolerance(const gpu_encode_launch &launch, char *data, u64 number,
-                             const Team<Dims> &team) {
-  constexpr u32 width = Width<Word>::bits;
-  Word values[Team<Dims>::values];
-  Word coefficients[Team<Dims>::values];
-  load_any_block(values, launch.box, locate_block<Dims>(launch.box, data, number), team.member);
-  Writer head = {};
-  u32 warnings = 0;
-  int planes = prepare_lossy(head, coefficients, values, launch.coding, team, warnings);
-  Word coded = planes ? ~(Word)0 << (width - planes) : 0;
-  UNROLLED for (int i = 0; i < Team<Dims>::values; i++) { coefficients[i] &= coded; }
-  from_coefficients<false>(values, coefficients, team);
-  integers_to_values(values, (int)(head.pending / 2) - zest_exponent_bias(width));
-  return warnings & SUSPECT_BLOCK &&
-         differs_from_array(values, launch, data, number + opaque(0), team);
 }

@@ -42,20 +42,21 @@ DEVICE u32 double_ones(u32 halfword, const DoublingTable &table) {
   return table.doubled[low] | (u32)table.doubled[halfword >> 8] << (8 + count_ones(low));
 }
 
-// Codes up to 16 positions from `known` on. The final chunk holds the plane's highest one.
-DEVICE void put_chunk(Writer &out, u32 chunk, bool final, u32 &known, u32 values,
-                      const DoublingTable &table) {
-  u32 code = double_ones(chunk, table);
-  u32 span = final ? bit_length(chunk) : 16;
+// Sixteen positions that come before the plane's highest one.
+DEVICE void put_chunk(Writer &out, u32 chunk, u32 &known, const DoublingTable &table) {
+  out.put(double_ones(chunk, table), 16 + count_ones(chunk));
+  known += 16;
+}
+
+// The positions up to the highest one, which ends in a zero, or is implied if it is the block's
+// last.
+DEVICE void put_final_chunk(Writer &out, u32 chunk, u32 &known, u32 values,
+                            const DoublingTable &table) {
+  u32 implied = (known + bit_length(chunk)) / values;
+  u32 span = bit_length(chunk) - implied;
   u32 length = span + count_ones(chunk);
   known += span;
-  if (final) {
-    bool implied = known == values;
-    known -= implied;
-    code &= low_mask(length - 1 - implied);
-    length -= 2 * implied;
-  }
-  out.put(code, length);
+  out.put(double_ones(chunk, table) & low_mask(length - 1), length - implied);
 }
 
 // 1D: four planes at a step. Those past the last are zeroed first, and taken back afterwards.
@@ -133,18 +134,17 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[16], int planes,
 }
 
 DEVICE void put_plane_3d(Writer &out, u64 plane, u32 &known, const DoublingTable &table) {
-  u64 rest = plane >> known;
-  if (rest) {
-    u64 flag = (u64)1 << known;
-    plane = (plane & (flag - 1)) | flag;
+  if (known == 63) {
+    out.put(plane, 64);
+    return;
   }
-  out.put(plane, known + 1);
-  if (known < 63) {
-    while (rest) {
-      u32 chunk = (u32)rest & 0xffff;
-      rest >>= 16;
-      put_chunk(out, chunk, !rest, known, 64, table);
+  u64 rest = plane >> known;
+  out.put(plane ^ (rest ^ (rest != 0)) << known, known + 1);
+  if (rest) {
+    for (; rest >> 16; rest >>= 16) {
+      put_chunk(out, (u32)rest & 0xffff, known, table);
     }
+    put_final_chunk(out, (u32)rest, known, 64, table);
   }
 }
 
@@ -156,7 +156,9 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[64], int planes,
   // This cancels negabinary's own exclusive or, which is cheaper on the few planes that are coded.
   UNROLLED for (int i = 0; i < 64; i++) { coefficients[i] ^= (Word)ZEST_NEGABINARY_MASK; }
   UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
-    ROLLED for (u32 byte = 3; byte < 4 && planes > 0 && out.has_room(); byte--) {
+    // The first byte is unconditional, or the compiler moves the transform in here and spills.
+    ROLLED for (u32 byte = 3; byte < 4 && ((!part && byte == 3) || (planes > 0 && out.has_room()));
+                byte--) {
       u32 pick = byte_selector(0, 4, 0, 0) + byte * byte_selector(1, 1, 0, 0);
       u32 words[16];
       UNROLLED for (int i = 0; i < 16; i++) {
@@ -169,7 +171,7 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[64], int planes,
       transpose_bytes(words);
       UNROLLED for (int i = 0; i < 8; i++) {
         u64 plane = join(words[7 - i], words[15 - i]);
-        if (!i || (planes > i && out.has_room())) {
+        if (planes > i && out.has_room()) {
           put_plane_3d(out, i % 2 ? plane : ~plane, known, table);
         }
       }
@@ -188,12 +190,17 @@ DEVICE void put_plane_4d(Writer &out, const Team<4> &team, u32 first, u32 &known
   u32 verbatim = team.word(first + known / 32) & low_mask(known % 32);
   bool more = reach > known;
   out.put(verbatim | (u32)more << known % 32, known % 32 + 1);
-  for (more &= known < 255; more;) {
-    u32 word = known / 32;
-    u32 chunk =
-        funnel_right(team.word(first + word), word < 7 ? team.word(first + word + 1) : 0, known);
-    more = reach > known + 16;
-    put_chunk(out, chunk & 0xffff, !more, known, 256, table);
+  if (more && known < 255) {
+    auto next_chunk = [&] {
+      u32 word = known / 32;
+      return funnel_right(team.word(first + word), word < 7 ? team.word(first + word + 1) : 0,
+                          known) &
+             0xffff;
+    };
+    while (reach > known + 16) {
+      put_chunk(out, next_chunk(), known, table);
+    }
+    put_final_chunk(out, next_chunk(), known, 256, table);
   }
 }
 

@@ -40,11 +40,16 @@ DEVICE BlockHead read_block_head(In &in, const zest_coding &coding, u32 width, u
   return head;
 }
 
+DEVICE u32 squeeze_half(u32 ones, int byte, const SqueezingTable &table) {
+  u32 low = permute_bytes(ones, 0, byte_selector(byte, 4, 4, 4));
+  u32 high = permute_bytes(ones, 0, byte_selector(byte + 1, 4, 4, 4));
+  return 2U * table.squeezed[high] * table.weight[low] + table.squeezed[low];
+}
+
 DEVICE u32 squeeze_flags(u32 ones, const SqueezingTable &table) {
-  u32 found = table.squeezed[ones >> 24];
-  UNROLLED for (int shift = 16; shift >= 0; shift -= 8) {
-    u32 byte = ones >> shift & 0xff;
-    found = found * table.weight[byte] + table.squeezed[byte];
+  u32 found = squeeze_half(ones, 0, table);
+  if (ones >> 16) {
+    found |= squeeze_half(ones, 2, table) << (16 - count_ones(ones & 0xffff));
   }
   return found;
 }
@@ -65,12 +70,14 @@ DEVICE Search search_window(u32 window, u32 left, u32 room, const SqueezingTable
   u32 ones = window & (even_runs ^ 0xaaaaaaaa);
   u32 stops = ones << 1 & ~window;
   Search search;
-  search.more = !stops && left >= 32;
-  if (!stops && left < 32) { // a one was promised: it goes to the first position not read
-    ones |= 1U << left;
-    stops = 2U << left;
+  search.more = false;
+  u32 used = stops ^ (stops - 1);
+  if (!stops) {
+    search.more = left >= 32;
+    // When the budget ends first, the one that was promised goes to the first position not read.
+    used = search.more ? ~0U >> (ones >> 31) : low_mask(left + 2);
+    ones |= search.more ? 0 : 1U << left;
   }
-  u32 used = search.more ? ~0U >> (ones >> 31) : stops ^ (stops - 1);
   ones &= used;
   search.found = squeeze_flags(ones, table);
   search.length = count_ones(used);

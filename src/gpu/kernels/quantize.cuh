@@ -22,12 +22,14 @@ DEVICE void scale_values(Word (&values)[Values], int exponent) {
 // The largest magnitude, as far as its exponent and its being zero go.
 template <class Word, int Values>
 DEVICE Word top_magnitude(const Word (&values)[Values]) {
-  u32 doubled = 0;
+  int32_t positive = 0;
+  u32 negative = 0; // compared without sign, negative values are the greatest
   UNROLLED for (int i = 0; i < Values; i++) {
-    doubled = greater(doubled, word_part(values[i], 0) + word_part(values[i], 0));
+    positive = greater(positive, (int32_t)word_part(values[i], 0));
+    negative = greater(negative, word_part(values[i], 0));
   }
-  Word top = placed_as_part<Word>(doubled / 2, 0);
-  if (sizeof(Word) == 8 && !doubled) {
+  Word top = placed_as_part<Word>(greater((u32)positive, negative & INT32_MAX), 0);
+  if (sizeof(Word) == 8 && !top) {
     UNROLLED for (int i = 0; i < Values; i++) { top |= (u32)values[i]; }
   }
   return top;
@@ -41,7 +43,7 @@ DEVICE void values_to_integers(Word (&values)[Values], int exponent) {
     scale_values(values, ZEST_TINY_SHIFT);
     shift -= ZEST_TINY_SHIFT;
   }
-  Real scale = power_of_two<Word>((int)opaque(shift));
+  Real scale = power_of_two<Word>((int)opaque((u32)shift));
   UNROLLED for (int i = 0; i < Values; i++) {
     values[i] = (Word)(typename Width<Word>::Signed)(same_bits<Real>(values[i]) * scale);
   }
@@ -115,13 +117,6 @@ DEVICE u32 quantize_lossy(Word (&values)[Values], const zest_coding &coding, con
   return biased;
 }
 
-template <class Word, int Values>
-DEVICE void flip_negative_patterns(Word (&values)[Values]) {
-  UNROLLED for (int i = 0; i < Values; i++) {
-    values[i] = (Word)zest_ordered_bits(values[i], Width<Word>::bits);
-  }
-}
-
 // A value comes back bit for bit if it scales to a whole number, and to zero only from +0.
 template <class Word, int Values>
 DEVICE bool converts_exactly(const Word (&values)[Values], int exponent) {
@@ -146,9 +141,24 @@ DEVICE bool quantize_reversible(Word (&values)[Values], const Team<Dims> &team, 
                  !converts_exactly(values, exponent);
   bool as_patterns = team_or(team, (u32)inexact);
   if (as_patterns) {
-    flip_negative_patterns(values);
+    UNROLLED for (int i = 0; i < Values; i++) {
+      values[i] = (Word)zest_ordered_bits(values[i], width);
+    }
   } else {
     values_to_integers(values, exponent);
   }
   return as_patterns;
+}
+
+// Chooses for each value: two branches that each rewrite a block of doubles need registers for
+// both.
+template <class Word, int Values>
+DEVICE void restore_reversible(Word (&integers)[Values], const zest_coding &coding,
+                               bool as_patterns, int exponent) {
+  UNROLLED for (int i = 0; i < Values; i++) {
+    Word value[1] = {integers[i]};
+    integers_to_values(value, exponent);
+    Word pattern = (Word)zest_ordered_bits(integers[i], Width<Word>::bits);
+    integers[i] = !coding.floating ? integers[i] : as_patterns ? pattern : value[0];
+  }
 }

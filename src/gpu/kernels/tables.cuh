@@ -23,10 +23,11 @@ struct alignas(16) DoublingTable {
   }
 };
 
-// Each byte with the bit after every one removed, and 2 to the power of the bits that remain.
+// Each byte with the bit after every one removed, and half of 2 to the power of the bits that
+// remain.
 struct alignas(16) SqueezingTable {
-  u16 squeezed[256];
-  u16 weight[256];
+  u8 squeezed[256];
+  u8 weight[256];
 
   constexpr SqueezingTable() : squeezed(), weight() {
     for (u32 byte = 0; byte < 256; byte++) {
@@ -36,7 +37,7 @@ struct alignas(16) SqueezingTable {
           squeezed[byte] |= 1 << (bit - ones++);
         }
       }
-      weight[byte] = 256 >> ones;
+      weight[byte] = 128 >> ones;
     }
   }
 };
@@ -112,6 +113,24 @@ CONSTANT DoublingTable doubling_table;
 CONSTANT SqueezingTable squeezing_table;
 CONSTANT PlanePairTable plane_pair_table;
 CONSTANT PlaneTable plane_table;
+
+template <int Dims>
+DEVICE const auto &encoding_table() {
+  if constexpr (Dims == 1) {
+    return plane_pair_table;
+  } else {
+    return doubling_table;
+  }
+}
+
+template <int Dims>
+DEVICE const auto &decoding_table() {
+  if constexpr (Dims == 1) {
+    return plane_table;
+  } else {
+    return squeezing_table;
+  }
+}
 
 // The copy is ready after the next barrier.
 template <class Table>

@@ -33,6 +33,7 @@ DEVICE void unlift_lines(Word (&v)[Values]) {
       if (!(i & 3 * Step)) {
         if constexpr (Reversible) {
           ZEST_UNLIFT_REVERSIBLE(v[i], v[i + Step], v[i + 2 * Step], v[i + 3 * Step]);
+
         } else {
           ZEST_UNLIFT_LOSSY(halve, v[i], v[i + Step], v[i + 2 * Step], v[i + 3 * Step]);
         }

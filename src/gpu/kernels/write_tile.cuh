@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/kernels/buffer.cuh"
+#include "gpu/kernels/columns.cuh"
 #include "gpu/kernels/prefix.cuh"
 
 struct Rows {
@@ -38,25 +39,35 @@ DEVICE u32 sum_row_lengths(u32 *lengths, u32 count, u32 rounds) {
 
 // Every row is exactly its words, and they start on a word.
 DEVICE void write_whole_rows(u32 *out, const Rows &rows, const gpu_tile &tile) {
-  u32 gap = tile.pitch - tile.row_words;
-  for (u32 i = thread_index(); i < rows.count * tile.row_words; i += group_size()) {
-    out[i] = rows.words[i + multiply_high(2 * i, tile.row_reciprocal) * gap];
-  }
+  for_own_columns(tile, [&](u32 column, u32 row, u32 step) {
+    const u32 *from = rows.words + row * tile.pitch + column;
+    u32 *to = out + row * tile.row_words + column;
+    ROLLED for (; row < rows.count;
+                row += step, from += step * tile.pitch, to += step * tile.row_words) {
+      *to = *from;
+    }
+  });
 }
 
-// The words that lie within one row. About as many lanes share a row as it has words.
+// The words that lie within one row. Up to a sector's worth of lanes share a row.
 DEVICE void write_inner_words(u32 *out, u32 phase, const Rows &rows) {
-  u32 typical_words = rows.offsets[rows.count] >> (bit_length(rows.count) + 5);
-  u32 lane_shift = lesser(bit_length(typical_words / 2), 5U);
-  u32 lanes = 1U << lane_shift;
+  u32 typical_words = rows.offsets[rows.count] >> (bit_length(rows.count) + 4);
+  u32 lane_shift = lesser(bit_length(typical_words / 4), 3U);
+  int lanes = 1 << lane_shift;
+  int lane = (int)thread_index() & (lanes - 1);
   ROLLED for (u32 row = thread_index() >> lane_shift; row < rows.count;
               row += group_size() >> lane_shift) {
-    u32 from = phase + rows.offsets[row];
-    u32 first = (from + 31) / 32;
+    u32 start = phase + rows.offsets[row];
+    u32 first = (start + 31) / 32;
     int count = (int)((phase + rows.offsets[row + 1]) / 32 - first);
-    ROLLED for (int i = thread_index() % lanes; i < count; i += lanes) {
-      out[first + i] = rows.read(row, i, -from);
+    int filled = lesser(count, (int)rows.filled_words);
+    const u32 *from = rows.words + row * rows.pitch + lane;
+    u32 *to = out + first + lane;
+    int i = lane;
+    ROLLED for (; i < filled; i += lanes, from += lanes, to += lanes) {
+      *to = funnel_right(from[0], from[1], -start);
     }
+    ROLLED for (; i < count; i += lanes, to += lanes) { *to = 0; }
   }
 }
 

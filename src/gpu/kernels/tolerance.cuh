@@ -1,0 +1,38 @@
+// Checks a block of a kind that can break the tolerance, by decoding its row.
+#pragma once
+
+#include "gpu/kernels/array.cuh"
+#include "gpu/kernels/decode_block.cuh"
+
+template <class Word, int Dims, int Values>
+DEVICE bool differs_from_array(const Word (&decoded)[Values], const gpu_encode_launch &launch,
+                               char *data, u64 number, const Team<Dims> &team) {
+  using Real = typename Width<Word>::Real;
+  Place<Dims> place = locate_block<Dims>(launch.box, data, number);
+  u32 lines = lines_inside(place, team.member);
+  bool differs = false;
+  UNROLLED for (int i = 0; i < Values; i++) {
+    if (lines >> i / 4 & 1 && i % 4 < (int)place.to[0]) {
+      Word original =
+          *(const Word *)(place.corner + line_offset<Dims>(launch.box, team.member, i / 4) +
+                          i % 4 * launch.box.stride[0]);
+      differs |= !zest_is_missing(original, Width<Word>::bits, &launch.coding) &&
+                 zest_breaks_tolerance(same_bits<Real>(original), same_bits<Real>(decoded[i]),
+                                       launch.coding.tolerance);
+    }
+  }
+  return differs;
+}
+
+template <class Word, int Dims>
+DEVICE bool breaks_tolerance(u32 *row, u32 length, const gpu_encode_launch &launch, char *data,
+                             u64 number, const Team<Dims> &team) {
+  constexpr u32 width = Width<Word>::bits;
+  Word values[Team<Dims>::values];
+  decode_block<false>(values, row, 0, length, launch.coding, decoding_table<Dims>(), team);
+  Reader in = {row, 0, length};
+  BlockHead head = read_block_head(in, launch.coding, width, Dims, false);
+  int wanted = head.planes ? zest_planes_wanted(head.exponent, launch.coding.minexp, Dims) : 0;
+  return zest_may_break_tolerance(head.exponent, wanted, Dims, width) &&
+         differs_from_array(values, launch, data, number, team);
+}
