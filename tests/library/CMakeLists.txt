@@ -14,6 +14,7 @@ zest_add_cunit_program(
   policy/environment.c
   policy/golden.c
   policy/hard_inputs.c
+  policy/huge.c
   policy/main.c
   policy/pieces.c
   policy/real_fields.c

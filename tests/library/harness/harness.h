@@ -5,6 +5,7 @@
  *   ZEST_TEST_SCALE    multiplies the number of seeded cases; default 1
  *   ZEST_TEST_SEED     runs that one case of each seeded test
  *   ZEST_TEST_VERBOSE  prints each case before it runs
+ *   ZEST_TEST_HUGE     adds a field of more than 2^32 values
  *   ZEST_TEST_DATA     the folder of real fields; their tests are skipped without it */
 #ifndef ZEST_TESTS_HARNESS_H
 #define ZEST_TESTS_HARNESS_H

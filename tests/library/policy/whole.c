@@ -1,6 +1,7 @@
 #include "round_trip.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static void whole_plain_fields(void) { for_each_sample(600, 0, check_round_trip); }
 static void whole_fields_with_trailers(void) { for_each_sample(1200, ANY, check_round_trip); }
@@ -102,6 +103,9 @@ static void ranges_leave_out_missing_values(void) {
   for_each_sample(2, ANY | LARGE, check_range);
 }
 
+static unsigned searched;
+static unsigned broken;
+
 /* Values and tolerances near each other's limits, which is where a tolerance can break. */
 static void check_tolerance(sample *given) {
   uint64_t *random = &given->random;
@@ -128,9 +132,17 @@ static void check_tolerance(sample *given) {
   CHECK(configure(subject, &given->settings, values->field.type));
   CHECK(configure(reference, &given->settings, values->field.type));
   check_round_trip(given);
+  round_trip trip = reference_trip(given);
+  searched++;
+  broken += largest_error(given, &trip.decoded) > given->settings.number;
+  free_trip(&trip);
 }
 
-static void a_broken_tolerance_always_warns(void) { for_each_sample(4000, SMALL, check_tolerance); }
+static void a_broken_tolerance_always_warns(void) {
+  for_each_sample(4000, SMALL, check_tolerance);
+  printf("%u of %u fields broke it ", broken, searched);
+  CHECK(searched < 200 || (broken && broken < searched));
+}
 
 const CU_TestInfo whole_tests[] = {TEST(whole_plain_fields),
                                    TEST(whole_fields_with_trailers),
