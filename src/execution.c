@@ -127,18 +127,27 @@ zest_status zest_decode_blocks(zest_stream *stream, const zest_plan *plan,
   return ZEST_OK;
 }
 
-/* A GPU back end leaves some work on host memory to the serial one. */
-static zest_status walk_serially(const zest_walk_job *job, zest_outcome *outcome) {
-  zest_context context = {0};
-  ZEST_TRY(zest_serial_backend.open(&context));
+/* A GPU back end leaves some work on host memory to the serial one. Copying a byte first waits for
+ * earlier work on the GPU, which may still be writing there. */
+static zest_status open_serial(zest_stream *stream, const void *memory, zest_context *context) {
+  uint8_t first;
+  ZEST_TRY(stream->backend->gpu->copy(&stream->context, &first, memory, 1));
+  *context = (zest_context){0};
+  return zest_serial_backend.open(context);
+}
+
+static zest_status walk_serially(zest_stream *stream, const zest_walk_job *job,
+                                 zest_outcome *outcome) {
+  zest_context context;
+  ZEST_TRY(open_serial(stream, job->source.bytes, &context));
   zest_status status = zest_serial_backend.walk(&context, job, outcome);
   zest_serial_backend.close(&context);
   return status;
 }
 
-static zest_status scan_serially(const zest_plan *plan, zest_range *range) {
-  zest_context context = {0};
-  ZEST_TRY(zest_serial_backend.open(&context));
+static zest_status scan_serially(zest_stream *stream, const zest_plan *plan, zest_range *range) {
+  zest_context context;
+  ZEST_TRY(open_serial(stream, plan->view.data, &context));
   zest_status status = zest_serial_backend.range(&context, &plan->coding, &plan->view, range);
   zest_serial_backend.close(&context);
   return status;
@@ -152,7 +161,7 @@ zest_status zest_walk_blocks(zest_stream *stream, const zest_plan *plan, const z
     zest_walk_job job = {plan->coding, plan->blocks, *source, lengths};
     call begun = begin_call(stream);
     zest_status status = source->size_is_bound && stream->backend->gpu
-                             ? walk_serially(&job, &outcome)
+                             ? walk_serially(stream, &job, &outcome)
                              : stream->backend->walk(&stream->context, &job, &outcome);
     ZEST_TRY(end_call(stream, &begun, status));
   }
@@ -168,10 +177,7 @@ static zest_status scan(zest_stream *stream, const zest_plan *plan, zest_range *
   if (zest_on_device(stream, plan->view.data)) {
     return backend->gpu->range(&stream->context, &plan->coding, &plan->view, range);
   }
-  /* A copy waits for earlier work on the GPU, which may still be writing to pinned data. */
-  uint8_t first;
-  ZEST_TRY(backend->gpu->copy(&stream->context, &first, plan->view.data, 1));
-  return scan_serially(plan, range);
+  return scan_serially(stream, plan, range);
 }
 
 zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_range *range) {
