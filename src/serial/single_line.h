@@ -56,7 +56,10 @@ ZEST_INLINE void analyze_line(const zest_coding *general, unsigned width, const 
   batch->planes[0] = biased ? zest_plain_lossy_planes(&coding, exponent) : 0;
   batch->empty[0] =
       __builtin_clzll((digits[0] | digits[1] | digits[2] | digits[3] | 1) << (64 - width));
-  for (size_t word = 0; word < width / PLANES_IN_WORD; word++) {
+  /* A plane takes at least a bit, so a small budget never reaches the lower ones. */
+  unsigned reached = zest_min(batch->planes[0], general->maxbits - zest_block_header_bits(&coding));
+  memset(batch->strings, 0, width / 2);
+  for (size_t word = 0; word * PLANES_IN_WORD < reached; word++) {
     uint64_t numbers = 0;
     for (unsigned i = 0; i < 4; i++) {
       numbers |= (digits[i] >> (width - PLANES_IN_WORD * (word + 1)) & 0xffff) << 16 * i;
