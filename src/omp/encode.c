@@ -6,7 +6,19 @@
 #include "omp/jobs.h"
 #include "serial/coder/bits.h"
 
-enum { MOST_SCRATCH_BYTES = 48 << 20, SCRATCH_SLACK = 64, SPINS_BEFORE_YIELDING = 2000 };
+enum {
+  MOST_SCRATCH_BYTES = 48 << 20,
+  SCRATCH_SLACK = 64,
+  SLOTS_A_THREAD = 2,
+  SPINS_BEFORE_YIELDING = 2000
+};
+
+/* At variable rate a chunk's place is known only when all before it are coded. Until then it waits
+ * in a ring of slots, so that one slow thread does not hold up the others. */
+typedef struct slot {
+  _Atomic uint64_t lap; /* of the ring, in which it can next be used */
+  uint64_t bits;        /* of a chunk that waits, or 0 */
+} slot;
 
 typedef struct encoding {
   const zest_engine *engine;
@@ -16,10 +28,13 @@ typedef struct encoding {
   uint64_t phase; /* the first chunk is this much shorter, so that no two share a unit */
   _Atomic uint32_t warnings;
 
-  /* At variable rate, chunks take their places in turn. */
+  slot *slots;
+  uint64_t slot_count;
   uint8_t *scratch;
   size_t scratch_pitch;
-  _Atomic uint64_t turn;
+
+  omp_lock_t lock; /* for the slots' bits and what follows */
+  uint64_t placed; /* chunks */
   uint64_t bit;
   uint8_t open_byte; /* the bits below `bit` in its byte, which no chunk has stored yet */
 } encoding;
@@ -72,18 +87,38 @@ static void place_chunk(const zest_encode_job *job, const uint8_t *restrict code
   }
 }
 
-static void wait_for_turn(encoding *work, uint64_t number) {
-  for (unsigned spins = 0; atomic_load(&work->turn) != number; spins++) {
+static uint8_t *scratch_of(const encoding *work, const slot *held) {
+  return work->scratch + (size_t)(held - work->slots) * work->scratch_pitch;
+}
+
+/* Called with the lock, which is let go while a chunk is copied. */
+static void place_waiting_chunks(encoding *work) {
+  for (slot *next; (next = &work->slots[work->placed % work->slot_count])->bits;) {
+    const uint8_t *coded = scratch_of(work, next);
+    uint64_t start = work->bit, bits = next->bits, left_open = (start + bits) % 8;
+    uint8_t open_byte = work->open_byte;
+    work->open_byte = (uint8_t)(left_open > bits ? open_byte | (uint64_t)coded[0] << start % 8
+                                                 : peek(coded, bits - left_open));
+    work->bit += bits;
+    work->placed++;
+    next->bits = 0;
+    omp_unset_lock(&work->lock);
+    place_chunk(work->job, coded, start, bits, open_byte);
+    atomic_fetch_add(&next->lap, 1);
+    omp_set_lock(&work->lock);
+  }
+}
+
+/* Chunks start in order, so those that this one may wait for are already running. */
+static zest_status encode_variable_chunk(void *shared, uint64_t number) {
+  encoding *work = shared;
+  slot *held = &work->slots[number % work->slot_count];
+  for (unsigned spins = 0; atomic_load(&held->lap) != number / work->slot_count; spins++) {
     if (spins >= SPINS_BEFORE_YIELDING) {
       sched_yield();
     }
   }
-}
-
-/* Chunks start in order, so the one before this is already running. */
-static zest_status encode_variable_chunk(void *shared, uint64_t number) {
-  encoding *work = shared;
-  uint8_t *coded = work->scratch + omp_get_thread_num() * work->scratch_pitch;
+  uint8_t *coded = scratch_of(work, held);
   zest_output output;
   zest_output_open(&output, coded, 0, work->scratch_pitch, 0);
   atomic_fetch_or(&work->warnings,
@@ -92,34 +127,47 @@ static zest_status encode_variable_chunk(void *shared, uint64_t number) {
   uint64_t bits = zest_output_close(&output);
   store_word(coded + zest_divide_up(bits, 8), 0);
 
-  wait_for_turn(work, number);
-  uint64_t start = work->bit, left_open = (start + bits) % 8;
-  uint8_t open_byte = work->open_byte;
-  work->bit += bits;
-  work->open_byte = (uint8_t)(left_open > bits ? open_byte | (uint64_t)coded[0] << start % 8
-                                               : peek(coded, bits - left_open));
-  atomic_store(&work->turn, number + 1);
-  place_chunk(work->job, coded, start, bits, open_byte);
+  omp_set_lock(&work->lock);
+  held->bits = bits;
+  place_waiting_chunks(work);
+  omp_unset_lock(&work->lock);
   return ZEST_OK;
+}
+
+/* Chunks shrink if the scratch would be too large. It shares one allocation with the slots. */
+static bool allocate_slots(encoding *work, unsigned threads) {
+  const zest_coding *coding = &work->job->coding;
+  unsigned unit_shift = zest_unit_shift(coding->dims);
+  uint64_t block_bytes = zest_divide_up(zest_block_max_bits(coding), 8);
+  work->slot_count = (uint64_t)threads * SLOTS_A_THREAD;
+  uint64_t most_units = (MOST_SCRATCH_BYTES / work->slot_count / block_bytes) >> unit_shift;
+  work->chunk = zest_min(work->chunk, zest_max(most_units, 1) << unit_shift);
+  work->scratch_pitch = work->chunk * block_bytes + SCRATCH_SLACK;
+  work->slots = malloc(work->slot_count * (sizeof(slot) + work->scratch_pitch));
+  if (!work->slots) {
+    return false;
+  }
+  for (uint64_t i = 0; i < work->slot_count; i++) {
+    atomic_init(&work->slots[i].lap, 0);
+    work->slots[i].bits = 0;
+  }
+  work->scratch = (uint8_t *)(work->slots + work->slot_count);
+  return true;
 }
 
 static zest_status encode_variable(encoding *work, unsigned threads) {
   const zest_encode_job *job = work->job;
-  unsigned unit_shift = zest_unit_shift(job->coding.dims);
-  uint64_t block_bytes = zest_divide_up(zest_block_max_bits(&job->coding), 8);
-  uint64_t most_units = (MOST_SCRATCH_BYTES / threads / block_bytes) >> unit_shift;
-  work->chunk = zest_min(work->chunk, zest_max(most_units, 1) << unit_shift);
-  work->scratch_pitch = work->chunk * block_bytes + SCRATCH_SLACK;
-  work->scratch = malloc(threads * work->scratch_pitch);
-  if (!work->scratch) {
+  if (!allocate_slots(work, threads)) {
     return ZEST_ERROR_MEMORY;
   }
   work->bit = job->start_bit;
   if (work->bit % 8 && work->bit / 8 < job->capacity) {
     work->open_byte = (uint8_t)low_bits(job->buffer[work->bit / 8], work->bit % 8);
   }
+  omp_init_lock(&work->lock);
   zest_run_tasks(threads, chunk_count(work), encode_variable_chunk, work);
-  free(work->scratch);
+  omp_destroy_lock(&work->lock);
+  free(work->slots);
   if (zest_divide_up(work->bit, 8) > job->capacity) {
     return ZEST_ERROR_CAPACITY;
   }

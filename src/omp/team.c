@@ -10,7 +10,7 @@ enum {
   /* Less than this takes about as long as waking a thread. */
   LEAST_VALUES_A_THREAD = 1 << 16,
   LEAST_CHUNK_VALUES = 1 << 14,
-  MOST_CHUNK_VALUES = 1 << 18,
+  MOST_CHUNK_VALUES = 1 << 17,
   CHUNKS_A_THREAD = 8,
   STATUS_BITS = 4
 };

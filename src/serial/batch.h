@@ -9,6 +9,7 @@ enum {
   ZEST_BATCH_BLOCKS = 32,
   ZEST_BATCH_BYTES = 16384,
   ZEST_MAX_ROWS = 64,
+  ZEST_ROWS_SLACK = 8,
   ZEST_VECTOR_ALIGNMENT = 64,
   /* In place of an exponent: a reversible block that holds bit patterns. */
   ZEST_PATTERNS = 4096,
@@ -29,10 +30,13 @@ typedef struct zest_batch {
 /* Where a batch's values are: row r of block b is four values side by side at
  * corner[b] + offsets[b][r]. The blocks of one vector share the offsets of the first. */
 typedef struct zest_rows {
-  uintptr_t corner[ZEST_BATCH_BLOCKS];
+  uintptr_t corner[ZEST_BATCH_BLOCKS + ZEST_ROWS_SLACK];
   const uintptr_t *offsets[ZEST_BATCH_BLOCKS];
   /* Four bits an axis, for the places that the view has. Axes that it lacks count as whole. */
-  uint16_t inside[ZEST_BATCH_BLOCKS];
+  uint16_t inside[ZEST_BATCH_BLOCKS + ZEST_ROWS_SLACK];
+  /* In 3D and 4D, for the first block of each vector: the rows of a later vector, to prefetch. */
+  uintptr_t ahead[ZEST_BATCH_BLOCKS];
+  const uintptr_t *ahead_offsets;
 } zest_rows;
 
 ZEST_INLINE size_t zest_block_bytes(unsigned dims, unsigned width) {

@@ -6,6 +6,27 @@
 
 static unsigned row_count(const zest_cursor *cursor) { return zest_block_values(cursor->dims - 1); }
 
+/* Far enough to cover the latency of memory. */
+enum { PREFETCH_BLOCKS = 16 };
+
+static void move_on(const zest_cursor *cursor, uint64_t place[4], uint64_t blocks) {
+  place[0] += blocks;
+  while (place[0] >= cursor->blocks[0]) {
+    place[0] -= cursor->blocks[0];
+    for (unsigned axis = 1; ++place[axis] == cursor->blocks[axis] && axis < 3; axis++) {
+      place[axis] = 0;
+    }
+  }
+}
+
+static uintptr_t corner_at(const zest_cursor *cursor, const uint64_t place[4]) {
+  uintptr_t corner = (uintptr_t)cursor->view->data;
+  for (unsigned axis = 0; axis < cursor->dims; axis++) {
+    corner += (4 * place[axis] - cursor->lead[axis]) * cursor->step[axis];
+  }
+  return corner;
+}
+
 void zest_cursor_open(zest_cursor *cursor, const zest_coding *coding, const zest_view *view,
                       const uint64_t origin[4], unsigned lanes, uint64_t first) {
   cursor->view = view;
@@ -24,6 +45,9 @@ void zest_cursor_open(zest_cursor *cursor, const zest_coding *coding, const zest
         row % 4 * cursor->step[1] + row / 4 % 4 * cursor->step[2] + row / 16 * cursor->step[3];
     cursor->copy_offsets[row] = 4 * row * cursor->value_bytes;
   }
+  cursor->rows.ahead_offsets = cursor->view_offsets;
+  memcpy(cursor->ahead, cursor->place, sizeof cursor->ahead);
+  move_on(cursor, cursor->ahead, PREFETCH_BLOCKS);
 }
 
 /* One bit for each place that block `place` along an axis has in the view. */
@@ -40,17 +64,17 @@ static void mark_end(zest_cursor *cursor, unsigned block, uint64_t place) {
 
 /* The blocks lie in one row. */
 static void add_run(zest_cursor *cursor, unsigned count) {
-  uintptr_t corner = (uintptr_t)cursor->view->data, step = 4 * cursor->step[0];
+  uintptr_t corner = corner_at(cursor, cursor->place), step = 4 * cursor->step[0];
   unsigned inside = ZEST_WHOLE_BLOCK, first = cursor->count;
-  for (unsigned axis = 0; axis < cursor->dims; axis++) {
-    corner += (4 * cursor->place[axis] - cursor->lead[axis]) * cursor->step[axis];
-  }
+
   for (unsigned axis = 1; axis < cursor->dims; axis++) {
     inside ^= (0xf ^ places_inside(cursor, axis, cursor->place[axis])) << 4 * axis;
   }
-  for (unsigned block = first; block < first + count; block++, corner += step) {
-    cursor->rows.corner[block] = corner;
-    cursor->rows.inside[block] = (uint16_t)inside;
+  for (size_t group = 0; group < count; group += ZEST_ROWS_SLACK) { /* whole vector stores */
+    for (size_t i = 0; i < ZEST_ROWS_SLACK; i++, corner += step) {
+      cursor->rows.corner[first + group + i] = corner;
+      cursor->rows.inside[first + group + i] = (uint16_t)inside;
+    }
   }
   if (inside != ZEST_WHOLE_BLOCK) {
     cursor->ragged |= (uint32_t)(((uint64_t)1 << count) - 1) << first;
@@ -58,11 +82,7 @@ static void add_run(zest_cursor *cursor, unsigned count) {
   mark_end(cursor, first, cursor->place[0]);
   mark_end(cursor, first + count - 1, cursor->place[0] + count - 1);
   cursor->count += count;
-  cursor->place[0] += count;
-  for (unsigned axis = 0; axis < 3 && cursor->place[axis] == cursor->blocks[axis]; axis++) {
-    cursor->place[axis] = 0;
-    cursor->place[axis + 1]++;
-  }
+  move_on(cursor, cursor->place, count);
 }
 
 void zest_cursor_add(zest_cursor *cursor, unsigned count) {
@@ -92,6 +112,10 @@ void zest_cursor_prepare(zest_cursor *cursor) {
   bool any = any_is_copied(cursor);
   for (unsigned first = 0; first < cursor->count; first += cursor->lanes) {
     bool copied = any && is_copied(cursor, first);
+    if (cursor->dims >= 3) {
+      cursor->rows.ahead[first] = corner_at(cursor, cursor->ahead);
+      move_on(cursor, cursor->ahead, cursor->lanes);
+    }
     cursor->rows.offsets[first] = copied ? cursor->copy_offsets : cursor->view_offsets;
     for (unsigned block = first; copied && block < first + cursor->lanes; block++) {
       if (block < cursor->count) {

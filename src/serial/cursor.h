@@ -15,6 +15,7 @@ typedef struct zest_cursor {
   unsigned lead[4];   /* places of the first block along each axis that lie before the view */
   uint64_t blocks[4]; /* along each axis */
   uint64_t place[4];  /* of the next block */
+  uint64_t ahead[4];  /* of the next block to prefetch */
   uintptr_t step[4];  /* bytes between neighbouring values, modulo the address space */
   uintptr_t view_offsets[ZEST_MAX_ROWS];
   uintptr_t copy_offsets[ZEST_MAX_ROWS];

@@ -33,7 +33,7 @@ typedef struct zest_lanes {
 } zest_lanes;
 
 /* The most that the fast decoder reads past the last bit that a block fills. */
-enum { ZEST_READ_AHEAD_BYTES = 32 };
+enum { ZEST_READ_AHEAD_BYTES = 24 };
 
 typedef struct zest_input {
   const uint8_t *bytes;

@@ -31,7 +31,8 @@ static void lay_out(single_rows *single, const zest_coding *coding, const zest_l
     single->rows.corner[lane] = (uintptr_t)spare;
   }
   single->rows.corner[0] = (uintptr_t)values;
-  single->rows.offsets[0] = single->offsets;
+  single->rows.offsets[0] = single->rows.ahead_offsets = single->offsets;
+  single->rows.ahead[0] = (uintptr_t)values;
 }
 
 static void analyze(const zest_engine *engine, const zest_coding *coding, const void *values,

@@ -11,12 +11,13 @@
 /* The group that takes the count of known coefficients from `known` up to `reach`. */
 ZEST_INLINE void put_long_group(bit_writer *out, const uint8_t *plane, uint64_t known,
                                 uint64_t reach, unsigned values) {
-  put(out, 1, 1);
-  while (known < reach - 1) {
-    uint64_t count = zest_min(DOUBLING_BITS, reach - 1 - known);
-    uint64_t part = low_bits(peek(plane, known), count);
+  uint64_t count = zest_min(DOUBLING_BITS, reach - 1 - known);
+  uint64_t part = low_bits(peek(plane, known), count);
+  put(out, 2 * double_ones(part) + 1, count + count_ones(part) + 1);
+  for (known += count; known < reach - 1; known += count) {
+    count = zest_min(DOUBLING_BITS, reach - 1 - known);
+    part = low_bits(peek(plane, known), count);
     put(out, double_ones(part), count + count_ones(part));
-    known += count;
   }
   put(out, reach < values, reach < values ? 2 : 0);
 }
@@ -59,28 +60,35 @@ ZEST_INLINE uint64_t put_planes_2d(bit_writer *out, const uint8_t *string, uint6
   return plane;
 }
 
+/* The loop that takes most of the time in 3D. It stops before a plane whose group is long or
+ * reaches the last coefficient. */
+ZEST_INLINE const uint8_t *put_short_planes(bit_writer *out, const uint8_t *next,
+                                            const uint8_t *last, uint64_t budget, uint64_t *known) {
+  for (; next < last && out->bit < budget; next += 8) {
+    uint64_t bits = load_word(next), rest = bits >> *known;
+    if (UNLIKELY((int64_t)bits < 0 || rest >= (uint64_t)1 << DOUBLING_BITS)) {
+      break;
+    }
+    put(out, low_bits(bits, *known), *known);
+    uint64_t span = bit_length(rest), length = span + count_ones(rest);
+    put(out, low_bits(2 * double_ones(rest) + 1, length), length + 1);
+    *known += span;
+  }
+  return next;
+}
+
 ZEST_INLINE uint64_t put_planes_3d(bit_writer *out, const uint8_t *string, uint64_t plane,
                                    uint64_t planes, uint64_t budget) {
   const uint8_t *next = string + 8 * plane, *last = string + 8 * planes;
-  uint64_t known = 0;
-  while (next < last && out->bit < budget) {
-    uint64_t bits = load_word(next), rest = bits >> known, span = bit_length(rest);
-    put(out, low_bits(bits, known), known);
-    next += 8;
-    known += span;
-    if (UNLIKELY(span > DOUBLING_BITS)) {
-      put_long_group(out, next - 8, known - span, known, 64);
-      if (known == 64) {
-        break;
-      }
-      continue;
-    }
-    uint64_t code = 2 * double_ones(rest) + 1, length = span + count_ones(rest);
-    if (known == 64) {
-      put(out, low_bits(code, length - 1), length - 1);
+  for (uint64_t known = 0; known < 64; next += 8) {
+    next = put_short_planes(out, next, last, budget, &known);
+    if (next >= last || out->bit >= budget) {
       break;
     }
-    put(out, low_bits(code, length), length + 1);
+    uint64_t bits = load_word(next), reach = bit_length(bits);
+    put(out, low_bits(bits, known), known);
+    put_long_group(out, next, known, reach, 64);
+    known = reach;
   }
   return (uint64_t)(next - string) / 8;
 }
@@ -157,8 +165,12 @@ ZEST_INLINE void suspend(const bit_writer *out, zest_output *output) {
   output->bit = out->bit;
 }
 
-/* Makes room on the stage for one block. */
-ZEST_INLINE void make_room(bit_writer *out, zest_output *output) {
+/* Makes room on the stage for one block, and asks for the memory that it will be drained to. */
+ZEST_INLINE void make_room(bit_writer *out, zest_output *output, unsigned dims) {
+  uintptr_t destination = (uintptr_t)output->buffer + output->byte + out->bit / 8;
+  for (unsigned line = 0; line < (dims < 3 ? 0 : dims == 3 ? 2 : 8); line++) {
+    __builtin_prefetch((const void *)(destination + 64 * line));
+  }
   if (UNLIKELY(out->bit >= ZEST_STAGE_FULL_BITS)) {
     suspend(out, output);
     zest_output_drain(output);
@@ -190,7 +202,7 @@ ZEST_INLINE unsigned encode_blocks(const zest_coding *shared, zest_batch *batch,
   const zest_coding coding = *shared; /* which stores of bytes cannot alias */
   bit_writer out = resume(output);
   for (; block < end; block++) {
-    make_room(&out, output);
+    make_room(&out, output, dims);
     uint64_t start = out.bit, planes = batch->planes[block];
     uint64_t ready = dims < 3 ? planes : zest_min(planes, batch->depth);
     block_header header = header_of(&coding, batch->exponent[block], batch->planes[block]);

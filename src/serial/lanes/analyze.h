@@ -6,15 +6,6 @@
 #include "serial/lanes/planes.h"
 #include "zest.h"
 
-/* How far ahead along a row its memory is asked for. */
-enum { PREFETCH_BYTES = 512 };
-
-ZEST_INLINE void prefetch_row(uintptr_t row) {
-  UNROLLED for (unsigned line = 0; line < 4 * VECTOR_BYTES; line += 64) {
-    __builtin_prefetch((const void *)(row + PREFETCH_BYTES + line));
-  }
-}
-
 /* Returns the largest magnitude, taking the values as floating-point. */
 ZEST_INLINE vector load_values(const zest_rows *rows, unsigned first, unsigned dims,
                                vector *values) {
@@ -27,7 +18,7 @@ ZEST_INLINE vector load_values(const zest_rows *rows, unsigned first, unsigned d
   ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
     vector line[4];
     uintptr_t offset = offsets[row];
-    prefetch_row(corners[0] + offset);
+
     UNROLLED for (unsigned x = 0; x < 4; x += GRANULE_WORDS) {
       gather_words(corners, offset + x * sizeof(word), line + x);
     }
@@ -67,16 +58,17 @@ static analysis convert_any(const zest_coding *coding, const vector *values, vec
 }
 
 ZEST_INLINE analysis transform_lossy(const zest_coding *coding, unsigned dims, const vector *values,
-                                     vector largest, vector *block) {
+                                     vector largest, vector *block, lookahead ahead) {
   analysis found = {biased_exponents(largest), {0}, 0};
   unsigned count = zest_block_values(dims);
   if (coding->has_fill || (coding->floating && any_bit(is_nonfinite(largest)))) {
     found = convert_any(coding, values, block);
-    ROLLED for (unsigned i = 0; i < count; i += 4) { lift_line(block + i, 1, LIFT_LOSSY); }
+    lift_axis(block, dims, 0, LIFT_LOSSY, &ahead);
   } else if (coding->floating) {
     scale by = scale_for(found.biased, 1);
     ROLLED for (size_t i = 0; i < count; i += 4) {
       UNROLLED for (size_t x = 0; x < 4; x++) { block[i + x] = quantize(values[i + x], by); }
+      prefetch_share(ahead, dims, 0, i / 4);
       lift_line(block + i, 1, LIFT_LOSSY);
     }
   } else {
@@ -86,11 +78,12 @@ ZEST_INLINE analysis transform_lossy(const zest_coding *coding, unsigned dims, c
         block[i + x] = values[i + x];
         outside |= values[i + x] ^ values[i + x] << 1;
       }
+      prefetch_share(ahead, dims, 0, i / 4);
       lift_line(block + i, 1, LIFT_LOSSY);
     }
     found.warnings = any_bit(outside & SIGN_BIT) ? ZEST_WARNING_INTEGER_RANGE : 0;
   }
-  lift_axes(block, dims, 1, LIFT_LOSSY);
+  lift_axes(block, dims, 1, LIFT_LOSSY, &ahead);
   return found;
 }
 
@@ -139,17 +132,18 @@ ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, co
                                     unsigned first, zest_batch *batch, vector *values,
                                     vector *block) {
   uint32_t *planes = batch->planes + first;
+  lookahead ahead = lookahead_of(rows, first, dims);
   vector largest = load_values(rows, first, dims, values);
   analysis found = {{0}, splat(-1), 0};
   if (!zest_is_reversible(coding)) {
-    found = transform_lossy(coding, dims, values, largest, block);
+    found = transform_lossy(coding, dims, values, largest, block, ahead);
   } else {
     if (coding->floating) {
       found = convert_reversible(dims, values, largest, block);
     } else {
       memcpy(block, values, zest_block_values(dims) * sizeof *values);
     }
-    lift_axes(block, dims, 0, LIFT_REVERSIBLE);
+    lift_axes(block, dims, 0, LIFT_REVERSIBLE, &ahead);
   }
   for (unsigned lane = 0; lane < LANES; lane++) {
     batch->exponent[first + lane] = (uint32_t)found.biased[lane];

@@ -31,8 +31,15 @@ ZEST_INLINE vector at_least_zero(vector count) {
   return (vector)X86(max_epi32)((native)count, (native)splat(0));
 }
 
-ZEST_INLINE vector in_every_byte(uint8_t value) { return splat((word)-1 / 0xff * value); }
-ZEST_INLINE vector in_every_pair(uint16_t value) { return splat((word)-1 / 0xffff * value); }
+/* Hidden from the compiler, which would otherwise rebuild it from an integer at every use. */
+ZEST_INLINE vector constant(word value) {
+  vector all = splat(value);
+  __asm__("" : "+v"(all));
+  return all;
+}
+
+ZEST_INLINE vector in_every_byte(uint8_t value) { return constant((word)-1 / 0xff * value); }
+ZEST_INLINE vector in_every_pair(uint16_t value) { return constant((word)-1 / 0xffff * value); }
 
 /* Replaces each byte, which is below 16, with that entry of the table. */
 ZEST_INLINE vector look_up(const uint8_t table[16], vector nibbles) {
@@ -77,7 +84,7 @@ ZEST_INLINE vector lane_bit_length(vector bits, unsigned size) {
     return look_up(lengths, bits);
   }
   vector exponent = (vector)X86(cvtepi32_ps)((native)bits) >> 23;
-  return (vector)X86(subs_epu16)((native)exponent, (native)splat(126));
+  return (vector)X86(subs_epu16)((native)exponent, (native)constant(126));
 }
 
 /* For up to 16 bits in a lane of 32: nibbles by table, which are then joined in two steps. */
@@ -89,13 +96,14 @@ ZEST_INLINE vector double_lane_ones(vector bits, unsigned size, vector *ones) {
     *ones = count_lane_ones(bits, size);
     return look_up(doubled, bits);
   }
-  vector bytes = (bits & 0xff) | bits >> 8 << 16;
+  vector bytes = (bits | bits << 8) & in_every_pair(0xff);
   vector low = bytes & in_every_pair(0xf), high = bytes >> 4 & in_every_pair(0xf);
   vector factor = (look_up(growth, low) & in_every_pair(0xff)) << 4;
   vector pairs = look_up(doubled, low) | multiply_pairs(look_up(doubled, high), factor);
   vector counts = look_up(nibble_ones, low) + look_up(nibble_ones, high);
   *ones = add_halves(counts);
-  return (pairs & 0xffff) | shift_up(pairs >> 16, (counts & 0xff) + 8);
+  return (pairs & constant(0xffff)) |
+         shift_up(pairs >> 16, (counts & constant(0xffff)) + constant(8));
 }
 
 /* Each 1 moves down by the number of ones below it: within nibbles by table, and then the upper
@@ -120,13 +128,13 @@ ZEST_INLINE vector drop_lane_followers(vector ones, unsigned size) {
   bits = (bits & byte) | multiply_pairs(bits >> 7 & (byte + byte), factor);
   counts = add_byte_pairs(counts);
 
-  native pair = X86(set1_epi32)(0xffff);
+  native pair = (native)constant((word)0x0000ffff0000ffffULL);
   bits =
       (bits & (vector)pair) | (vector)X86(srlv_epi32)((native)bits & ~pair, (native)counts & pair);
   if (WIDTH == 32) {
     return bits;
   }
-  vector quad = splat((word)0xffffffff);
+  vector quad = constant((word)0xffffffff);
   return (bits & quad) | shift_down(bits & ~quad, add_halves(counts) & quad);
 }
 
@@ -137,7 +145,7 @@ typedef struct window {
 } window;
 
 ZEST_INLINE window shift_window(window bits, vector count) {
-  return (window){shift_down(bits.low, count) | shift_up(bits.high, WIDTH - count),
+  return (window){shift_down(bits.low, count) | shift_up(bits.high, constant(WIDTH) - count),
                   shift_down(bits.high, count)};
 }
 
@@ -151,10 +159,12 @@ ZEST_INLINE window peek_lanes(const uint8_t *bytes, vector bit) {
   loaded.high = (vector)_mm512_i64gather_epi64((native)(bit / 8), bytes + 8, 1);
 #else
   /* AVX2's gathers are slower than plain loads, and so is taking the places out of a register. */
-  word place[LANES];
-  vector places = bit / 8;
-  memcpy(place, &places, sizeof place);
-  __asm__("" : "+m"(place));
+  union {
+    vector all;
+    word of_lane[LANES];
+  } places = {bit / 8};
+  const word *place = places.of_lane;
+  __asm__("" : "+r"(place) : "m"(places));
 #if ZEST_WIDTH == 32
   __m256 halves[2];
   UNROLLED for (unsigned i = 0; i < 2; i++) {

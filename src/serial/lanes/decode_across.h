@@ -4,7 +4,8 @@
 #ifndef ZEST_SERIAL_LANES_DECODE_ACROSS_H
 #define ZEST_SERIAL_LANES_DECODE_ACROSS_H
 
-#include "serial/coder/decode.h"
+#include "serial/coder/decode_planes.h"
+#include "serial/engine.h"
 #include "serial/lanes/bitwise.h"
 #include "serial/lanes/planes.h"
 
@@ -15,9 +16,8 @@ typedef struct decoding_lanes {
   vector left;  /* bits of its budget */
   vector known; /* one short of all stands for all, since such planes are verbatim too */
   window next;
-  vector rest; /* the group, after its first bit, and then its ones */
-  vector wanted;
-  vector stops;
+  vector rest;   /* the group, after its first bit, and then its ones */
+  vector length; /* of the group after its first bit; only in 3D */
 } decoding_lanes;
 
 /* The bits of a group that a step looks at. In 1D and 2D that is all of it. */
@@ -27,14 +27,16 @@ ZEST_INLINE unsigned group_reach(unsigned values) { return values < 64 ? 2 * val
  * which the format implies; otherwise it is second in a pair and has no effect. */
 ZEST_INLINE vector open_plane(decoding_lanes *in, unsigned values) {
   vector bits = keep_low(in->next.low, in->left), skipped = in->known + 1;
-  vector room = lesser(in->left - skipped, splat(group_reach(values)));
+  vector room = lesser(in->left - skipped, constant(group_reach(values)));
   vector rest = values < 64 ? shift_down(bits, skipped) : shift_window(in->next, skipped).low;
-  vector end = shift_up(splat(1), room), odd = splat((word)ODD_BITS);
+  vector end = shift_up(constant(1), room), odd = constant((word)ODD_BITS);
   rest = values == 16 ? rest | end : (rest & (end - 1)) | end;
   vector marks = (((rest + rest) | odd) - rest) ^ odd;
-  in->wanted = -(shift_down(bits, in->known) & 1);
-  in->stops = marks & ~rest;
-  in->rest = marks & rest & (in->stops - 1) & in->wanted;
+  vector wanted = -(shift_down(bits, in->known) & constant(1)), stops = marks & ~rest;
+  in->rest = marks & rest & (stops - 1) & wanted;
+  if (values == 64) {
+    in->length = count_lane_ones((stops ^ (stops - 1)) & wanted, 64);
+  }
   return keep_low(bits, in->known);
 }
 
@@ -56,28 +58,27 @@ static __attribute__((noinline)) void finish_long_groups(const uint8_t *bytes, v
 
 /* Returns the plane's bits from the known coefficients up. */
 ZEST_INLINE vector close_plane(const uint8_t *bytes, decoding_lanes *in, unsigned values) {
-  vector found = drop_lane_followers(in->rest, values < 64 ? 2 * values : 64);
-  vector last = shift_down(splat((word)1 << (values - 1)), in->known);
+  vector found = in->rest, last = shift_down(constant((word)1 << (values - 1)), in->known);
   vector complete = is_less(last - 1, found), before_last = found & (last - 1);
-  vector ones = count_lane_ones(before_last, values), length = {0}, reach;
+  vector ones = count_lane_ones(before_last, values), length = in->length, reach;
   vector plane = shift_up(before_last | (last & complete), in->known);
   if (values < 64) {
     reach = in->known + lane_bit_length(before_last, values);
   } else {
-    length = count_lane_ones((in->stops ^ (in->stops - 1)) & in->wanted, 64);
+
     reach = in->known + length - ones;
   }
-  reach = select_bits(complete, splat(values - 1), reach);
+  reach = select_bits(complete, constant(values - 1), reach);
   vector used = reach + ones + 1;
   if (values == 64) {
-    vector unfinished = is_less(splat(group_reach(values)), length) & ~complete &
-                        is_less(in->known + 1 + group_reach(values), in->left);
+    vector unfinished = is_less(constant(group_reach(values)), length) & ~complete &
+                        is_less(in->known + constant(1 + group_reach(values)), in->left);
     if (UNLIKELY(any_bit(unfinished))) {
       vector changed[3] = {plane, used, reach};
       finish_long_groups(bytes, unfinished, in, &changed[0], &changed[1], &changed[2]);
       plane = changed[0], used = changed[1], reach = changed[2];
     }
-    reach = lesser(reach, splat(values - 1));
+    reach = lesser(reach, constant(values - 1));
   } else {
     in->next = shift_window(in->next, used);
   }
@@ -86,8 +87,17 @@ ZEST_INLINE vector close_plane(const uint8_t *bytes, decoding_lanes *in, unsigne
   return plane;
 }
 
-ZEST_INLINE void refill(const uint8_t *bytes, decoding_lanes *in) {
-  in->next = peek_lanes(bytes, in->end - in->left);
+/* The lanes jump about too much for the processor to see that the stream is read in order. */
+typedef struct batch_input {
+  const uint8_t *bytes;
+  uintptr_t ahead; /* goes over the next batch's bytes, a step for each refill */
+  uintptr_t ahead_end;
+} batch_input;
+
+ZEST_INLINE void refill(batch_input *input, decoding_lanes *in) {
+  __builtin_prefetch((const void *)input->ahead);
+  input->ahead = zest_min(input->ahead + 64, input->ahead_end);
+  in->next = peek_lanes(input->bytes, in->end - in->left);
 }
 
 /* Reads the headers and returns the number of planes that are empty in every block, or more than
@@ -122,16 +132,16 @@ ZEST_INLINE unsigned start_lanes(const zest_coding *coding, unsigned dims, const
   return any_bit(limited) ? UINT8_MAX : (unsigned)__builtin_ctzll(all);
 }
 
-typedef vector lane_string[MOST_STRING_WORDS];
+typedef vector lane_string[MOST_STRING_WORDS + 1]; /* an odd pitch spreads them over the cache */
 
 /* Decodes from `plane` until every lane is verbatim or spent, and returns the next word. */
-ZEST_INLINE unsigned decode_groups(const uint8_t *bytes, decoding_lanes *lanes, unsigned vectors,
+ZEST_INLINE unsigned decode_groups(batch_input *input, decoding_lanes *lanes, unsigned vectors,
                                    unsigned plane, unsigned planes, unsigned values,
                                    lane_string *strings) {
   unsigned word_planes = WIDTH / values, place = plane / word_planes;
   for (bool coded = true; coded && plane < planes; place++) {
     for (unsigned v = 0; v < vectors; v++) {
-      refill(bytes, &lanes[v]);
+      refill(input, &lanes[v]);
       strings[v][place] = splat(0);
     }
     vector left, unknown;
@@ -142,9 +152,12 @@ ZEST_INLINE unsigned decode_groups(const uint8_t *bytes, decoding_lanes *lanes, 
         strings[v][place] |= open_plane(&lanes[v], values) << shift;
       }
       for (unsigned v = 0; v < vectors; v++) {
-        strings[v][place] |= close_plane(bytes, &lanes[v], values) << shift;
+        lanes[v].rest = drop_lane_followers(lanes[v].rest, values < 64 ? 2 * values : 64);
+      }
+      for (unsigned v = 0; v < vectors; v++) {
+        strings[v][place] |= close_plane(input->bytes, &lanes[v], values) << shift;
         left |= lanes[v].left;
-        unknown |= lesser(lanes[v].left, values - 1 - lanes[v].known);
+        unknown |= lesser(lanes[v].left, constant(values - 1) - lanes[v].known);
       }
     } while (plane % word_planes && any_bit(left));
     coded = any_bit(unknown);
@@ -153,7 +166,7 @@ ZEST_INLINE unsigned decode_groups(const uint8_t *bytes, decoding_lanes *lanes, 
 }
 
 /* Returns the word after the last that any lane reaches. */
-ZEST_INLINE unsigned decode_verbatim(const uint8_t *bytes, decoding_lanes *lanes, unsigned vectors,
+ZEST_INLINE unsigned decode_verbatim(batch_input *input, decoding_lanes *lanes, unsigned vectors,
                                      unsigned place, unsigned words, lane_string *strings) {
   vector left = {0};
   for (unsigned v = 0; v < vectors; v++) {
@@ -162,7 +175,7 @@ ZEST_INLINE unsigned decode_verbatim(const uint8_t *bytes, decoding_lanes *lanes
   for (; place < words && any_bit(left); place++) {
     left = splat(0);
     for (unsigned v = 0; v < vectors; v++) {
-      refill(bytes, &lanes[v]);
+      refill(input, &lanes[v]);
       strings[v][place] = keep_low(lanes[v].next.low, lanes[v].left);
       lanes[v].left = at_least_zero(lanes[v].left - WIDTH);
       left |= lanes[v].left;
@@ -177,6 +190,8 @@ ZEST_INLINE bool decode_lanes(const zest_coding *coding, unsigned dims, const ze
   unsigned values = zest_block_values(dims), vectors = (blocks + LANES - 1) / LANES;
   unsigned words = coding->width * values / WIDTH;
   const uint8_t *bytes = input->bytes + input->bit / 8;
+  uintptr_t span = (uintptr_t)blocks * coding->maxbits / 8 + 64;
+  batch_input from = {bytes, (uintptr_t)bytes + span, (uintptr_t)bytes + 2 * span};
   decoding_lanes lanes[MOST_VECTORS];
   lane_string strings[MOST_VECTORS];
   unsigned empty = start_lanes(coding, dims, input, batch, blocks, lanes);
@@ -187,14 +202,17 @@ ZEST_INLINE bool decode_lanes(const zest_coding *coding, unsigned dims, const ze
     lanes[v].left = at_least_zero(lanes[v].left - empty);
   }
   unsigned first = empty * values / WIDTH;
-  unsigned end = decode_groups(bytes, lanes, vectors, empty, coding->width, values, strings);
-  end = decode_verbatim(bytes, lanes, vectors, end, words, strings);
+  unsigned end = decode_groups(&from, lanes, vectors, empty, coding->width, values, strings);
+  end = decode_verbatim(&from, lanes, vectors, end, words, strings);
 
   unsigned stored = dims < 3 ? words : (end + 7) / 8 * 8;
   size_t pitch = zest_block_bytes(dims, coding->width);
   for (unsigned v = 0; v < vectors; v++) {
-    for (unsigned place = 0; place < stored; place++) {
-      strings[v][place] = place >= first && place < end ? strings[v][place] : splat(0);
+    for (unsigned place = 0; place < first; place++) {
+      strings[v][place] = constant(0);
+    }
+    for (unsigned place = end; place < stored; place++) {
+      strings[v][place] = constant(0);
     }
     store_strings(strings[v], stored, pitch, batch->strings + v * LANES * pitch);
   }

@@ -90,7 +90,7 @@ ZEST_INLINE void join_pieces(const zest_coding *coding, zest_batch *batch, unsig
   uint64_t minbits = coding->minbits;
   bit_writer out = resume(output);
   for (size_t block = 0; block < blocks; block++) {
-    make_room(&out, output);
+    make_room(&out, output, 2);
     uint64_t start = out.bit;
     for (const piece *next = pieces; next < pieces + count; next++) {
       put(&out, next->bits[block], next->length[block]);

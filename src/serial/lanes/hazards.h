@@ -51,7 +51,7 @@ static bool breaks_tolerance(const zest_coding *coding, const vector *values,
     vector digits = ZEST_TO_NEGABINARY(coefficients[i], NEGABINARY_MASK) & kept;
     block[i] = ZEST_FROM_NEGABINARY(digits, NEGABINARY_MASK);
   }
-  lift_axes(block, coding->dims, 0, UNLIFT_LOSSY);
+  lift_axes(block, coding->dims, 0, UNLIFT_LOSSY, NULL);
   scale by = scale_for(biased, -1);
   for (unsigned i = 0; i < count; i++) {
     real_vector original = (real_vector)values[i], decoded = (real_vector)dequantize(block[i], by);

@@ -4,6 +4,7 @@
 
 #include "codec/transform.h"
 #include "codec/values.h"
+#include "serial/batch.h"
 #include "serial/lanes/vector.h"
 
 enum { MAX_VALUES = 256 };
@@ -72,14 +73,44 @@ ZEST_INLINE void lift_line(vector *p, size_t step, lifting kind) {
   p[3 * step] = d;
 }
 
-/* Lifts along the axes from `lowest` up, or undoes that. */
-ZEST_INLINE void lift_axes(vector *block, unsigned dims, unsigned lowest, lifting kind) {
-  UNROLLED for (unsigned turn = lowest; turn < dims; turn++) {
-    unsigned axis = kind < UNLIFT_LOSSY ? turn : dims - 1 - turn + lowest;
-    size_t step = zest_block_values(axis);
-    ROLLED for (vector *slab = block; slab < block + zest_block_values(dims); slab += 4 * step) {
-      ROLLED for (vector *line = slab; line < slab + step; line++) { lift_line(line, step, kind); }
+/* The rows of a vector of blocks that is soon to come. A 3D block has more rows than the processor
+ * follows by itself, and asking for them all at once would stall, so that is spread over the lifts.
+ */
+typedef struct lookahead {
+  uintptr_t corner;
+  const uintptr_t *offsets;
+} lookahead;
+
+ZEST_INLINE lookahead lookahead_of(const zest_rows *rows, unsigned first, unsigned dims) {
+  return dims < 3 ? (lookahead){0, NULL} : (lookahead){rows->ahead[first], rows->ahead_offsets};
+}
+
+ZEST_INLINE void prefetch_share(lookahead ahead, unsigned dims, unsigned axis, size_t row) {
+  UNROLLED for (unsigned line = 0; line < 4 * VECTOR_BYTES / 64; line++) {
+    if (dims >= 3 && 2 * line % 3 == axis) {
+      __builtin_prefetch((const void *)(ahead.corner + ahead.offsets[row] + 64 * line));
     }
+  }
+}
+
+ZEST_INLINE void lift_axis(vector *block, unsigned dims, unsigned axis, lifting kind,
+                           const lookahead *ahead) {
+  size_t step = zest_block_values(axis), row = 0;
+  ROLLED for (vector *slab = block; slab < block + zest_block_values(dims); slab += 4 * step) {
+    ROLLED for (vector *line = slab; line < slab + step; line++) {
+      if (ahead) {
+        prefetch_share(*ahead, dims, axis, row++);
+      }
+      lift_line(line, step, kind);
+    }
+  }
+}
+
+/* Lifts along the axes from `lowest` up, or undoes that. `ahead` may be NULL. */
+ZEST_INLINE void lift_axes(vector *block, unsigned dims, unsigned lowest, lifting kind,
+                           const lookahead *ahead) {
+  UNROLLED for (unsigned turn = lowest; turn < dims; turn++) {
+    lift_axis(block, dims, kind < UNLIFT_LOSSY ? turn : dims - 1 - turn + lowest, kind, ahead);
   }
 }
 

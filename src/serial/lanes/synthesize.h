@@ -2,7 +2,7 @@
 #ifndef ZEST_SERIAL_LANES_SYNTHESIZE_H
 #define ZEST_SERIAL_LANES_SYNTHESIZE_H
 
-#include "serial/lanes/analyze.h"
+#include "serial/lanes/planes.h"
 
 /* Undoes the lifting, the last of it along each row as that is converted and stored. */
 ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool floating,
@@ -11,14 +11,15 @@ ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool f
   vector patterns = (vector)(biased == ZEST_PATTERNS);
   scale by = scale_for(biased & ~patterns, -1);
   uintptr_t corners[LANES];
-  lift_axes(block, dims, 1, kind);
+  lookahead ahead = lookahead_of(rows, first, dims);
+  lift_axes(block, dims, 1, kind, &ahead);
   UNROLLED for (unsigned lane = 0; lane < LANES; lane++) {
     corners[lane] = rows->corner[first + lane];
   }
   ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
     vector line[4];
     uintptr_t offset = offsets[row];
-    prefetch_row(corners[0] + offset);
+    prefetch_share(ahead, dims, 0, row);
     UNROLLED for (unsigned x = 0; x < 4; x++) { line[x] = block[4 * row + x]; }
     lift_line(line, 1, kind);
     if (floating) {

@@ -82,7 +82,7 @@ ZEST_INLINE vector is_less(vector a, vector b) {
 
 ZEST_INLINE vector half(vector value) {
 #if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
-  return value >> 1 | (value & (word)1 << 63);
+  return ((value + ((word)1 << 63)) >> 1) - ((word)1 << 62);
 #else
   return (vector)((signed_vector)value >> 1);
 #endif
