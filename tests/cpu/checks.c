@@ -63,12 +63,6 @@ bool reports_a_small_buffer(subject *tested, sample *made) {
   return reported;
 }
 
-static zest_decode_job whole_job(const sample *made) {
-  zest_decode_job job = {made->coding, made->field.view, .source = sample_source(made)};
-  memcpy(job.field_size, job.view.size, sizeof job.field_size);
-  return job;
-}
-
 /* The plain form reads `plain`, and the back end the job's own source. Both write to an array of
  * random layout, all of whose memory must then be equal. */
 static bool decoders_agree(subject *tested, sample *made, zest_decode_job job, zest_source plain) {
@@ -92,12 +86,12 @@ static bool decoders_agree(subject *tested, sample *made, zest_decode_job job, z
 }
 
 bool decodes_alike(subject *tested, sample *made) {
-  zest_decode_job job = whole_job(made);
+  zest_decode_job job = sample_decode_job(made);
   return decoders_agree(tested, made, job, job.source);
 }
 
 bool decodes_within_an_overstated_size(subject *tested, sample *made) {
-  zest_decode_job job = whole_job(made);
+  zest_decode_job job = sample_decode_job(made);
   job.source.size_is_bound = true;
   job.source.size =
       one_in(&made->random, 2) ? UINT64_MAX : job.source.size + random_below(&made->random, 500);
@@ -110,7 +104,7 @@ bool decodes_out_of_a_longer_source(subject *tested, sample *made) {
     longer.bytes[byte] = made->stream.bytes[byte % made->stream.size];
   }
   longer.bytes[made->stream.size - 1] |= end_bit(made) % 8 ? 0xff << end_bit(made) % 8 : 0;
-  zest_decode_job job = whole_job(made);
+  zest_decode_job job = sample_decode_job(made);
   job.source.bytes = longer.bytes;
   job.source.size = longer.size;
   bool same = decoders_agree(tested, made, job, sample_source(made));
@@ -136,7 +130,7 @@ static uint64_t choose_box(sample *made, zest_decode_job *job, uint64_t *last) {
 
 /* The source holds only the entries that the box needs. */
 bool decodes_a_box(subject *tested, sample *made) {
-  zest_decode_job job = whole_job(made);
+  zest_decode_job job = sample_decode_job(made);
   zest_index index = sample_index(made);
   job.index = zest_is_fixed_rate(&made->coding) ? NULL : &index;
   unsigned shift = job.index ? index.entry_shift : 0;
@@ -159,7 +153,7 @@ bool decodes_damage_alike(subject *tested, sample *made) {
   for (uint64_t hits = cut ? 0 : one_in(random, 2) ? 3 : 2 * size; hits--;) {
     damaged.bytes[random_below(random, size)] = (uint8_t)random_bits(random);
   }
-  zest_decode_job job = whole_job(made);
+  zest_decode_job job = sample_decode_job(made);
   job.source.bytes = damaged.bytes;
   job.source.size = damaged.size;
   bool same = decoders_agree(tested, made, job, job.source);
@@ -180,7 +174,7 @@ bool notices_a_wrong_index(subject *tested, sample *made) {
   index = sample_index(made);
   made->starts[wrong]++;
 
-  zest_decode_job job = whole_job(made);
+  zest_decode_job job = sample_decode_job(made);
   array found = array_like(&made->field);
   zest_outcome outcome;
   job.view = found.view;

@@ -119,6 +119,12 @@ static uint64_t extreme_bits(uint64_t *random, unsigned width) {
   return choices[random_below(random, 7)] | (one_in(random, 2) ? sign : 0);
 }
 
+/* Like half a sine, but the same on every processor. */
+static double wave(double half_turns) {
+  double phase = fmod(half_turns, 2) - 1;
+  return 2 * phase * (1 - fabs(phase));
+}
+
 static double shade(uint64_t *random, texture kind, const zest_view *view, uint64_t value,
                     double noise) {
   uint64_t x = value % view->size[0], row = value / view->size[0];
@@ -132,8 +138,7 @@ static double shade(uint64_t *random, texture kind, const zest_view *view, uint6
   case TEXTURE_PERIODIC:
     return (double)(x % 8) / 9 - 0.3;
   default:
-    return sin((double)x / 11 + (double)(row % view->size[1]) / 17) / 2 +
-           noise * random_real(random);
+    return wave((double)x / 35 + (double)(row % view->size[1]) / 53) + noise * random_real(random);
   }
 }
 
@@ -163,7 +168,7 @@ static void choose_size(uint64_t *random, unsigned dims, uint64_t values, uint64
   bool aligned = one_in(random, 3);
   double left = (double)values;
   for (unsigned axis = 0; axis < dims; axis++) {
-    uint64_t even = (uint64_t)pow(left, 1.0 / (dims - axis));
+    uint64_t even = (uint64_t)(pow(left, 1.0 / (dims - axis)) + 1e-6);
     size[axis] = 1 + random_below(random, axis + 1 < dims && one_in(random, 6) ? 5 : 2 * even);
     size[axis] = values == 1 ? 4 : aligned ? (size[axis] + 3) / 4 * 4 : size[axis];
     left /= (double)zest_max(size[axis], 4);
@@ -207,6 +212,12 @@ void free_sample(sample *made) {
 
 zest_source sample_source(const sample *made) {
   return (zest_source){made->stream.bytes, 0, made->stream.size, made->starts[0], false};
+}
+
+zest_decode_job sample_decode_job(const sample *made) {
+  zest_decode_job job = {made->coding, made->field.view, .source = sample_source(made)};
+  memcpy(job.field_size, job.view.size, sizeof job.field_size);
+  return job;
 }
 
 static uint64_t entry_start(const sample *made, const zest_index *index, uint64_t entry) {

@@ -55,6 +55,9 @@ void free_sample(sample *made);
 
 zest_source sample_source(const sample *made);
 
+/* Decodes the whole stream over the field that it was made from. */
+zest_decode_job sample_decode_job(const sample *made);
+
 /* An index with entries of a random span. The caller frees its bytes. */
 zest_index sample_index(sample *made);
 

@@ -113,7 +113,7 @@ ZEST_INLINE uint64_t get_short_planes(block_reader *in, uint8_t *string, uint64_
     if (in->stores) {
       uint64_t bits = values < 64 ? peek_at(in, in->bit) : peek_word_at(in, in->bit);
       bits = low_bits(bits, *known) | drop_followers(group.ones) >> 1 << *known;
-      memcpy(string + plane * values / 8, &bits, values / 8);
+      memcpy(string + plane * values / 8, &bits, values < 64 ? 2 : 8);
     }
     in->bit = end;
     *known = reach;

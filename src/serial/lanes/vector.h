@@ -46,7 +46,11 @@ enum {
   GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
 };
 
+#if defined(ZEST_NO_UNROLLING)
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 #define ROLLED _Pragma("GCC unroll 1")
 
 ZEST_INLINE vector splat(word value) { return (vector){0} + value; }

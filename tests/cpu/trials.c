@@ -1,0 +1,106 @@
+#include "trials.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "random.h"
+#include "reference.h"
+#include "serial/engine.h"
+#include "serial/single_block.h"
+
+static bool report(bool passed, const char *what, const sample *made, uint64_t seed) {
+  const zest_coding *coding = &made->coding;
+  if (!passed) {
+    fprintf(stderr, "%s fails on seed %llu: %s%u, %uD, bits %u to %u, precision %u, minexp %d\n",
+            what, (unsigned long long)seed, coding->floating ? "f" : "i", coding->width,
+            coding->dims, coding->minbits, coding->maxbits, coding->maxprec, coding->minexp);
+  }
+  return passed;
+}
+
+static bool passes_on_threads(check *run, sample *made, uint64_t seed) {
+#if defined(ZEST_HAVE_OPENMP)
+  subject tested = {&zest_omp_backend, {.threads = 2 + seed % 3}};
+  tested.context.chunk = 1 + random_below(&made->random, seed % 2 ? 8 : made->blocks / 2);
+  bool passed = tested.backend->open(&tested.context) == ZEST_OK && run(&tested, made);
+  tested.backend->close(&tested.context);
+  return report(passed, "OpenMP", made, seed);
+#else
+  (void)run, (void)made, (void)seed;
+  return true;
+#endif
+}
+
+bool passes_everywhere(check *run, uint64_t first_seed, uint64_t samples) {
+  const zest_engine *engines[ZEST_MAX_ENGINES];
+  unsigned count = zest_list_engines(engines);
+  bool passed = true;
+  for (uint64_t seed = first_seed; seed < first_seed + samples; seed++) {
+    sample made = random_sample(seed, seed % 4 ? 1000 : 12000);
+    for (unsigned i = 0; i < count; i++) {
+      subject tested = {&zest_serial_backend, {.state = (void *)engines[i]}};
+      passed &= report(run(&tested, &made), engines[i]->name, &made, seed);
+    }
+    passed &= passes_on_threads(run, &made, seed);
+    free_sample(&made);
+  }
+  return passed;
+}
+
+/* Parses of constant and periodic data need never meet. */
+bool resynchronizes(uint64_t samples) {
+  static const texture textures[] = {TEXTURE_CONSTANT, TEXTURE_PERIODIC, TEXTURE_SPARSE,
+                                     TEXTURE_SMOOTH};
+  bool passed = true;
+  for (uint64_t seed = 0; seed < samples; seed++) {
+    sample made = textured_sample(seed, 40000, textures[seed % 4]);
+    passed &= passes_on_threads(decodes_alike, &made, seed);
+    passed &= passes_on_threads(decodes_out_of_a_longer_source, &made, seed);
+    passed &= passes_on_threads(walks_alike, &made, seed);
+    free_sample(&made);
+  }
+  return passed;
+}
+
+static bool encodes_single_block(const sample *made) {
+  const void *values = made->field.view.data;
+  guarded buffer = guarded_allocate(made->stream.size);
+  uint64_t start = made->starts[0], bits = made->starts[1] - start;
+  bool same =
+      zest_encode_single_block(&made->coding, values, buffer.bytes, buffer.size, start) == bits &&
+      memcmp(buffer.bytes, made->stream.bytes, buffer.size) == 0 &&
+      !zest_encode_single_block(&made->coding, values, buffer.bytes + 1, buffer.size - 1, start);
+  guarded_free(buffer);
+  return same;
+}
+
+static bool decodes_single_block(const sample *made) {
+  array expected = array_like(&made->field), found = array_like(&made->field);
+  zest_decode_job job = sample_decode_job(made);
+  const uint8_t *stream = made->stream.bytes;
+  uint64_t start = made->starts[0], end = 0;
+  job.view = expected.view;
+  bool same =
+      reference_decode(&job, &end) == ZEST_OK &&
+      zest_decode_single_block(&job.coding, found.view.data, stream, UINT64_MAX, start) ==
+          end - start &&
+      memcmp(found.memory.bytes, expected.memory.bytes, found.memory.size) == 0 &&
+      !zest_decode_single_block(&job.coding, found.view.data, stream, made->stream.size - 1, start);
+  guarded_free(expected.memory);
+  guarded_free(found.memory);
+  return same;
+}
+
+bool codes_single_blocks(uint64_t samples) {
+  bool passed = true;
+  for (uint64_t seed = 0; seed < samples; seed++) {
+    sample made = random_sample(seed, 1);
+    if (!made.coding.keep_missing) {
+      made.coding.check_tolerance = false;
+      passed &= report(encodes_single_block(&made), "encoding", &made, seed);
+      passed &= report(decodes_single_block(&made), "decoding", &made, seed);
+    }
+    free_sample(&made);
+  }
+  return passed;
+}

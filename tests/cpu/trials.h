@@ -1,0 +1,13 @@
+/* Runs checks over many samples. Each function prints what fails and returns whether all passed. */
+#ifndef ZEST_TESTS_CPU_TRIALS_H
+#define ZEST_TESTS_CPU_TRIALS_H
+
+#include "checks.h"
+
+/* On every engine that the processor can run, and on OpenMP if that is built. */
+bool passes_everywhere(check *run, uint64_t first_seed, uint64_t samples);
+
+bool resynchronizes(uint64_t samples);
+bool codes_single_blocks(uint64_t samples);
+
+#endif
