@@ -99,7 +99,7 @@ zest_status zest_encode_blocks(zest_stream *stream, const zest_plan *plan, void 
 static zest_status decode(zest_stream *stream, const zest_plan *plan, const uint64_t origin[4],
                           const uint64_t field_size[4], const zest_source *source,
                           const zest_index *index, zest_outcome *outcome) {
-  zest_decode_job job = {.coding = plan->coding,
+  zest_decode_job job = {.coding = zest_coding_for_reading(plan->coding),
                          .view = plan->view,
                          .origin = {origin[0], origin[1], origin[2], origin[3]},
                          .field_size = {field_size[0], field_size[1], field_size[2], field_size[3]},
@@ -158,7 +158,7 @@ zest_status zest_walk_blocks(zest_stream *stream, const zest_plan *plan, const z
   zest_outcome outcome = {source->first_block_bit + zest_fewest_bits(plan), 0};
   ZEST_TRY(zest_check_length(stream, outcome.end_bit, source->size));
   if (!zest_is_fixed_rate(&plan->coding)) {
-    zest_walk_job job = {plan->coding, plan->blocks, *source, lengths};
+    zest_walk_job job = {zest_coding_for_reading(plan->coding), plan->blocks, *source, lengths};
     call begun = begin_call(stream);
     zest_status status = source->size_is_bound && stream->backend->gpu
                              ? walk_serially(stream, &job, &outcome)

@@ -20,6 +20,9 @@ static zest_message_job make_job(const zest_stream *stream, const zest_plan *pla
 
 static zest_status launch(zest_stream *stream, zest_direction direction, zest_message_job *job) {
   const zest_gpu_calls *gpu = stream->backend->gpu;
+  if (direction == ZEST_DECOMPRESS) {
+    job->coding = zest_coding_for_reading(job->coding);
+  }
   job->size = zest_min(job->size, ZEST_BIT_LIMIT / 8);
   zest_fp_environment saved = zest_fp_use_default();
   zest_status status =

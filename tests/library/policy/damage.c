@@ -89,15 +89,19 @@ static void damaged_streams_do_no_harm(void) {
 
 /* Ones throughout: each block claims all planes, though the mode allows one. */
 static void a_block_cannot_outgrow_its_mode(void) {
-  enum { VALUES = 1024 };
-  static float zeros[VALUES];
-  settings chosen = {ZEST_MODE_EXPERT, .params = {1, 16658, 1, -1075}, .no_header = true};
-  sample given = sample_of(zest_field_2d(ZEST_FLOAT, 32, 32), zeros, chosen);
-  blob ones = new_blob(zest_compress_bound(subject, &given.values.field));
-  memset(ones.bytes, 0xff, ones.size);
-  CHECK_OK(subject_decompress(&given, ones, NULL).status);
-  free(ones.bytes);
-  free_array(&given.values);
+  static const float zeros[16 * 16 * 4];
+  for (uint32_t minbits = 1; minbits < 2000; minbits += 999) {
+    settings chosen = {ZEST_MODE_EXPERT, .params = {minbits, 16658, 1, -1075}, .no_header = true};
+    sample given = sample_of(zest_field_3d(ZEST_FLOAT, 16, 16, 4), zeros, chosen);
+    blob ones = new_blob(zest_compress_bound(subject, &given.values.field));
+    memset(ones.bytes, 0xff, ones.size);
+    placed buffer = place(&given.random, ones, 1, BEFORE_GUARD_PAGE);
+    CHECK_OK(zest_decompress(subject, &given.values.field, array_data(&given.values), buffer.bytes,
+                             buffer.size, NULL));
+    take_back(&buffer, NULL);
+    free(ones.bytes);
+    free_array(&given.values);
+  }
 }
 
 const CU_TestInfo damage_tests[] = {
