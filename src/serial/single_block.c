@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "serial/engine.h"
-#include "serial/single_line.h"
+#include "serial/small_block.h"
 
 static const zest_engine *shared_engine(void) {
   static _Atomic(const zest_engine *) chosen;
@@ -50,17 +50,26 @@ static void analyze(const zest_engine *engine, const zest_coding *coding, const 
   }
 }
 
+ZEST_INLINE void synthesize_for_width(const zest_coding *coding, unsigned width,
+                                      const zest_batch *batch, void *values) {
+  if (coding->dims == 1) {
+    synthesize_small(coding, width, 1, batch, values);
+  } else {
+    synthesize_small(coding, width, 2, batch, values);
+  }
+}
+
 static void synthesize(const zest_engine *engine, const zest_coding *coding, zest_batch *batch,
                        void *values, void *spare) {
-  if (coding->dims > 1 || zest_is_reversible(coding)) {
+  if (coding->dims > 2 || zest_is_reversible(coding)) {
     const zest_lanes *lanes = zest_lanes_for(engine, coding);
     single_rows single;
     lay_out(&single, coding, lanes, values, spare);
     lanes->synthesize(coding, batch, 1, &single.rows);
   } else if (coding->width == 32) {
-    synthesize_line(coding, 32, batch, values);
+    synthesize_for_width(coding, 32, batch, values);
   } else {
-    synthesize_line(coding, 64, batch, values);
+    synthesize_for_width(coding, 64, batch, values);
   }
 }
 
