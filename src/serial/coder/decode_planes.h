@@ -52,7 +52,8 @@ ZEST_INLINE uint64_t get_group(block_reader *in, uint8_t *string, uint64_t start
   }
 }
 
-/* Decodes up to 14 planes from one window, up to four a step, and returns their number. */
+/* Decodes up to 14 planes from one window, up to four a step, and returns their number. A careful
+ * reader stops short of what it cannot see, so that at most one step has to be taken again. */
 ZEST_INLINE uint64_t get_window_1d(block_reader *in, uint64_t planes, uint64_t *known,
                                    uint64_t *found) {
   enum { FULL = 1 << ZEST_1D_WINDOW, MOST_PLANES = PEEK_BITS / 4 };
@@ -68,7 +69,8 @@ ZEST_INLINE uint64_t get_window_1d(block_reader *in, uint64_t planes, uint64_t *
     count += step->count;
     window >>= length;
     in->bit += length;
-  } while ((count <= last_start) & (*known < ZEST_1D_STATES) & (window > 1));
+  } while ((count <= last_start) & (*known < ZEST_1D_STATES) & (window > 1) &
+           (in->bit <= sight(in) - ZEST_1D_WINDOW));
   count = zest_min(count, planes);
   *found = low_bits(*found, 4 * count);
   return count;
