@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "serial/coder/decode.h"
 #include "serial/engine.h"
 #include "serial/small_block.h"
 
@@ -84,6 +85,22 @@ uint32_t zest_encode_single_block(const zest_coding *coding, const void *values,
   return zest_divide_up(zest_output_close(&output), 8) <= capacity ? batch.bits[0] : 0;
 }
 
+/* A fixed-rate line that one load can fetch is over before the general route has set itself up. */
+static void read_short_line(const zest_coding *coding, const uint8_t *buffer, uint64_t bit,
+                            zest_batch *batch) {
+  typedef uint64_t pair __attribute__((vector_size(16)));
+  uint64_t size = zest_divide_up(bit + coding->maxbits, 8);
+  block_reader whole = {.bytes = buffer, .sure = size, .size = size, .careful = true};
+  /* One wide store, which the unaligned loads that follow can be served from. */
+  const pair copy[3] = {{peek_at(&whole, bit)}};
+  memset(batch->strings, 0, zest_block_bytes(1, 64) + 8);
+  block_reader in = {.bytes = (const uint8_t *)copy, .stores = true};
+  block_summary summary = get_block(in, coding, 1, batch->strings);
+  batch->exponent[0] = summary.exponent;
+  batch->planes[0] = summary.planes;
+  batch->bits[0] = summary.bits;
+}
+
 uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const uint8_t *buffer,
                                   uint64_t size, uint64_t bit) {
   const zest_engine *engine = shared_engine();
@@ -91,7 +108,13 @@ uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const
   zest_input input = {buffer, zest_min(size, UINT64_MAX / 16), bit, true};
   uint64_t end = 8 * input.size;
   zest_batch batch;
-  if (zest_is_fixed_rate(coding) && bit + coding->maxbits <= end) {
+  bool known_length = zest_is_fixed_rate(coding) && bit + coding->maxbits <= end;
+  if (known_length && coding->dims == 1 && coding->maxbits <= PEEK_BITS) {
+    read_short_line(coding, buffer, bit, &batch);
+    synthesize(engine, coding, &batch, values, spare);
+    return coding->maxbits;
+  }
+  if (known_length) {
     /* The length is known, so a copy with room after it can take the fast path. */
     uint64_t bytes = zest_divide_up(bit % 8 + zest_block_content_bits(coding), 8);
     memset(spare + bytes, 0, ZEST_READ_AHEAD_BYTES + 1);

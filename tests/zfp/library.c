@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 void *library;
+const char *const type_names[] = {"none", "int32", "int64", "float", "double"};
 
 static void *required(void *found) {
   if (!found) {
@@ -21,9 +22,8 @@ void *symbol_of(void *handle, const char *name) { return required(dlsym(handle, 
 
 void *block_function(const char *verb, block_form form, zfp_type type, unsigned dims) {
   static const char *const forms[] = {"block", "block_strided", "partial_block_strided"};
-  static const char *const types[] = {"", "int32", "int64", "float", "double"};
   char name[64];
-  snprintf(name, sizeof name, "zfp_%s_%s_%s_%u", verb, forms[form], types[type], dims);
+  snprintf(name, sizeof name, "zfp_%s_%s_%s_%u", verb, forms[form], type_names[type], dims);
   return symbol_of(library, name);
 }
 

@@ -12,6 +12,8 @@ void *symbol_of(void *handle, const char *name);
 extern void *library;
 #define ZFP(name) (*(__typeof__(name) *)symbol_of(library, #name))
 
+extern const char *const type_names[];
+
 /* Calls zfp_<verb>_[partial_]block_[strided_]<type>_<dims> with the field's sizes and strides. */
 typedef enum block_form { CONTIGUOUS, STRIDED, PARTIAL } block_form;
 void *block_function(const char *verb, block_form form, zfp_type type, unsigned dims);

@@ -18,6 +18,8 @@ typedef struct workload {
   zfp_mode mode;
 } workload;
 
+static int32 int32s[VALUES];
+static int64 int64s[VALUES];
 static float floats[VALUES];
 static double doubles[VALUES];
 static double decoded[2][VALUES];
@@ -64,7 +66,8 @@ static double pass(const workload *work, bool encodes, void *buffer, char *value
 }
 
 static void print_ratios(void *const libraries[2], workload work) {
-  void *values = work.type == zfp_type_float ? (void *)floats : doubles;
+  void *const inputs[] = {NULL, int32s, int64s, floats, doubles};
+  void *values = inputs[work.type];
   double encoding[2] = {INFINITY, INFINITY};
   double decoding[2] = {INFINITY, INFINITY};
   for (unsigned turn = 0; turn < 2 * ROUNDS; turn++) {
@@ -82,7 +85,7 @@ static void print_ratios(void *const libraries[2], workload work) {
 
 static void print_row(void *const libraries[2], zfp_type type, unsigned dims, size_t edge) {
   const zfp_mode modes[] = {zfp_mode_fixed_rate, zfp_mode_fixed_accuracy, zfp_mode_reversible};
-  printf("%-6s %uD ", type == zfp_type_float ? "float" : "double", dims);
+  printf("%-6s %uD ", type_names[type], dims);
   if (edge) {
     printf("field %2zu^3", edge);
   } else {
@@ -104,9 +107,11 @@ int main(int argc, char **argv) {
   for (unsigned i = 0; i < VALUES; i++) {
     doubles[i] = sin(i / 50.0) + 0.01 * random_real(&seed);
     floats[i] = (float)doubles[i];
+    int32s[i] = (int32)(1e6 * doubles[i]);
+    int64s[i] = (int64)(1e15 * doubles[i]);
   }
   printf("%-20s%16s%16s%16s\n", "encode / decode", "rate 8", "tolerance", "reversible");
-  for (zfp_type type = zfp_type_float; type <= zfp_type_double; type++) {
+  for (zfp_type type = zfp_type_int32; type <= zfp_type_double; type++) {
     for (unsigned dims = 1; dims <= 4; dims++) {
       print_row(libraries, type, dims, 0);
     }
