@@ -1,6 +1,7 @@
 #include "index_writer.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static unsigned bit_length(uint64_t value) { return value ? 64 - __builtin_clzll(value) : 0; }
 
@@ -11,31 +12,78 @@ uint64_t zest_index_bound(const zest_plan *plan) {
   return 8 * (zest_index_record_word(groups) + groups * width);
 }
 
+/* At variable rate a block has at most 16658 bits, so even a group's total is below 2^31. */
 typedef struct group_entries {
-  uint32_t bits[ZEST_INDEX_GROUP];
-  unsigned count;
+  const uint32_t *bits; /* all 64: those after the last equal the shortest */
   uint32_t shortest;
   uint32_t width;
-  uint64_t total;
+  uint32_t total;
+  uint32_t sums[ZEST_INDEX_GROUP];
 } group_entries;
 
-static void measure_group(const zest_index_layout *layout, uint64_t number, group_entries *group) {
-  uint64_t span = (uint64_t)1 << layout->span_shift;
-  uint64_t unit = number * ZEST_INDEX_GROUP * span;
-  uint32_t longest = 0;
-  group->shortest = UINT32_MAX;
-  group->total = 0;
-  for (group->count = 0; group->count < ZEST_INDEX_GROUP && unit < layout->units; group->count++) {
-    uint32_t bits = 0;
-    for (uint64_t end = zest_min(unit + span, layout->units); unit < end; unit++) {
-      bits += layout->unit_bits[unit];
+/* With a constant shift and count, these loops become vector code. */
+ZEST_INLINE void sum_units(const uint32_t *restrict unit_bits, unsigned shift,
+                           uint32_t *restrict sums) {
+  for (size_t entry = 0; entry < ZEST_INDEX_GROUP; entry++) {
+    uint32_t sum = 0;
+    for (size_t unit = 0; unit < (size_t)1 << shift; unit++) {
+      sum += unit_bits[(entry << shift) + unit];
     }
-    group->bits[group->count] = bits;
-    group->total += bits;
-    group->shortest = (uint32_t)zest_min(group->shortest, bits);
-    longest = (uint32_t)zest_max(longest, bits);
+    sums[entry] = sum;
   }
-  group->width = bit_length(longest - group->shortest);
+}
+
+ZEST_INLINE void find_extremes(group_entries *group, unsigned count) {
+  int32_t shortest = INT32_MAX;
+  int32_t longest = 0;
+  uint32_t total = 0;
+  for (unsigned place = 0; place < count; place++) {
+    int32_t bits = (int32_t)group->bits[place];
+    shortest = bits < shortest ? bits : shortest;
+    longest = bits > longest ? bits : longest;
+    total += (uint32_t)bits;
+  }
+  group->shortest = (uint32_t)shortest;
+  group->width = bit_length((uint32_t)(longest - shortest));
+  group->total = total;
+}
+
+static void measure_last_group(const uint32_t *unit_bits, uint64_t units, unsigned shift,
+                               group_entries *group) {
+  unsigned count = (unsigned)zest_shift_up(units, shift);
+  memset(group->sums, 0, sizeof group->sums);
+  for (uint64_t unit = 0; unit < units; unit++) {
+    group->sums[unit >> shift] += unit_bits[unit];
+  }
+  find_extremes(group, count);
+  for (unsigned place = count; place < ZEST_INDEX_GROUP; place++) {
+    group->sums[place] = group->shortest;
+  }
+}
+
+static void measure_group(const zest_index_layout *layout, uint64_t number, group_entries *group) {
+  unsigned shift = layout->span_shift;
+  uint64_t first = number * ZEST_INDEX_GROUP << shift;
+  const uint32_t *unit_bits = layout->unit_bits + first;
+  group->bits = group->sums;
+  if (number + 1 == layout->groups) {
+    measure_last_group(unit_bits, layout->units - first, shift, group);
+    return;
+  }
+  switch (shift) {
+  case 0:
+    group->bits = unit_bits;
+    break;
+  case 1:
+    sum_units(unit_bits, 1, group->sums);
+    break;
+  case 2:
+    sum_units(unit_bits, 2, group->sums);
+    break;
+  default:
+    sum_units(unit_bits, shift, group->sums);
+  }
+  find_extremes(group, ZEST_INDEX_GROUP);
 }
 
 zest_status zest_lay_out_index(zest_stream *stream, const zest_plan *plan,
@@ -85,15 +133,21 @@ static void write_records(const zest_index_layout *layout, zest_writer *writer) 
   }
 }
 
+/* Packs two entries a step. The word in hand is stored each time, so that no step branches. */
 static void write_payload(const group_entries *group, zest_writer *writer) {
-  uint64_t words[ZEST_INDEX_MAX_WIDTH] = {0};
-  for (unsigned place = 0; place < group->count; place++) {
-    uint64_t excess = group->bits[place] - group->shortest;
-    unsigned bit = place * group->width;
-    words[bit / 64] |= excess << bit % 64;
-    if (bit % 64 + group->width > 64) {
-      words[bit / 64 + 1] |= excess >> (64 - bit % 64);
-    }
+  uint64_t words[ZEST_INDEX_MAX_WIDTH + 1];
+  uint8_t *to = (uint8_t *)words;
+  uint64_t pending = 0;
+  unsigned filled = 0;
+  for (unsigned place = 0; place < ZEST_INDEX_GROUP; place += 2) {
+    uint64_t pair = (group->bits[place] - group->shortest) |
+                    (uint64_t)(group->bits[place + 1] - group->shortest) << group->width;
+    pending |= pair << filled;
+    filled += 2 * group->width;
+    memcpy(to, &pending, sizeof pending);
+    to += filled / 8;
+    pending >>= filled / 8 * 8;
+    filled %= 8;
   }
   zest_write(writer, words, group->width * sizeof *words);
 }

@@ -5,10 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STAGING_BYTES = 4 << 20 };
+/* On the host the staged bytes should stay in cache; on a GPU each copy has a cost of its own. */
+enum { HOST_STAGING_BYTES = 64 << 10, GPU_STAGING_BYTES = 4 << 20 };
 
 zest_status zest_writer_open(zest_stream *stream, void *to, size_t size, zest_writer *writer) {
-  *writer = (zest_writer){.stream = stream, .to = to, .capacity = zest_min(size, STAGING_BYTES)};
+  size_t most = stream->backend->gpu ? GPU_STAGING_BYTES : HOST_STAGING_BYTES;
+  *writer = (zest_writer){.stream = stream, .to = to, .capacity = zest_min(size, most)};
   writer->staging = malloc(writer->capacity);
   return writer->staging ? ZEST_OK : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
 }
