@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "serial/coder/decode.h"
+#include "serial/coder/encode.h"
 #include "serial/engine.h"
 #include "serial/small_block.h"
 
@@ -74,18 +75,37 @@ static void synthesize(const zest_engine *engine, const zest_coding *coding, zes
   }
 }
 
+/* A fixed-rate line that fits one word is over before the general route has set itself up. */
+static bool is_short_line(const zest_coding *coding) {
+  return coding->dims == 1 && zest_is_fixed_rate(coding) && coding->maxbits <= PEEK_BITS;
+}
+
+static void write_short_line(const zest_coding *coding, const zest_batch *batch, uint8_t *buffer,
+                             uint64_t bit) {
+  uint64_t stage[4];
+  bit_writer out = {(uint8_t *)stage, 0, 0};
+  block_header header = header_of(coding, batch->exponent[0], batch->planes[0]);
+  put(&out, header.bits, header.length);
+  put_planes(&out, batch->strings, batch->empty[0], batch->planes[0], coding->maxbits, 1);
+  uint64_t word = out.pending << bit % 8 | (bit % 8 ? low_bits(buffer[bit / 8], bit % 8) : 0);
+  memcpy(buffer + bit / 8, &word, zest_divide_up(bit % 8 + coding->maxbits, 8));
+}
+
 uint32_t zest_encode_single_block(const zest_coding *coding, const void *values, uint8_t *buffer,
                                   uint64_t capacity, uint64_t bit) {
   const zest_engine *engine = shared_engine();
   zest_batch batch;
   zest_output output;
   analyze(engine, coding, values, &batch);
+  if (is_short_line(coding) && zest_divide_up(bit + coding->maxbits, 8) <= capacity) {
+    write_short_line(coding, &batch, buffer, bit);
+    return coding->maxbits;
+  }
   zest_output_open(&output, buffer, 0, capacity, bit);
   zest_coder_for(engine, coding)->encode(coding, &batch, 0, 1, &output);
   return zest_divide_up(zest_output_close(&output), 8) <= capacity ? batch.bits[0] : 0;
 }
 
-/* A fixed-rate line that one load can fetch is over before the general route has set itself up. */
 static void read_short_line(const zest_coding *coding, const uint8_t *buffer, uint64_t bit,
                             zest_batch *batch) {
   typedef uint64_t pair __attribute__((vector_size(16)));
@@ -109,7 +129,7 @@ uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const
   uint64_t end = 8 * input.size;
   zest_batch batch;
   bool known_length = zest_is_fixed_rate(coding) && bit + coding->maxbits <= end;
-  if (known_length && coding->dims == 1 && coding->maxbits <= PEEK_BITS) {
+  if (known_length && is_short_line(coding)) {
     read_short_line(coding, buffer, bit, &batch);
     synthesize(engine, coding, &batch, values, spare);
     return coding->maxbits;

@@ -5,6 +5,7 @@
 #include "codec/values.h"
 #include "fp_environment.h"
 #include "modes.h"
+#include "plan.h"
 #include "serial/single_block.h"
 #include "words.h"
 #include "worker.h"
@@ -65,6 +66,7 @@ static size_t decode(const zfp_stream *stream, zfp_type type, unsigned dims, voi
   if (!is_usable(&coding)) {
     return failure(ZEST_ERROR_ARGUMENT);
   }
+  coding = zest_coding_for_reading(coding);
   bitstream *bits = stream->stream;
   uint64_t start = read_position(bits);
 

@@ -146,6 +146,26 @@ static void code_blocks(uint64_t *seed) {
 
 static void test_single_blocks(void) { compare(code_blocks, 6000); }
 
+/* Any bits are a block. A reversible one may then claim more planes than the mode would write. */
+static void decode_noise(uint64_t *seed) {
+  sample output = sample_of_size(seed, 1 + random_below(seed, 4), (size_t[]){4, 4, 4, 4}, false);
+  output.field.type = zfp_type_int32;
+  zfp_stream *stream = open_on(buffer, 4096);
+  for (unsigned i = 0; i < 4096 / 8; i++) {
+    buffer[i] = random_bits(seed);
+  }
+  uint maxbits = (uint)random_between(seed, 20, 3000);
+  uint minbits = one_in(seed, 2) ? maxbits : 1;
+  uint maxprec = (uint)random_between(seed, 1, 64);
+  ZFP(zfp_stream_set_params)(stream, minbits, maxbits, maxprec, one_in(seed, 2) ? -1075 : 0);
+  NOTE(code_block("decode", CONTIGUOUS, stream, &output.field));
+  NOTE(digest(output.memory, output.bytes));
+  close_both(stream);
+  free(output.memory);
+}
+
+static void test_damaged_blocks(void) { compare(decode_noise, 2000); }
+
 typedef struct message {
   sample input;
   zfp_stream settings;
@@ -239,5 +259,7 @@ static void convert_integers(uint64_t *seed) {
 static void test_promotion(void) { compare(convert_integers, 100); }
 
 const CU_TestInfo coding_tests[] = {
-    TEST(test_bit_streams), TEST(test_single_blocks), TEST(test_several_fields_among_own_bits),
-    TEST(test_bad_headers), TEST(test_promotion),     CU_TEST_INFO_NULL};
+    TEST(test_bit_streams),    TEST(test_single_blocks),
+    TEST(test_damaged_blocks), TEST(test_several_fields_among_own_bits),
+    TEST(test_bad_headers),    TEST(test_promotion),
+    CU_TEST_INFO_NULL};
