@@ -56,11 +56,11 @@ typedef enum zest_warning {
 } zest_warning;
 
 typedef struct zest_result {
-  uint64_t size;     /* bytes written or consumed, from the start of the buffer */
-  uint64_t bits;     /* bits of header and blocks, without padding or trailer */
-  uint32_t status;   /* a zest_status; the only report of an asynchronous call's outcome */
-  uint32_t warnings; /* zest_warning bits */
-  uint64_t reserved[5];
+  uint64_t size;        /* bytes written or consumed, from the start of the buffer */
+  uint64_t bits;        /* bits of header and blocks, without padding or trailer */
+  uint32_t status;      /* a zest_status; the only report of an asynchronous call's outcome */
+  uint32_t warnings;    /* zest_warning bits */
+  uint64_t reserved[5]; /* the library's own: a GPU may leave anything here */
 } zest_result;
 
 /* Fixed sentences. A warning's sentence names its cause and the remedy. */

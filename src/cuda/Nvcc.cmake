@@ -2,6 +2,9 @@ set(ZEST_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CACHE STRING
     "Compute capabilities such as 80;90. Empty: the GPU present, or 80")
 set(ZEST_CUDA_FLAGS "" CACHE STRING "More flags for nvcc")
 
+# The static runtime loads the driver only when it is first called, so a module loads anywhere.
+set(ZEST_CUDA_RUNTIME ${CUDA_cudart_static_LIBRARY} pthread rt ${CMAKE_DL_LIBS})
+
 # Sets `command` to nvcc with its flags. The newest architecture also gets PTX, for later GPUs.
 function(zest_nvcc_command command)
   string(REGEX MATCHALL "[0-9]+" architectures "${ZEST_CUDA_ARCHITECTURES}")

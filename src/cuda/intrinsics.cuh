@@ -42,6 +42,13 @@ DEVICE T *in_global_memory(T *pointer) {
   return pointer;
 }
 
+// On sm_90 a shared address depends on a special register, which the compiler reads again at every
+// use unless the address comes from a shuffle. The whole squad calls this.
+template <class T>
+DEVICE T *in_shared_memory(T *pointer) {
+  return (T *)__cvta_shared_to_generic(__shfl_sync(~0U, (u32)__cvta_generic_to_shared(pointer), 0));
+}
+
 DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl_sync(~0U, word, lane); }
 DEVICE u32 squad_vote(bool yes) { return __ballot_sync(~0U, yes); }
 DEVICE void squad_sync() { __syncwarp(); }

@@ -11,14 +11,23 @@ list(TRANSFORM kernels REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/kernels/\\0.cu"
 set(ZEST_GPU_DRIVER_SOURCES ${driver} CACHE INTERNAL "")
 set(ZEST_GPU_KERNEL_SOURCES ${kernels} CACHE INTERNAL "")
 
-# The driver as an object library, for the runtime.h in `folder`.
-function(zest_add_gpu_driver target vendor folder)
-  add_library(${target} OBJECT ${ZEST_GPU_DRIVER_SOURCES})
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-  target_compile_definitions(${target} PUBLIC ZEST_GPU_VENDOR="${vendor}"
-                                              ZEST_GPU_RUNTIME="${folder}/runtime.h")
+# The interface target zest-<vendor>-runtime, for code that includes ZEST_GPU_RUNTIME. The vendor's own
+# folder adds its headers and libraries.
+function(zest_add_gpu_runtime vendor)
   find_package(Threads REQUIRED)
-  target_link_libraries(${target} PUBLIC Threads::Threads)
+  add_library(zest-${vendor}-runtime INTERFACE)
+  target_include_directories(zest-${vendor}-runtime INTERFACE ${PROJECT_SOURCE_DIR}/src
+                                                              ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(zest-${vendor}-runtime INTERFACE ZEST_GPU_VENDOR="${vendor}"
+                                                              ZEST_GPU_RUNTIME="${vendor}/runtime.h")
+  target_link_libraries(zest-${vendor}-runtime INTERFACE Threads::Threads ${ARGN})
+endfunction()
+
+# The object library zest-<vendor>-driver.
+function(zest_add_gpu_driver vendor)
+  set(target zest-${vendor}-driver)
+  add_library(${target} OBJECT ${ZEST_GPU_DRIVER_SOURCES})
+  target_link_libraries(${target} PUBLIC zest-${vendor}-runtime)
   if(ZEST_WITH_OPENMP)
     find_package(OpenMP COMPONENTS C QUIET)
   endif()
@@ -29,10 +38,12 @@ function(zest_add_gpu_driver target vendor folder)
   endif()
 endfunction()
 
-# Builds a vendor's back end from the target zest-<vendor>-driver and the kernels, which COMMAND
-# compiles: as a module beside a shared libzest, or as part of a static one.
+# Builds a vendor's back end, whose kernels COMMAND compiles and whose runtime is LIBRARIES: as a module
+# beside a shared libzest, or as part of a static one.
 function(zest_add_gpu_backend vendor)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;LIBRARIES")
+  zest_add_gpu_runtime(${vendor} ${arg_LIBRARIES})
+  zest_add_gpu_driver(${vendor})
   foreach(source IN LISTS ZEST_GPU_KERNEL_SOURCES)
     cmake_path(GET source STEM name)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
@@ -57,7 +68,7 @@ function(zest_add_gpu_backend vendor)
     target_link_libraries(${target} PRIVATE zest-${vendor}-driver)
     target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
     install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/zest)
-    add_dependencies(zest-gpu-modules ${target})
+
   else()
     set(target zest)
     string(TOUPPER ${vendor} name)
@@ -70,8 +81,6 @@ function(zest_add_gpu_backend vendor)
   set_source_files_properties(${objects} TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON)
   target_link_libraries(${target} PRIVATE ${arg_LIBRARIES} stdc++)
 endfunction()
-
-add_custom_target(zest-gpu-modules)
 
 if(ZEST_WITH_CUDA OR ZEST_HIP_PLATFORM STREQUAL "nvidia")
   find_package(CUDAToolkit 11.2 QUIET)

@@ -149,6 +149,7 @@ zest_status gpu_encode(zest_context *context, const zest_encode_job *job, zest_o
   gpu_pointer buffer;
   TRY(gpu_locate(context, job->view.data, &values));
   TRY(gpu_locate(context, job->buffer, &buffer));
+  TRY(gpu_await_caller(context, values.kind));
   encoding work = {.pipeline = {context, &job->coding, &job->view, origin,
                                 gpu_is_resident(values.kind), measure, submit, collect, retire},
                    .job = job,

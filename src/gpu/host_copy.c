@@ -7,7 +7,7 @@
 #include <omp.h>
 #endif
 
-enum { MOST_THREADS = 8, SERIAL_BYTES = 256 << 10 };
+enum { MOST_THREADS = 16, SERIAL_BYTES = 256 << 10 };
 
 gpu_array gpu_simplify(const zest_view *view, unsigned value_bytes) {
   gpu_array array = {view->data, {1, 1, 1, 1}, {value_bytes}, 0, value_bytes, 1};

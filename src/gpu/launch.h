@@ -53,9 +53,11 @@ typedef struct gpu_tile {
   uint32_t rows;
   uint32_t row_words;
   uint32_t row_reciprocal; /* 2^31 / row_words, rounded up */
-  uint32_t pitch;          /* words from row to row; odd, to spread rows over the banks */
-  uint32_t content_bits;   /* zest_block_content_bits */
-  uint32_t per_field;      /* tiles */
+  uint32_t row_step;       /* rows whose words a group covers at once; at least 1 */
+  uint32_t step_reciprocal;
+  uint32_t pitch;        /* words from row to row; odd, to spread rows over the banks */
+  uint32_t content_bits; /* zest_block_content_bits */
+  uint32_t per_field;    /* tiles */
 } gpu_tile;
 
 /* Where the compressed bits are, and where the outcome goes. */

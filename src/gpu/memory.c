@@ -6,6 +6,11 @@
 zest_status gpu_locate(zest_context *context, const void *pointer, gpu_pointer *found) {
   *found = gpu_query_pointer(pointer);
   int ordinal = gpu_state_of(context)->ordinal;
+  if (found->kind == GPU_PINNED &&
+      !found->on_device) { /* a new thread has no context to map it in */
+    TRY_GPU(context, GPU(SetDevice)(ordinal), "select the stream's device");
+    *found = gpu_query_pointer(pointer);
+  }
   if (found->kind == GPU_DEVICE && found->device != ordinal) {
     return gpu_fail(context, ZEST_ERROR_ARGUMENT,
                     "the memory is on device %d, but the stream was set up on device %d",
@@ -119,6 +124,15 @@ bool gpu_start_direct_copy(void *to, const void *from, const void *host, size_t 
          try_copy(to, from, size, queue);
 }
 
+zest_status gpu_await_caller(zest_context *context, gpu_memory_kind kind) {
+  gpu_slot *slot = gpu_state_of(context)->slots;
+  if (kind != GPU_PINNED) {
+    return ZEST_OK;
+  }
+  TRY_GPU(context, GPU(EventRecord)(slot->coded, slot->queue), "order its work");
+  return gpu_check(context, GPU(EventSynchronize)(slot->coded), "finish earlier work");
+}
+
 static zest_status bounce(zest_context *context, char *to, const char *from, size_t size,
                           bool to_host) {
   gpu_state *state = gpu_state_of(context);
@@ -141,8 +155,11 @@ static zest_status bounce(zest_context *context, char *to, const char *from, siz
 
 zest_status gpu_copy(zest_context *context, void *to, const void *from, size_t size) {
   gpu_slot *slot = gpu_state_of(context)->slots;
-  bool to_host = !gpu_is_resident(gpu_query_pointer(to).kind);
-  bool from_host = !gpu_is_resident(gpu_query_pointer(from).kind);
+  gpu_memory_kind to_kind = gpu_query_pointer(to).kind;
+  gpu_memory_kind from_kind = gpu_query_pointer(from).kind;
+  bool to_host = !gpu_is_resident(to_kind);
+  bool from_host = !gpu_is_resident(from_kind);
+  TRY(gpu_await_caller(context, from_kind == GPU_PAGEABLE ? to_kind : from_kind));
   if (!size || (to_host && from_host)) {
     memcpy(to, from, size);
     return ZEST_OK;

@@ -35,6 +35,11 @@ zest_status gpu_start_copy(zest_context *context, void *to, const void *from, si
 bool gpu_start_direct_copy(void *to, const void *from, const void *host, size_t size,
                            gpu_queue queue) PER_VENDOR(gpu_start_direct_copy);
 
+/* Work that the caller has put on the default queue may still be writing pinned memory, so the host
+ * waits for it before touching memory of that kind. */
+zest_status gpu_await_caller(zest_context *context, gpu_memory_kind kind)
+    PER_VENDOR(gpu_await_caller);
+
 /* Synchronous, for any kinds of memory. */
 zest_status gpu_copy(zest_context *context, void *to, const void *from, size_t size)
     PER_VENDOR(gpu_copy);

@@ -38,7 +38,8 @@ static zest_status reach(zest_context *context, const char *name, void *pointer,
   gpu_pointer first;
   TRY(gpu_locate(context, address + low, &first));
   if (first.kind == GPU_PAGEABLE ||
-      (first.kind == GPU_PINNED && gpu_query_pointer(address + high - 1).kind == GPU_PAGEABLE)) {
+      (first.kind == GPU_PINNED &&
+       (!first.on_device || gpu_query_pointer(address + high - 1).kind == GPU_PAGEABLE))) {
     return gpu_fail(context, ZEST_ERROR_UNSUPPORTED,
                     "the %s of an asynchronous call is in pageable memory; use device, managed or "
                     "pinned memory",
@@ -114,7 +115,9 @@ static zest_status end(zest_context *context, const message *call, zest_status s
   gpu_slot *slot = gpu_state_of(context)->slots;
   gpu_end_stage(context, slot, GPU_KERNELS);
   TRY(gpu_finish(context, slot));
-  *call->job->results = *call->buffer.results;
+  const zest_result *landed = call->buffer.results;
+  *call->job->results =
+      (zest_result){landed->size, landed->bits, landed->status, landed->warnings, {0}};
   return status;
 }
 
@@ -239,6 +242,9 @@ zest_status gpu_reserve(zest_context *context, const zest_message_job *job) {
   /* Fewer fields are cut into smaller tiles, so allow for the smallest. */
   size_t tiles = call.fields * gpu_most_tiles(&job->coding, call.box.blocks);
   size_t bytes = work.cleared_bytes ? work.workspace_bytes + 8 * (tiles - work.blocks.groups) : 0;
+  zest_message_job reading = *job;
+  reading.coding.maxprec = 64; /* a reversible block is read with as many planes as it claims */
+  call.job = &reading;
   bytes = zest_max(bytes, plan_decompression(&call, UINT64_MAX, &walk));
   if (bytes > context->device_memory) {
     return gpu_fail(context, ZEST_ERROR_MEMORY,

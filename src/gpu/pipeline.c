@@ -7,7 +7,7 @@ enum {
   PART_ALIGNMENT = 256,
   /* Large enough that a chunk's fixed costs vanish, small enough that the first and last overlap
      soon. */
-  LARGE_SLOT_BYTES = 12 << 20,
+  LARGE_SLOT_BYTES = 18 << 20,
   /* A field up to this size is not worth allocating more than the warm-up did. */
   SMALL_FIELD_BYTES = 32 << 20
 };

@@ -72,13 +72,15 @@ static bool too_large(const gpu_device *device, const demand *need, const gpu_ti
          need->work * need->fields < rows * GROUPS_WANTED * device->processors;
 }
 
+static uint32_t reciprocal_of(uint32_t value) { return (uint32_t)zest_divide_up(1U << 31, value); }
+
 static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_tile *tile) {
   unsigned dims = need->coding->dims;
   unsigned team = gpu_team_size(dims);
   *tile = (gpu_tile){.seats = (dims == 4 ? GPU_GROUP_4D : GPU_GROUP) / team,
                      .rounds = need->in_rounds ? 1U << zest_unit_shift(dims) : 1,
                      .row_words = need->row_words,
-                     .row_reciprocal = (uint32_t)zest_divide_up((uint64_t)1 << 31, need->row_words),
+                     .row_reciprocal = reciprocal_of(need->row_words),
                      .pitch = (need->row_words + need->slack) | 1,
                      .content_bits = zest_block_content_bits(need->coding)};
   while (tile->rounds > 1 && too_large(device, need, tile, ROUNDS_SHARED_BYTES)) {
@@ -89,6 +91,8 @@ static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_til
     tile->seats /= 2;
   }
   tile->rows = tile->seats * tile->rounds;
+  tile->row_step = (uint32_t)zest_max(tile->seats * team / tile->row_words, 1);
+  tile->step_reciprocal = reciprocal_of(tile->row_step);
   uint64_t tiles = zest_divide_up(need->work, tile->rows);
   tile->per_field = (uint32_t)tiles;
   return (gpu_plan){NULL, tiles * need->fields, tile->seats * team, shared_bytes(need, tile)};

@@ -22,18 +22,14 @@ if(NOT enabled)
   return()
 endif()
 
-zest_add_gpu_driver(zest-hip-driver hip hip)
-target_include_directories(zest-hip-driver SYSTEM PUBLIC ${ZEST_HIP_INCLUDE_DIR})
-
 if(ZEST_HIP_PLATFORM STREQUAL "nvidia")
-  target_compile_definitions(zest-hip-driver PUBLIC __HIP_PLATFORM_NVIDIA__)
-  target_include_directories(zest-hip-driver SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-  if(CUDAToolkit_VERSION_MAJOR GREATER_EQUAL 13)
-    target_compile_options(zest-hip-driver PUBLIC "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/hip_on_cuda13.h")
-  endif()
   zest_nvcc_command(nvcc)
-  zest_add_gpu_backend(hip COMMAND ${nvcc} -D__HIP_PLATFORM_NVIDIA__
-                       LIBRARIES ${CUDA_cudart_static_LIBRARY} pthread rt ${CMAKE_DL_LIBS})
+  zest_add_gpu_backend(hip COMMAND ${nvcc} -D__HIP_PLATFORM_NVIDIA__ LIBRARIES ${ZEST_CUDA_RUNTIME})
+  target_compile_definitions(zest-hip-runtime INTERFACE __HIP_PLATFORM_NVIDIA__)
+  target_include_directories(zest-hip-runtime SYSTEM INTERFACE ${ZEST_HIP_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+  if(CUDAToolkit_VERSION_MAJOR GREATER_EQUAL 13)
+    target_compile_options(zest-hip-runtime INTERFACE "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/hip_on_cuda13.h")
+  endif()
   return()
 endif()
 
@@ -63,6 +59,7 @@ if(NOT architectures)
 endif()
 list(TRANSFORM architectures PREPEND --offload-arch=)
 
-target_compile_definitions(zest-hip-driver PUBLIC __HIP_PLATFORM_AMD__)
 zest_add_gpu_backend(hip COMMAND ${compiler} ${architectures} -ffp-contract=off -fPIC -fvisibility=hidden ${flags}
                      LIBRARIES ${ZEST_HIP_LIBRARY})
+target_compile_definitions(zest-hip-runtime INTERFACE __HIP_PLATFORM_AMD__)
+target_include_directories(zest-hip-runtime SYSTEM INTERFACE ${ZEST_HIP_INCLUDE_DIR})

@@ -42,6 +42,11 @@ DEVICE T *in_global_memory(T *pointer) {
   return (T *)(__attribute__((address_space(1))) T *)pointer;
 }
 
+template <class T>
+DEVICE T *in_shared_memory(T *pointer) {
+  return pointer;
+}
+
 DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl((int)word, (int)lane, GPU_SQUAD); }
 
 // A vote has a bit for each lane of the wave, of which this squad may be the upper half.

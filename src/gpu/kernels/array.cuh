@@ -1,6 +1,8 @@
 // Moves blocks between an array and registers. A thread's values form lines of four along x.
 #pragma once
 
+#include <type_traits>
+
 #include "codec/values.h"
 #include "gpu/kernels/prefix.cuh"
 #include "gpu/kernels/team.cuh"
@@ -44,13 +46,13 @@ DEVICE int64_t line_offset(const gpu_box &box, u32 member, int line) {
 // A bit for each of the thread's lines that is in the array.
 template <int Dims>
 DEVICE u32 lines_inside(const Place<Dims> &place, u32 member) {
-  u64 lines = 1;
+  using Lines = std::conditional_t<Dims == 4, u64, u32>;
+  Lines lines = 1;
   UNROLLED for (int axis = 1; axis < Dims; axis++) {
     u32 below = 1U << 2 * (axis - 1);
-    u64 repeats = 1 | 1 << below | (u64)1 << 2 * below | (u64)1 << 3 * below;
-    u64 kept =
-        (((u64)2 << (below * place.to[axis] - 1)) - 1) & ~low_mask64(below * place.from[axis]);
-    lines = lines * repeats & kept;
+    Lines repeats = 1 | 1 << below | (Lines)1 << 2 * below | (Lines)1 << 3 * below;
+    lines = lines * repeats &
+            (((Lines)2 << (below * place.to[axis] - 1)) - ((Lines)1 << below * place.from[axis]));
   }
   return (u32)(lines >> member * (Team<Dims>::values / 4));
 }
@@ -104,8 +106,11 @@ DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Pla
   if constexpr (Dims == 3) {
     if (slices < 4) {
       UNROLLED for (u32 i = 16; i < Values; i++) {
-        Word source = zest_completion_source(i / 16, slices) ? values[16 + i % 16] : values[i % 16];
-        values[i] = i / 16 < slices ? values[i] : source;
+        if (i / 16 >= slices) {
+          Word first = values[i % 16];
+          Word second = values[16 + i % 16];
+          values[i] = zest_completion_source(i / 16, slices) ? second : first;
+        }
       }
     }
   }

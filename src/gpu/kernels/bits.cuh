@@ -39,6 +39,7 @@ DEVICE T greater(T a, T b) {
 
 DEVICE u64 join(u32 low, u32 high) { return low | (u64)high << 32; }
 
+DEVICE u64 opaque(u64 word) { return join(opaque((u32)word), opaque((u32)(word >> 32))); }
 DEVICE u64 low_mask64(u32 bits) { return ((u64)1 << bits) - 1; }
 DEVICE u32 trailing_zeros(u32 word) { return count_ones(~word & (word - 1)); }
 

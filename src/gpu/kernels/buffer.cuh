@@ -1,5 +1,5 @@
 // A compressed buffer as aligned words. It may start and end at any byte, and no access strays
-// outside it, except that merging part of a byte locks the word around it.
+// outside it.
 #pragma once
 
 #include "gpu/kernels/bits.cuh"
@@ -8,10 +8,12 @@ struct Buffer {
   u32 *words;
   u32 lead; // bits of the first word that precede the buffer
   u64 size;
+  u32 *edge_bytes; // eight zeroed words
 
-  MEMBER Buffer(u8 *bytes, u64 byte_count)
+  MEMBER Buffer(u8 *bytes, u64 byte_count, u32 *zeroed)
       : words(in_global_memory((u32 *)(bytes - (uintptr_t)bytes % 4))),
-        lead((uintptr_t)bytes % 4 * 8), size(lesser(byte_count, (u64)1 << 59)) {}
+        lead((uintptr_t)bytes % 4 * 8), size(lesser(byte_count, (u64)1 << 59)), edge_bytes(zeroed) {
+  }
 
   MEMBER u64 bits() const { return 8 * size; }
   MEMBER u8 *bytes() const { return (u8 *)words + lead / 8; }
@@ -38,6 +40,20 @@ struct Buffer {
     return funnel_right(load(at / 32), load(at / 32 + 1), (u32)at);
   }
 
+  // Atomic operations take whole words, which at the buffer's ends would reach outside it. There
+  // the parts of a byte gather in a word of their own, and each writer copies that until it stands
+  // still.
+  MEMBER void merge_at_edge(u64 word, u32 place, u32 bits, u32 mask) const {
+    volatile u8 *byte = (u8 *)(words + word) + place;
+    u32 *gathered = edge_bytes + (word ? 4 : 0) + place;
+    u32 own = mask << 8 | (bits & mask);
+    merge_bits(gathered, own, own);
+    for (u32 copied = 0, seen; memory_fence(), (seen = *(volatile u32 *)gathered) != copied;
+         copied = seen) {
+      *byte = (u8)blend(seen, *byte, seen >> 8);
+    }
+  }
+
   // Stores the masked bits only; they must lie in the buffer.
   MEMBER void store(u64 word, u32 value, u32 mask) const {
     if (mask == ~0U) {
@@ -45,11 +61,13 @@ struct Buffer {
       return;
     }
     ROLLED for (u32 i = 0; i < 4; i++) {
-      u32 byte_mask = 0xffU << 8 * i;
-      if ((mask & byte_mask) == byte_mask) {
+      u32 byte_mask = mask >> 8 * i & 0xff;
+      if (byte_mask == 0xff) {
         ((u8 *)(words + word))[i] = (u8)(value >> 8 * i);
-      } else if (mask & byte_mask) {
-        merge_bits(words + word, value, mask & byte_mask);
+      } else if (byte_mask && holds_words(word, 1)) {
+        merge_bits(words + word, value, byte_mask << 8 * i);
+      } else if (byte_mask) {
+        merge_at_edge(word, i, value >> 8 * i, byte_mask);
       }
     }
   }
@@ -83,7 +101,8 @@ DEVICE Item find_item(const gpu_buffer &launch, char *data, u32 number) {
   if (launch.compressed) {
     size = launch.compressed[number].status ? 0 : lesser(size, launch.compressed[number].size);
   }
-  return {in_global_memory(data), Buffer(bytes, size), launch.results + number};
+  zest_result *result = launch.results + number;
+  return {in_global_memory(data), Buffer(bytes, size, (u32 *)result->reserved), result};
 }
 
 // The first failure stands.

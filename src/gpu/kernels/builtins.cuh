@@ -28,6 +28,8 @@ DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 DEVICE float round_to_zero(float value) { return truncf(value); }
 DEVICE double round_to_zero(double value) { return trunc(value); }
 
+DEVICE void memory_fence() { __threadfence(); }
+
 DEVICE u64 atomic_add(u64 *word, u64 amount) {
   return atomicAdd((unsigned long long *)word, (unsigned long long)amount);
 }

@@ -29,17 +29,17 @@ DEVICE void stage_tile(u32 *words, const gpu_tile &tile, const Buffer &buffer, u
   u64 first = start / 32;
   u32 phase = start % 32;
   bool inside = buffer.holds_words(first, (phase + (rows - 1) * block_bits) / 32 + tile.row_words);
-  for_own_columns(tile, [&](u32 column, u32 row, u32 step) {
+  for_own_columns(tile, rows, [&](u32 column, u32 row, u32 step, u32 count) {
     const u32 *from = buffer.words + first + column;
     u32 *to = words + row * tile.pitch + column;
-    u32 bit = phase + row * block_bits;
+    auto source = [&](u32 i) { return (phase + (row + i * step) * block_bits) / 32; };
     if (inside) {
-      for (; row < rows; row += step, to += step * tile.pitch, bit += step * block_bits) {
-        start_copy(to, from + bit / 32);
+      IN_FOURS for (u32 i = 0; i < count; i++) {
+        start_copy(to + i * step * tile.pitch, from + source(i));
       }
     } else {
-      ROLLED for (; row < rows; row += step, to += step * tile.pitch, bit += step * block_bits) {
-        *to = buffer.load(first + column + bit / 32);
+      ROLLED for (u32 i = 0; i < count; i++) {
+        to[i * step * tile.pitch] = buffer.load(first + column + source(i));
       }
     }
   });

@@ -90,8 +90,6 @@ DEVICE u32 read_plane_2d(Reader &in, u32 &known, const SqueezingTable &table) {
     plane |= search.found << known;
     known += search.span;
     in.position += search.length;
-    plane |= (known & 16) << 11;
-    known = lesser(known, 15U);
   }
   return plane;
 }
@@ -132,8 +130,7 @@ DEVICE u64 read_plane_3d(Reader &in, u32 &known, const SqueezingTable &table) {
     plane &= flag - 1;
     if (more) {
       auto add = [&](u32 found, u32 first) { plane |= (u64)found << first; };
-      bool implied = read_search(in, known, 64, table, add);
-      plane |= (u64)implied << 63;
+      read_search(in, known, 64, table, add);
     }
   }
   return plane;
@@ -207,9 +204,7 @@ DEVICE void read_plane_4d(Reader &in, const Team<4> &team, u32 first, u32 &known
         team.word(first + position / 32 + 1) = spill;
       }
     };
-    if (read_search(in, known, 256, table, add)) {
-      team.word(first + 7) |= 1U << 31;
-    }
+    read_search(in, known, 256, table, add);
   }
 }
 

@@ -138,17 +138,12 @@ encode_kernel(const gpu_encode_launch given) {
   Team<Dims> team(launch.tile, group_memory());
   u32 *words = group_memory() + team_words<Word, Dims>(launch.tile);
   u32 *lengths = words + launch.tile.rows * launch.tile.pitch;
-  u32 overall = group_index();
-  if (launch.progress) {
-    overall = claim_tile(launch.progress);
-  } else {
-    group_sync();
-  }
+  const volatile u32 &claimed = claim_tile(launch.progress);
 
   SHARED u8 noted_warnings[GROUP_THREADS<Dims>]; // the plane coder has no register to spare
   noted_warnings[thread_index()] = 0;
   {
-    EncodedTile tile(launch, overall);
+    EncodedTile tile(launch, Kind == GPU_ENCODE_FIXED ? group_index() : claimed);
     char *data = find_item(launch.buffer, launch.box.data, tile.field).data;
     u32 row = team.seat;
     ROLLED do {
@@ -166,7 +161,7 @@ encode_kernel(const gpu_encode_launch given) {
   group_sync();
 
   // Found again, to keep the registers free until here.
-  EncodedTile tile(launch, opaque(overall));
+  EncodedTile tile(launch, claimed);
   Item item = find_item(launch.buffer, launch.box.data, tile.field);
   write_tile<Dims>(launch, tile, item, words, lengths);
   if constexpr (!reversible) {

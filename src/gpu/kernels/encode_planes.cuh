@@ -89,7 +89,8 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[4], int planes,
   }
   if (planes < 0) {
     u32 end = out.position + planes * ((entry >> 24) + 1);
-    out.pending = end / 32 == out.position / 32 ? out.pending : out.row[end / 32];
+    out.row[out.position / 32] = out.pending;
+    out.pending = out.row[end / 32];
     out.position = end;
   }
 }

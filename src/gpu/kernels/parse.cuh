@@ -59,7 +59,7 @@ struct Search {
   u32 found; // a bit for each position passed
   u32 span;  // positions passed
   u32 length;
-  bool more;
+  u32 more; // not bool, which the compiler packs and unpacks
 };
 
 // The window starts where a position's bit is due. Ones come in pairs until the last, so the first
@@ -82,19 +82,16 @@ DEVICE Search search_window(u32 window, u32 left, u32 room, const SqueezingTable
   search.found = squeeze_flags(ones, table);
   search.length = count_ones(used);
   search.span = search.length - count_ones(ones);
-  if (search.span >= room + !search.more) { // the last position's one is implied
-    search.found &= low_mask(room);
-    search.length = room + count_ones(search.found);
-    search.span = room + 1;
-    search.more = false;
+  if (search.span > room) { // the last position's one is implied
+    u32 before = search.found & low_mask(room);
+    search = {before | 1U << room, room, room + count_ones(before), false};
   }
   return search;
 }
 
 // Follows a search to its end, calling add(found, first position) for each window.
-// Returns whether the block's last position was implied.
 template <class In, class Add>
-DEVICE bool read_search(In &in, u32 &known, u32 values, const SqueezingTable &table, Add add) {
+DEVICE void read_search(In &in, u32 &known, u32 values, const SqueezingTable &table, Add add) {
   Search search;
   do {
     search = search_window(in.peek(), in.end - in.position, values - 1 - known, table);
@@ -102,7 +99,4 @@ DEVICE bool read_search(In &in, u32 &known, u32 values, const SqueezingTable &ta
     known += search.span;
     in.position += search.length;
   } while (search.more);
-  bool implied = known == values;
-  known -= implied;
-  return implied;
 }

@@ -47,10 +47,12 @@ DEVICE T group_sum_below(T term, T &total) {
 }
 
 // Numbers tiles in the order that they start, so that a tile only ever waits for running ones.
-DEVICE u32 claim_tile(u64 *progress) {
+// The number stays in shared memory, where it costs no register. Without `progress` it is the
+// group's.
+DEVICE const volatile u32 &claim_tile(u64 *progress) {
   SHARED u32 claimed;
   if (thread_index() == 0) {
-    claimed = (u32)atomic_add(progress, 1);
+    claimed = progress ? (u32)atomic_add(progress, 1) : group_index();
   }
   group_sync();
   return claimed;

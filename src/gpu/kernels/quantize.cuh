@@ -156,6 +156,7 @@ template <class Word, int Values>
 DEVICE void restore_reversible(Word (&integers)[Values], const zest_coding &coding,
                                bool as_patterns, int exponent) {
   UNROLLED for (int i = 0; i < Values; i++) {
+    integers[i] = opaque(integers[i]);
     Word value[1] = {integers[i]};
     integers_to_values(value, exponent);
     Word pattern = (Word)zest_ordered_bits(integers[i], Width<Word>::bits);

@@ -143,5 +143,5 @@ DEVICE const Table &share_table(const Table &table) {
   ROLLED for (u32 i = thread_index(); i < chunks; i += group_size()) {
     copy[i] = ((const Chunk *)&table)[i];
   }
-  return *(const Table *)copy;
+  return *in_shared_memory((const Table *)copy);
 }

@@ -29,9 +29,10 @@ DEVICE bool breaks_tolerance(u32 *row, u32 length, const gpu_encode_launch &laun
                              u64 number, const Team<Dims> &team) {
   constexpr u32 width = Width<Word>::bits;
   Word values[Team<Dims>::values];
-  decode_block<false>(values, row, 0, length, launch.coding, decoding_table<Dims>(), team);
+  const zest_coding &coding = launch.coding;
+  decode_block<false>(values, row, 0, length, coding, decoding_table<Dims>(), team);
   Reader in = {row, 0, length};
-  BlockHead head = read_block_head(in, launch.coding, width, Dims, false);
+  BlockHead head = read_block_head(in, coding, width, Dims, false);
   int wanted = head.planes ? zest_planes_wanted(head.exponent, launch.coding.minexp, Dims) : 0;
   return zest_may_break_tolerance(head.exponent, wanted, Dims, width) &&
          differs_from_array(values, launch, data, number, team);

@@ -12,8 +12,10 @@ using u64 = uint64_t;
 // range-based loop.
 #if defined(__CUDACC__) || defined(__HIP__)
 #define UNROLLED _Pragma("unroll")
+#define IN_FOURS _Pragma("unroll 4")
 #define ROLLED _Pragma("unroll 1")
 #else
 #define UNROLLED
+#define IN_FOURS
 #define ROLLED
 #endif

@@ -39,12 +39,11 @@ DEVICE u32 sum_row_lengths(u32 *lengths, u32 count, u32 rounds) {
 
 // Every row is exactly its words, and they start on a word.
 DEVICE void write_whole_rows(u32 *out, const Rows &rows, const gpu_tile &tile) {
-  for_own_columns(tile, [&](u32 column, u32 row, u32 step) {
+  for_own_columns(tile, rows.count, [&](u32 column, u32 row, u32 step, u32 count) {
     const u32 *from = rows.words + row * tile.pitch + column;
-    u32 *to = out + row * tile.row_words + column;
-    ROLLED for (; row < rows.count;
-                row += step, from += step * tile.pitch, to += step * tile.row_words) {
-      *to = *from;
+    u32 *to = in_global_memory(out + (row * tile.row_words + column));
+    IN_FOURS for (u32 i = 0; i < count; i++) {
+      to[i * step * tile.row_words] = from[i * step * tile.pitch];
     }
   });
 }
@@ -62,7 +61,7 @@ DEVICE void write_inner_words(u32 *out, u32 phase, const Rows &rows) {
     int count = (int)((phase + rows.offsets[row + 1]) / 32 - first);
     int filled = lesser(count, (int)rows.filled_words);
     const u32 *from = rows.words + row * rows.pitch + lane;
-    u32 *to = out + first + lane;
+    u32 *to = in_global_memory(out + (first + lane));
     int i = lane;
     ROLLED for (; i < filled; i += lanes, from += lanes, to += lanes) {
       *to = funnel_right(from[0], from[1], -start);

@@ -2,8 +2,9 @@
 enable_language(CXX)
 
 set(folder ${PROJECT_BINARY_DIR}/emulated)
-zest_add_gpu_driver(zest-emulated-driver cuda emulator)
-target_include_directories(zest-emulated-driver PUBLIC ..)
+zest_add_gpu_runtime(emulator)
+zest_add_gpu_driver(emulator)
+target_include_directories(zest-emulator-runtime INTERFACE ..)
 
 add_library(zest-emulated MODULE runtime.c threads.c ${ZEST_GPU_KERNEL_SOURCES})
 set_source_files_properties(${ZEST_GPU_KERNEL_SOURCES} PROPERTIES LANGUAGE CXX)
@@ -12,7 +13,7 @@ set_target_properties(zest-emulated PROPERTIES OUTPUT_NAME zest-cuda LIBRARY_OUT
 target_compile_definitions(zest-emulated PRIVATE ZEST_GPU_INTRINSICS="emulator/intrinsics.cuh")
 target_compile_options(zest-emulated PRIVATE
                        "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wall;-Wextra;-fno-strict-aliasing;-ffp-contract=off>")
-target_link_libraries(zest-emulated PRIVATE zest-emulated-driver)
+target_link_libraries(zest-emulated PRIVATE zest-emulator-driver)
 
 add_custom_command(OUTPUT ${folder}/libzest.so.${PROJECT_VERSION_MAJOR}
                    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:zest> ${folder}/libzest.so.${PROJECT_VERSION_MAJOR}

@@ -78,8 +78,14 @@ DEVICE T *in_global_memory(T *pointer) {
   return pointer;
 }
 
+template <class T>
+DEVICE T *in_shared_memory(T *pointer) {
+  return pointer;
+}
+
 DEVICE void start_copy(u32 *shared, const u32 *global) { *shared = *global; }
 DEVICE void finish_copies() {}
+DEVICE void memory_fence() {}
 
 DEVICE u64 atomic_add(u64 *word, u64 amount) { return (*word += amount) - amount; }
 
