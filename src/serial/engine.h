@@ -35,6 +35,14 @@ typedef struct zest_lanes {
 /* The most that the fast decoder reads past the last bit that a block fills. */
 enum { ZEST_READ_AHEAD_BYTES = 24 };
 
+/* The most bits of a block that are read. A damaged reversible block can claim every plane,
+ * whatever the precision. */
+static inline unsigned zest_block_read_bits(const zest_coding *coding) {
+  zest_coding widest = *coding;
+  widest.maxprec = zest_is_reversible(coding) ? coding->width : coding->maxprec;
+  return zest_block_content_bits(&widest);
+}
+
 typedef struct zest_input {
   const uint8_t *bytes;
   uint64_t size;

@@ -136,7 +136,7 @@ uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const
   }
   if (known_length) {
     /* The length is known, so a copy with room after it can take the fast path. */
-    uint64_t bytes = zest_divide_up(bit % 8 + zest_block_content_bits(coding), 8);
+    uint64_t bytes = zest_divide_up(bit % 8 + zest_block_read_bits(coding), 8);
     memset(spare + bytes, 0, ZEST_READ_AHEAD_BYTES + 1);
     memcpy(spare, buffer + bit / 8, bytes);
     input = (zest_input){spare, bytes + ZEST_READ_AHEAD_BYTES + 1, bit % 8, false};

@@ -113,37 +113,37 @@ ZEST_INLINE uint64_t peek_word(const uint8_t *bytes, uint64_t bit) {
 }
 
 typedef struct bit_writer {
-  uint8_t *bytes;
+  uint64_t *words;
   uint64_t bit;
-  uint64_t pending; /* the word that `bit` is in */
+  uint64_t place;   /* of the word that `bit` is in */
+  uint64_t pending; /* that word so far */
 } bit_writer;
 
 /* `value` has no more than `count` bits, and `count` is below 64. There is no branch, since whether
  * a word fills up cannot be predicted. */
 ZEST_INLINE void put(bit_writer *out, uint64_t value, uint64_t count) {
   uint64_t merged = out->pending | value << out->bit % 64, spill = value >> -out->bit % 64;
-  uint64_t word = out->bit / 64;
-  store_word(out->bytes + 8 * word, merged);
+  uint64_t place = out->place;
+  out->words[place] = merged;
   out->bit += count;
+  out->place = out->bit / 64;
   __asm__("" : "+r"(spill)); /* or the compiler computes it under a branch */
-  out->pending = out->bit / 64 == word ? merged : spill;
+  out->pending = out->place == place ? merged : spill;
 }
 
 ZEST_INLINE void put_word(bit_writer *out, uint64_t word) {
-  store_word(out->bytes + out->bit / 64 * 8, out->pending | word << out->bit % 64);
+  out->words[out->place++] = out->pending | word << out->bit % 64;
   out->pending = word >> 1 >> ~out->bit % 64;
   out->bit += 64;
 }
 
-ZEST_INLINE void store_pending(const bit_writer *out) {
-  store_word(out->bytes + out->bit / 64 * 8, out->pending);
-}
+ZEST_INLINE void store_pending(const bit_writer *out) { out->words[out->place] = out->pending; }
 
-/* Takes back what was written from `bit` on. */
-ZEST_INLINE void cut_at(bit_writer *out, uint64_t bit) {
-  store_pending(out);
+/* Goes on from `bit`, which is in a word that has been stored. */
+ZEST_INLINE void resume_at(bit_writer *out, uint64_t bit) {
   out->bit = bit;
-  out->pending = low_bits(load_word(out->bytes + bit / 64 * 8), bit % 64);
+  out->place = bit / 64;
+  out->pending = low_bits(out->words[out->place], bit % 64);
 }
 
 #endif

@@ -63,7 +63,7 @@ static __attribute__((noinline)) block_summary get_block_carefully(const zest_co
 
 /* Blocks that start below this bit can be read with no regard for the end of the input. */
 ZEST_INLINE uint64_t safe_bits(const zest_coding *coding, const zest_input *input) {
-  uint64_t margin = zest_block_content_bits(coding) + 8 * ZEST_READ_AHEAD_BYTES;
+  uint64_t margin = zest_block_read_bits(coding) + 8 * ZEST_READ_AHEAD_BYTES;
   return input->exact || 8 * input->size < margin ? 0 : 8 * input->size - margin;
 }
 

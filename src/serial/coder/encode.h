@@ -60,35 +60,31 @@ ZEST_INLINE uint64_t put_planes_2d(bit_writer *out, const uint8_t *string, uint6
   return plane;
 }
 
-/* The loop that takes most of the time in 3D. It stops before a plane whose group is long or
- * reaches the last coefficient. */
-ZEST_INLINE const uint8_t *put_short_planes(bit_writer *out, const uint8_t *next,
-                                            const uint8_t *last, uint64_t budget, uint64_t *known) {
-  for (; next < last && out->bit < budget; next += 8) {
-    uint64_t bits = load_word(next), rest = bits >> *known;
-    if (UNLIKELY((int64_t)bits < 0 || rest >= (uint64_t)1 << DOUBLING_BITS)) {
-      break;
-    }
-    put(out, low_bits(bits, *known), *known);
-    uint64_t span = bit_length(rest), length = span + count_ones(rest);
-    put(out, low_bits(2 * double_ones(rest) + 1, length), length + 1);
-    *known += span;
-  }
-  return next;
-}
-
+/* This loop is half of the time in 3D, so the two unusual kinds of plane share nothing with it. */
 ZEST_INLINE uint64_t put_planes_3d(bit_writer *out, const uint8_t *string, uint64_t plane,
                                    uint64_t planes, uint64_t budget) {
   const uint8_t *next = string + 8 * plane, *last = string + 8 * planes;
-  for (uint64_t known = 0; known < 64; next += 8) {
-    next = put_short_planes(out, next, last, budget, &known);
-    if (next >= last || out->bit >= budget) {
-      break;
-    }
-    uint64_t bits = load_word(next), reach = bit_length(bits);
+  for (uint64_t known = 0; next < last && out->bit < budget;) {
+    uint64_t bits = load_word(next), rest = bits >> known;
     put(out, low_bits(bits, known), known);
-    put_long_group(out, next, known, reach, 64);
-    known = reach;
+    next += 8;
+    if (UNLIKELY(rest >= (uint64_t)1 << DOUBLING_BITS)) {
+      __asm__("" : "+r"(out->bit));
+      put_long_group(out, next - 8, known, bit_length(bits), 64);
+      known = bit_length(bits);
+      if (known == 64) {
+        break;
+      }
+    } else if (UNLIKELY((int64_t)bits < 0)) {
+      __asm__("" : "+r"(out->bit), "+r"(rest));
+      uint64_t length = 63 - known + count_ones(rest);
+      put(out, low_bits(2 * double_ones(rest) + 1, length), length);
+      break;
+    } else {
+      uint64_t span = bit_length(rest), length = span + count_ones(rest);
+      put(out, low_bits(2 * double_ones(rest) + 1, length), length + 1);
+      known += span;
+    }
   }
   return (uint64_t)(next - string) / 8;
 }
@@ -117,12 +113,22 @@ ZEST_INLINE uint64_t put_planes_4d(bit_writer *out, const uint8_t *string, uint6
   return plane;
 }
 
-/* Leaves the writer at `end`, from either side. */
+/* Leaves the writer at `end`, from either side. It copies five words, and then four at a time: more
+ * than is needed is cheaper than a loop whose length cannot be predicted. */
 ZEST_INLINE void put_verbatim(bit_writer *out, const uint8_t *bits, uint64_t end) {
-  for (; out->bit < end; bits += 8) {
-    put_word(out, load_word(bits));
-  }
-  cut_at(out, end);
+  typedef uint64_t four_words __attribute__((vector_size(32)));
+  uint64_t shift = out->bit % 64, place = out->place;
+  out->words[place] = out->pending | load_word(bits) << shift;
+  do {
+    four_words earlier, later;
+    memcpy(&earlier, bits, sizeof earlier);
+    memcpy(&later, bits + 8, sizeof later);
+    later = earlier >> 1 >> (63 - shift) | later << shift;
+    memcpy(out->words + place + 1, &later, sizeof later);
+    bits += sizeof later;
+    place += 4;
+  } while (place < end / 64);
+  resume_at(out, end);
 }
 
 ZEST_INLINE void put_planes(bit_writer *out, const uint8_t *string, uint64_t empty, uint64_t planes,
@@ -145,19 +151,22 @@ typedef struct block_header {
 
 /* Written without branches on the block, so that a loop over blocks becomes vector code. */
 ZEST_INLINE block_header header_of(const zest_coding *coding, uint32_t exponent, uint32_t planes) {
-  uint32_t floating = -(uint32_t)coding->floating,
-           reversible = -(uint32_t)zest_is_reversible(coding);
-  uint32_t patterns = -(uint32_t)(exponent == ZEST_PATTERNS), coded = -(uint32_t)(planes != 0);
-  uint32_t form_length = 1 + (reversible & 1);
-  uint32_t bits = (1 | (patterns & 2) | (exponent & ~patterns) << form_length) & floating;
-  uint32_t length = (form_length + (zest_exponent_bits(coding->width) & ~patterns)) & floating;
-  bits |= (planes - 1) << length & reversible;
-  length += zest_precision_bits(coding->width) & reversible;
+  uint32_t floating = -(uint32_t)coding->floating, coded = -(uint32_t)(planes != 0);
+  uint32_t exponent_bits = zest_exponent_bits(coding->width);
+  uint32_t bits = (exponent << 1 | 1) & floating, length = (1 + exponent_bits) & floating;
+  if (zest_is_reversible(coding)) {
+    uint32_t patterns = -(uint32_t)(exponent == ZEST_PATTERNS);
+    bits = ((exponent & ~patterns) << 2 | (patterns & 2) | 1) & floating;
+    length = (2 + (exponent_bits & ~patterns)) & floating;
+    bits |= (planes - 1) << length;
+    length += zest_precision_bits(coding->width);
+  }
   return (block_header){bits & coded, (length & coded) | (1 & ~coded)};
 }
 
 ZEST_INLINE bit_writer resume(zest_output *output) {
-  return (bit_writer){(uint8_t *)output->stage, output->bit, output->stage[output->bit / 64]};
+  return (bit_writer){output->stage, output->bit, output->bit / 64,
+                      output->stage[output->bit / 64]};
 }
 
 ZEST_INLINE void suspend(const bit_writer *out, zest_output *output) {
@@ -210,7 +219,7 @@ ZEST_INLINE unsigned encode_blocks(const zest_coding *shared, zest_batch *batch,
     put_planes(&out, batch->strings + block * zest_block_bytes(dims, coding.width),
                batch->empty[block], ready, start + coding.maxbits, dims);
     if (UNLIKELY(ready < planes && out.bit - start < coding.maxbits)) {
-      cut_at(&out, start);
+      resume_at(&out, start);
       break;
     }
     batch->bits[block] = pad(&out, output, start, coding.minbits);

@@ -61,13 +61,16 @@ ZEST_INLINE analysis transform_lossy(const zest_coding *coding, unsigned dims, c
                                      vector largest, vector *block, lookahead ahead) {
   analysis found = {biased_exponents(largest), {0}, 0};
   unsigned count = zest_block_values(dims);
-  if (coding->has_fill || (coding->floating && any_bit(is_nonfinite(largest)))) {
+  scale by = scale_for(found.biased, 1);
+  if (coding->has_fill ||
+      (coding->floating && any_bit(is_nonfinite(largest) | (vector)(by.outer != 1)))) {
     found = convert_any(coding, values, block);
     lift_axis(block, dims, 0, LIFT_LOSSY, &ahead);
   } else if (coding->floating) {
-    scale by = scale_for(found.biased, 1);
     ROLLED for (size_t i = 0; i < count; i += 4) {
-      UNROLLED for (size_t x = 0; x < 4; x++) { block[i + x] = quantize(values[i + x], by); }
+      UNROLLED for (size_t x = 0; x < 4; x++) {
+        block[i + x] = truncate_reals((real_vector)values[i + x] * by.inner);
+      }
       prefetch_share(ahead, dims, 0, i / 4);
       lift_line(block + i, 1, LIFT_LOSSY);
     }
@@ -158,7 +161,11 @@ ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, co
   }
 
   vector *string = values;
-  vector any = dims < 3 ? slice_small(block, dims, string) : slice_large(block, dims, string);
+  vector any = dims < 3 ? slice_small(block, dims, string)
+               : WIDTH == 64 && !zest_is_reversible(coding) &&
+                       zest_min(deepest(batch, first, dims), batch->depth) <= 32
+                   ? slice_large(block, dims, 32, string)
+                   : slice_large(block, dims, WIDTH, string);
   for (unsigned lane = 0; lane < LANES; lane++) {
     batch->empty[first + lane] = __builtin_clzll(any[lane] | 1) - (64 - WIDTH);
   }

@@ -29,8 +29,7 @@ ZEST_INLINE vector biased_exponents(vector magnitude) {
 }
 
 /* The factor between values and integers, as two that are both normal numbers. Only tiny blocks
- * need two, but the product by `outer` is exact for every negative exponent, so all take the same
- * path. */
+ * need two; `outer` is 1 for the others, and for blocks of zeros on the way in. */
 typedef struct scale {
   real_vector inner;
   real_vector outer; /* applied on the side of the values */
@@ -39,8 +38,10 @@ typedef struct scale {
 /* `direction` is 1 toward integers and -1 toward values. */
 ZEST_INLINE scale scale_for(vector biased, int direction) {
   word bias = (word)zest_exponent_bias(WIDTH);
-  vector outer = is_less(biased, splat(bias)) & ZEST_TINY_SHIFT;
-  vector inner = WIDTH - 2 + bias - biased - outer;
+  vector inner = WIDTH - 2 + bias - biased;
+  inner &= direction > 0 ? (vector)(biased != 0) : splat(-1);
+  vector outer = is_less(splat(bias - 1), inner) & ZEST_TINY_SHIFT;
+  inner -= outer;
   return (scale){
       (real_vector)((direction > 0 ? bias + inner : bias - inner) << zest_fraction_bits(WIDTH)),
       (real_vector)((direction > 0 ? bias + outer : bias - outer) << zest_fraction_bits(WIDTH))};

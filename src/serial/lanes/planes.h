@@ -68,10 +68,11 @@ ZEST_INLINE void join_small(const vector *string, unsigned dims, vector *block) 
   }
 }
 
-/* Transposes `count` words as a square of fields of `unit` bits. */
-ZEST_INLINE void transpose_fields(vector *words, unsigned count, unsigned unit) {
+/* Transposes `count` words as a square of fields of `unit` bits. The order of the stages matters
+ * only to how much of the work falls away when half of the words are unwanted or zero. */
+ZEST_INLINE void transpose_fields(vector *words, unsigned count, unsigned unit, bool rising) {
   UNROLLED for (unsigned stage = 0; stage < 3; stage++) {
-    unsigned partner = 4U >> stage;
+    unsigned partner = rising ? 1U << stage : 4U >> stage;
     UNROLLED for (unsigned i = 0; i < count; i++) {
       if (partner < count && !(i & partner)) {
         trade_fields(&words[i], &words[i + partner], partner * unit);
@@ -94,7 +95,7 @@ ZEST_INLINE void transpose_bits(vector *string, unsigned dims, unsigned depth) {
       UNROLLED for (unsigned i = 0; i < 8; i++) {
         words[i] = *square_word(string, dims, square, first + i);
       }
-      transpose_fields(words, 8, 1);
+      transpose_fields(words, 8, 1, false);
       UNROLLED for (unsigned i = 0; i < 8; i++) {
         *square_word(string, dims, square, first + i) = words[i];
       }
@@ -102,8 +103,9 @@ ZEST_INLINE void transpose_bits(vector *string, unsigned dims, unsigned depth) {
   }
 }
 
-/* Leaves the bits for transpose_bits, and returns the union of the digits. */
-ZEST_INLINE vector slice_large(const vector *block, unsigned dims, vector *string) {
+/* Leaves the bits for transpose_bits, and returns the union of the digits. `depth` is a constant,
+ * so that the work on planes below it is compiled away. */
+ZEST_INLINE vector slice_large(const vector *block, unsigned dims, unsigned depth, vector *string) {
   vector any = {0};
   ROLLED for (size_t square = 0; square < zest_block_values(dims) / WIDTH; square++) {
     ROLLED for (size_t first = 0; first < 8; first++) {
@@ -112,8 +114,8 @@ ZEST_INLINE vector slice_large(const vector *block, unsigned dims, vector *strin
         words[i] = load_digits(block, dims, square * WIDTH + first + 8 * i);
         any |= words[i];
       }
-      transpose_fields(words, WORD_BYTES, 8);
-      UNROLLED for (unsigned i = 0; i < WORD_BYTES; i++) {
+      transpose_fields(words, WORD_BYTES, 8, false);
+      UNROLLED for (unsigned i = (WIDTH - depth) / 8; i < WORD_BYTES; i++) {
         *square_word(string, dims, square, first + 8 * i) = words[i];
       }
     }
@@ -121,16 +123,18 @@ ZEST_INLINE vector slice_large(const vector *block, unsigned dims, vector *strin
   return any;
 }
 
-/* Planes below `depth` count as zeros. */
-ZEST_INLINE void join_large(vector *string, unsigned dims, unsigned depth, vector *block) {
+/* Planes below `depth` count as zeros. `most` is a constant that bounds it. */
+ZEST_INLINE void join_large(vector *string, unsigned dims, unsigned depth, unsigned most,
+                            vector *block) {
   ROLLED for (size_t square = 0; square < zest_block_values(dims) / WIDTH; square++) {
     ROLLED for (size_t first = 0; first < 8; first++) {
       vector words[WORD_BYTES];
       UNROLLED for (unsigned i = 0; i < WORD_BYTES; i++) {
-        words[i] =
-            WIDTH - 8 * i <= depth ? *square_word(string, dims, square, first + 8 * i) : splat(0);
+        words[i] = WIDTH - 8 * i <= most && WIDTH - 8 * i <= depth
+                       ? *square_word(string, dims, square, first + 8 * i)
+                       : splat(0);
       }
-      transpose_fields(words, WORD_BYTES, 8);
+      transpose_fields(words, WORD_BYTES, 8, true);
       UNROLLED for (unsigned i = 0; i < WORD_BYTES; i++) {
         store_digits(block, dims, square * WIDTH + first + 8 * i, words[i]);
       }

@@ -55,7 +55,11 @@ ZEST_INLINE void synthesize_batch(const zest_coding *coding, unsigned dims, zest
       join_small(string, dims, block);
     } else {
       transpose_bits(string, dims, depth);
-      join_large(string, dims, depth, block);
+      if (WIDTH == 64 && depth <= 32) {
+        join_large(string, dims, depth, 32, block);
+      } else {
+        join_large(string, dims, depth, WIDTH, block);
+      }
     }
     if (reversible) {
       store_values(block, dims, UNLIFT_REVERSIBLE, floating, biased, rows, first);

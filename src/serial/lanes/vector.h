@@ -86,7 +86,7 @@ ZEST_INLINE vector is_less(vector a, vector b) {
 
 ZEST_INLINE vector half(vector value) {
 #if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
-  return ((value + ((word)1 << 63)) >> 1) - ((word)1 << 62);
+  return value >> 1 | (value & (word)1 << 63);
 #else
   return (vector)((signed_vector)value >> 1);
 #endif
@@ -110,8 +110,9 @@ ZEST_INLINE vector larger_magnitude(vector a, vector b) {
 ZEST_INLINE vector truncate_reals(real_vector value) {
 #if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
   real_vector whole = _mm256_round_pd(value, _MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC);
-  real_vector high = whole + 0x1.8p84, low = whole - (high - 0x1.8p84) + 0x1.8p52;
-  return ((vector)high << 32) + ((vector)low - 0x4338000000000000ULL);
+  const double split = 0x1.8p84 + 0xbcc80000p32; /* its low bits cancel the exponent of `low` */
+  real_vector high = whole + split, low = whole - (high - split) + 0x1.8p52;
+  return ((vector)high << 32) + (vector)low;
 #else
   return (vector) __builtin_convertvector(value, signed_vector);
 #endif
