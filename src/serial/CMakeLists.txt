@@ -38,8 +38,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID
                    "ZEST_WIDTH=${width};ZEST_USE_AVX512;ZEST_USE_PDEP" "${avx512}")
   endforeach()
   zest_add_build(zest_coders_bmi coder/coder.c "" "${avx2}")
-  # Generic tuning clears a register before each count of bits, for the sake of older processors.
-  zest_add_build(zest_coders_pdep coder/coder.c ZEST_USE_PDEP "${avx2};-mtune=icelake-client")
+  zest_add_build(zest_coders_pdep coder/coder.c ZEST_USE_PDEP "${avx2}")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   target_compile_definitions(zest_engines PRIVATE ZEST_BUILD_NEON)
   zest_add_lanes(neon ZEST_USE_NEON "")

@@ -82,8 +82,8 @@ static bool is_short_line(const zest_coding *coding) {
 
 static void write_short_line(const zest_coding *coding, const zest_batch *batch, uint8_t *buffer,
                              uint64_t bit) {
-  uint64_t stage[4];
-  bit_writer out = {(uint8_t *)stage, 0, 0};
+  uint64_t stage[8];
+  bit_writer out = {.words = stage};
   block_header header = header_of(coding, batch->exponent[0], batch->planes[0]);
   put(&out, header.bits, header.length);
   put_planes(&out, batch->strings, batch->empty[0], batch->planes[0], coding->maxbits, 1);
