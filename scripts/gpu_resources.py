@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Lists the GPU kernels' registers from a build log, and fails if a 1D to 3D kernel is starved.
 
-The log must come from a build with `-Xptxas -v` in ZEST_CUDA_FLAGS, or with
-`-Rpass-analysis=kernel-resource-usage` in ZEST_HIP_FLAGS and one target.
+The log must come from a whole build with ZEST_GPU_REPORT=ON, for one target of each vendor.
 """
 
 import argparse
@@ -67,7 +66,8 @@ def main() -> int:
     parser.add_argument("vendor", choices=["cuda", "hip"])
     parser.add_argument("log", type=Path)
     arguments = parser.parse_args()
-    kernels = read_kernels(arguments.log.read_text(), PTXAS if arguments.vendor == "cuda" else CLANG)
+    report = PTXAS if arguments.vendor == "cuda" else CLANG
+    kernels = read_kernels(arguments.log.read_text(), report)
 
     print(f"{arguments.vendor + ' kernel':30} registers  scratch  waves")
     for kernel in kernels:

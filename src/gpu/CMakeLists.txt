@@ -4,6 +4,8 @@
 
 option(ZEST_ALL_GPUS "Compile for the GPUs that a package should serve, not only the one present" OFF)
 
+option(ZEST_GPU_REPORT "Have the compilers report each kernel's registers" OFF)
+
 set(driver decode encode entry_marks host_copy memory message module pipeline plan state values walk)
 set(kernels decode_64 encode_64 decode_32 encode_32 scan trailer walk)
 list(TRANSFORM driver REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.c")

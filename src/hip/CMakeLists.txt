@@ -37,6 +37,10 @@ endif()
 set(compiler ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${ZEST_HIP_COMPILER} -x hip)
 separate_arguments(flags UNIX_COMMAND "${ZEST_HIP_FLAGS}")
 
+if(ZEST_GPU_REPORT)
+  list(APPEND flags -Rpass-analysis=kernel-resource-usage -fno-caret-diagnostics)
+endif()
+
 set(architectures ${ZEST_HIP_ARCHITECTURES})
 if(NOT architectures AND ZEST_ALL_GPUS)
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.hip "")
