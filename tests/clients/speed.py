@@ -70,7 +70,10 @@ def measure_with(folder):
 
 
 def compare(folder):
-    ours, theirs = zip(*[(measure_with(folder), measure_with("")) for _ in range(TURNS)])
+    ours, theirs = [], []
+    for _ in range(TURNS):
+        ours.append(measure_with(folder))
+        theirs.append(measure_with(""))
     titles = ("zfpy rate 8", "zfpy tolerance", "h5py rate 8", "h5py tolerance")
     print(f"{'compress / decompress':26}" + "".join(f"{title:>16}" for title in titles))
     for name in ours[0]:

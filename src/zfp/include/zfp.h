@@ -283,7 +283,8 @@ void zfp_demote_int32_to_uint16(uint16 *to, const int32 *from, uint dims);
   ZFP_BOTH_WAYS_(apply, int32)                                                                     \
   ZFP_BOTH_WAYS_(apply, int64) ZFP_BOTH_WAYS_(apply, float) ZFP_BOTH_WAYS_(apply, double)
 #define ZFP_BOTH_WAYS_(apply, name)                                                                \
-  ZFP_EACH_DIMS_(apply, encode, name, const name *) ZFP_EACH_DIMS_(apply, decode, name, name *)
+  ZFP_EACH_DIMS_(apply, encode, name, const name *)                                                \
+  ZFP_EACH_DIMS_(apply, decode, name, ZFP_TIMES_1(name) *)
 #define ZFP_EACH_DIMS_(apply, verb, name, pointer)                                                 \
   apply(verb, name, pointer, 1) apply(verb, name, pointer, 2) apply(verb, name, pointer, 3)        \
       apply(verb, name, pointer, 4)
