@@ -10,6 +10,8 @@ foreach(vendor cuda hip)
     zest_add_cunit_program(zest-test-gpu-${vendor} runtime_test.c)
     target_link_libraries(zest-test-gpu-${vendor} PRIVATE zest-test-calls zest-${vendor}-runtime)
     zest_add_test(gpu-runtime-${vendor} COMMAND zest-test-gpu-${vendor} ${vendor} LABELS gpu)
+    # It reads the device's free memory, which other tests would change.
+    set_tests_properties(gpu-runtime-${vendor} PROPERTIES RUN_SERIAL ON)
     zest_add_test(gpu-absent-${vendor} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/no-device $<TARGET_FILE:zest-test-gpu> ${vendor})
   endif()
 endforeach()
