@@ -42,6 +42,7 @@ static zest_status seek_and_decode(void *shared, uint64_t number) {
 static zest_status decode_stretch(void *shared, zest_mark start, uint64_t end) {
   zest_reader reader;
   open_reader(shared, &reader);
+  reader.walked = start.lengths;
   zest_status status = zest_reader_place(&reader, start.block, start.bit);
   return status ? status : decode_up_to(shared, &reader, start.block, end);
 }
@@ -102,6 +103,7 @@ static zest_status walk_stretch(void *shared, zest_mark start, uint64_t end) {
   }
   zest_reader reader;
   zest_reader_open(&reader, work->engine, &job->coding, &job->source, NULL, job->blocks);
+  reader.walked = start.lengths;
   zest_status status = zest_reader_place(&reader, start.block, start.bit);
   status = status ? status : zest_reader_skip(&reader, next_unit(job, start.block) - start.block);
   status = status ? status : zest_walk_range(&reader, next_unit(job, end), &job->lengths);

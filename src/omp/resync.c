@@ -7,7 +7,8 @@ enum {
   MARKS_A_SEGMENT = 64,
   /* Parses take up to about 100 KB to meet, which a segment must dwarf. */
   LONGEST_SEGMENT_BITS = 16 << 20,
-  PROBE_BATCHES = 8
+  PROBE_BATCHES = 8,
+  MOST_KEPT_LENGTHS = 1 << 22
 };
 
 /* A parse from `entry` to one of a segment's marks, or past them all. */
@@ -20,7 +21,8 @@ typedef struct bridge {
 typedef struct segment {
   zest_mark marks[MARKS_A_SEGMENT + 1]; /* blocks count from the segment's first bit */
   unsigned count;
-  bridge guess; /* from the last mark of the segment before */
+  uint16_t *lengths; /* of its first blocks */
+  bridge guess;      /* from the last mark of the segment before */
 } segment;
 
 typedef struct search {
@@ -32,6 +34,7 @@ typedef struct search {
 
   zest_mark known; /* the furthest true boundary */
   uint64_t segment_bits;
+  uint64_t kept_lengths; /* for each segment; only in 3D, where they speed up decoding */
   segment *segments;
   zest_mark *starts; /* of this round's stretches, then the end of the last */
   size_t stretches;
@@ -41,23 +44,30 @@ static uint64_t source_bits(const search *work) {
   return 8 * (work->job->source.offset + work->job->source.size);
 }
 
-static void measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BATCH_BLOCKS],
-                    uint64_t *after) {
+/* Returns the bit after the batch. */
+static uint64_t measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BATCH_BLOCKS]) {
   const zest_source *source = &work->job->source;
   zest_input input = {source->bytes, source->size, bit - 8 * source->offset, false};
   work->coder->measure(&work->job->coding, &input, bits, ZEST_BATCH_BLOCKS);
-  *after = input.bit + 8 * source->offset;
+  return input.bit + 8 * source->offset;
 }
 
-/* Stays where it is, and returns false, if the batch would end beyond the source. */
-static bool pass_batch(const search *work, zest_mark *at) {
+/* Stays where it is, and returns false, if the batch would end beyond the source. `kept` may be
+ * NULL.
+ */
+static bool pass_batch(const search *work, zest_mark *at, uint16_t *kept) {
   uint32_t bits[ZEST_BATCH_BLOCKS];
-  uint64_t after;
-  measure(work, at->bit, bits, &after);
+  uint64_t after = measure(work, at->bit, bits);
   if (after > source_bits(work)) {
     return false;
   }
-  *at = (zest_mark){at->block + ZEST_BATCH_BLOCKS, after};
+  if (kept && at->block + ZEST_BATCH_BLOCKS <= work->kept_lengths) {
+    for (unsigned i = 0; i < ZEST_BATCH_BLOCKS; i++) {
+      kept[at->block + i] = (uint16_t)bits[i];
+    }
+  }
+  at->block += ZEST_BATCH_BLOCKS;
+  at->bit = after;
   return true;
 }
 
@@ -65,11 +75,12 @@ static zest_status parse_segment(void *shared, uint64_t number) {
   search *work = shared;
   segment *part = &work->segments[number];
   uint64_t begin = work->known.bit + number * work->segment_bits;
-  zest_mark at = {0, begin};
+  zest_mark at = {.bit = begin};
   part->marks[0] = at;
   part->count = 1;
   for (uint64_t mark = 1; mark <= MARKS_A_SEGMENT; mark++) {
-    while (at.bit < begin + mark * work->segment_bits / MARKS_A_SEGMENT && pass_batch(work, &at)) {
+    while (at.bit < begin + mark * work->segment_bits / MARKS_A_SEGMENT &&
+           pass_batch(work, &at, part->lengths)) {
     }
     if (at.bit > part->marks[part->count - 1].bit) {
       part->marks[part->count++] = at;
@@ -79,9 +90,9 @@ static zest_status parse_segment(void *shared, uint64_t number) {
 }
 
 static bridge build_bridge(const search *work, const segment *part, uint64_t entry) {
-  bridge found = {entry, {0, entry}, 0};
+  bridge found = {entry, {.bit = entry}, 0};
   uint32_t bits[ZEST_BATCH_BLOCKS];
-  for (uint64_t after;; found.exit.block++) {
+  for (;; found.exit.block++) {
     while (found.meets < part->count && part->marks[found.meets].bit < found.exit.bit) {
       found.meets++;
     }
@@ -89,7 +100,7 @@ static bridge build_bridge(const search *work, const segment *part, uint64_t ent
       return found;
     }
     if (found.exit.block % ZEST_BATCH_BLOCKS == 0) {
-      measure(work, found.exit.bit, bits, &after);
+      measure(work, found.exit.bit, bits);
     }
     found.exit.bit += bits[found.exit.block % ZEST_BATCH_BLOCKS];
   }
@@ -114,21 +125,25 @@ static void end_stretch(search *work) {
 }
 
 static void reach(search *work, uint64_t blocks, uint64_t bit) {
-  if (is_finished(work)) {
-    return;
-  }
-  work->known = (zest_mark){work->known.block + blocks, bit};
-  if (work->known.block - work->starts[work->stretches].block >= work->team.chunk) {
-    end_stretch(work);
-  }
+  work->known = (zest_mark){work->known.block + blocks, bit, NULL};
 }
 
 static void cross_segment(search *work, const segment *part) {
   bridge way = part->guess.entry == work->known.bit ? part->guess
                                                     : build_bridge(work, part, work->known.bit);
+  bool kept = part->marks[part->count - 1].block <= work->kept_lengths;
+  const zest_mark *last = &part->marks[part->count - 1], *mark = &part->marks[way.meets];
   reach(work, way.exit.block, way.exit.bit);
-  for (unsigned mark = way.meets + 1; mark < part->count; mark++) {
-    reach(work, part->marks[mark].block - part->marks[mark - 1].block, part->marks[mark].bit);
+  end_stretch(work);
+  for (; mark < last && !is_finished(work); mark++) {
+    if (kept && work->known.block == work->starts[work->stretches].block) {
+      work->starts[work->stretches].lengths = part->lengths + mark->block;
+    }
+    reach(work, mark[1].block - mark->block, mark[1].bit);
+    if (mark + 1 == last ||
+        work->known.block - work->starts[work->stretches].block >= work->team.chunk) {
+      end_stretch(work);
+    }
   }
 }
 
@@ -161,22 +176,21 @@ static zest_status run_round(search *work, zest_mark sample) {
   for (uint64_t number = 0; number < segments && !is_finished(work); number++) {
     cross_segment(work, &work->segments[number]);
   }
-  /* A short rest is not worth another round, and the end of the source allows none. */
-  if (work->known.block == work->starts[0].block || is_finished(work) ||
-      work->job->blocks - work->known.block < work->team.chunk) {
-    if (work->stretches && work->starts[work->stretches].block == work->known.block) {
-      work->stretches--;
-    }
-    work->known.block = work->job->blocks;
-  }
   end_stretch(work);
+  /* A short rest is not worth another round, and the end of the source allows none. */
+  if (work->known.block < work->job->blocks &&
+      (!work->stretches || is_finished(work) ||
+       work->job->blocks - work->known.block < work->team.chunk)) {
+    work->known.block = work->job->blocks;
+    end_stretch(work);
+  }
   return zest_run_tasks(threads, work->stretches, run_stretch, work);
 }
 
 /* A first idea of how long blocks are. */
 static zest_mark probe(const search *work) {
   zest_mark at = work->known;
-  for (unsigned batch = 0; batch < PROBE_BATCHES && pass_batch(work, &at); batch++) {
+  for (unsigned batch = 0; batch < PROBE_BATCHES && pass_batch(work, &at, NULL); batch++) {
   }
   at.block = zest_max(at.block, 1);
   return at;
@@ -190,17 +204,25 @@ zest_status zest_resynchronize(const zest_engine *engine, zest_team team, const 
                  .team = team,
                  .task = task,
                  .shared = shared,
-                 .known = {0, job->source.first_block_bit}};
+                 .known.bit = job->source.first_block_bit,
+                 .kept_lengths = job->coding.dims == 3
+                                     ? zest_min(MOST_KEPT_LENGTHS / segments, job->blocks)
+                                     : 0};
   if (is_finished(&work)) {
     return ZEST_ERROR_TRUNCATED;
   }
   work.segments = malloc(segments * sizeof(segment));
-  work.starts = malloc((segments * (MARKS_A_SEGMENT + 1) + 2) * sizeof(zest_mark));
-  zest_status status = work.segments && work.starts ? ZEST_OK : ZEST_ERROR_MEMORY;
+  work.starts = malloc((segments * (MARKS_A_SEGMENT + 1) + 3) * sizeof(zest_mark));
+  uint16_t *lengths = malloc((segments * work.kept_lengths + 1) * sizeof *lengths);
+  zest_status status = work.segments && work.starts && lengths ? ZEST_OK : ZEST_ERROR_MEMORY;
+  for (size_t number = 0; !status && number < segments; number++) {
+    work.segments[number].lengths = lengths + number * work.kept_lengths;
+  }
   while (!status && work.known.block < job->blocks) {
     status = run_round(&work, work.known.block ? work.known : probe(&work));
   }
   free(work.segments);
   free(work.starts);
+  free(lengths);
   return status;
 }

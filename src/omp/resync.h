@@ -13,6 +13,7 @@
 typedef struct zest_mark {
   uint64_t block;
   uint64_t bit;
+  const uint16_t *lengths; /* of the blocks in the stretch that starts here, if they were kept */
 } zest_mark;
 
 /* Does the work on blocks from a mark up to `end`. It is also what finds a stream cut short. */

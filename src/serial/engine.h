@@ -66,8 +66,10 @@ typedef struct zest_coder {
 typedef struct zest_lane_coder {
   void (*encode)(const zest_coding *coding, zest_batch *batch, unsigned blocks,
                  zest_output *output);
-  /* Only for lossy fixed rate at full precision, with ZEST_READ_AHEAD_BYTES after the blocks. It
-   * gives no lengths, and may return false to leave the batch to the other coder. */
+  /* Only for lossy blocks, with ZEST_READ_AHEAD_BYTES after them. At variable rate, only in 3D with
+   * no budget or padding, and the batch's `bits` are claims, each at least 1. It returns false,
+   * leaving the batch to the other coder, if a claim is wrong or planes are limited at fixed rate.
+   */
   bool (*decode)(const zest_coding *coding, const zest_input *input, zest_batch *batch,
                  unsigned blocks);
 } zest_lane_coder;

@@ -1,7 +1,5 @@
 #include "serial/ranges.h"
 
-#include <string.h>
-
 #include "serial/cursor.h"
 
 static void add_lengths(const zest_unit_lengths *lengths, unsigned dims, uint64_t first,
@@ -87,11 +85,6 @@ static zest_status fill_batch(const zest_decode_job *job, zest_reader *reader, z
   while (cursor->count < count && !status) {
     unsigned first = cursor->count;
     unsigned run = gaps ? (unsigned)zest_min(count - first, zest_cursor_row_left(cursor)) : count;
-    if (first == 0 && run < count) {
-      /* The decoder across lanes clears strings only as deep as its own blocks go, and the rows
-       * that follow in this batch may go deeper. */
-      memset(batch->strings, 0, run * zest_block_bytes(job->coding.dims, job->coding.width));
-    }
     status = zest_reader_seek(reader, field_block(job, cursor));
     status = status ? status : zest_reader_decode(reader, batch, first, first + run);
     zest_cursor_add(cursor, run);

@@ -5,6 +5,15 @@
 /* An overstated size may be anything, and bits must not overflow. */
 #define LARGEST_SOURCE (UINT64_MAX / 16)
 
+static bool suits_lanes(const zest_coding *coding) {
+  if (zest_is_reversible(coding)) {
+    return false;
+  }
+  return zest_is_fixed_rate(coding) ? coding->maxprec >= coding->width
+                                    : coding->dims == 3 && coding->minbits <= 1 &&
+                                          coding->maxbits > zest_block_content_bits(coding);
+}
+
 void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest_coding *coding,
                       const zest_source *source, const zest_index *index, uint64_t blocks) {
   *reader = (zest_reader){.coding = coding,
@@ -15,8 +24,7 @@ void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest
                           .block = NOWHERE,
                           .blocks = blocks,
                           .exact_block = NOWHERE};
-  if (zest_is_fixed_rate(coding) && !zest_is_reversible(coding) &&
-      coding->maxprec >= coding->width) {
+  if (suits_lanes(coding)) {
     reader->across = engine->lane_coders[coding->dims - 1];
   }
   if (source->size_is_bound && zest_is_fixed_rate(coding)) {
@@ -87,6 +95,7 @@ static zest_status advance(zest_reader *reader, uint64_t bit, const uint32_t *bi
                            unsigned count) {
   uint64_t block = reader->block, end = 8 * (reader->source->offset + reader->input.size);
   reader->block += count;
+  reader->walked = reader->walked ? reader->walked + count : NULL;
   for (unsigned i = 0; reader->index && i < count; i++) {
     unsigned shift = reader->index->entry_shift;
     bit += bits[i];
@@ -106,30 +115,58 @@ static uint64_t begin_reading(zest_reader *reader, unsigned count) {
   return zest_reader_bit(reader);
 }
 
+/* The bits that the next blocks are said to take, with each one's in `bits` at variable rate; 0 if
+ * nothing says. */
+static uint64_t claim_lengths(const zest_reader *reader, uint32_t *bits, unsigned count) {
+  unsigned place = reader->block % ZEST_INDEX_GROUP;
+  uint64_t total = 0;
+  if (zest_is_fixed_rate(reader->coding)) {
+    return (uint64_t)count * reader->coding->maxbits;
+  }
+  if (!reader->walked &&
+      (!reader->index || reader->index->entry_shift || place + count > ZEST_INDEX_GROUP)) {
+    return 0;
+  }
+  for (unsigned i = 0; i < count; i++) {
+    bits[i] = reader->walked ? reader->walked[i]
+                             : zest_index_entry_bits(reader->index, &reader->group, place + i);
+    if (!bits[i] || bits[i] > ZEST_DEFAULT_MAXBITS) {
+      return 0;
+    }
+    total += bits[i];
+  }
+  return total;
+}
+
 static bool decode_across(zest_reader *reader, zest_batch *batch, unsigned count) {
-  uint64_t after = reader->input.bit + (uint64_t)count * reader->coding->maxbits;
-  if (count < ZEST_LANE_CODER_BLOCKS || after / 8 + ZEST_READ_AHEAD_BYTES > reader->input.size ||
+  if (!reader->across || count < ZEST_LANE_CODER_BLOCKS || reader->exact_block != NOWHERE) {
+    return false;
+  }
+  uint64_t bits = claim_lengths(reader, batch->bits, count), after = reader->input.bit + bits;
+  if (!bits || after / 8 + ZEST_READ_AHEAD_BYTES > reader->input.size ||
       !reader->across->decode(reader->coding, &reader->input, batch, count)) {
     return false;
   }
   reader->input.bit = after;
-  reader->block += count;
   return true;
 }
 
 zest_status zest_reader_decode(zest_reader *reader, zest_batch *batch, unsigned first,
                                unsigned end) {
-  if (reader->across && first == 0 && decode_across(reader, batch, end)) {
-    return ZEST_OK;
-  }
   uint64_t bit = begin_reading(reader, end - first);
-  reader->coder->decode(reader->coding, &reader->input, batch, first, end);
+  if (first || !decode_across(reader, batch, end)) {
+    reader->coder->decode(reader->coding, &reader->input, batch, first, end);
+  }
   return advance(reader, bit, batch->bits + first, end - first);
 }
 
 zest_status zest_reader_measure(zest_reader *reader, uint32_t *bits, unsigned count) {
   uint64_t bit = begin_reading(reader, count);
-  reader->coder->measure(reader->coding, &reader->input, bits, count);
+  if (reader->walked) {
+    reader->input.bit += claim_lengths(reader, bits, count);
+  } else {
+    reader->coder->measure(reader->coding, &reader->input, bits, count);
+  }
   return advance(reader, bit, bits, count);
 }
 

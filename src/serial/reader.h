@@ -13,10 +13,11 @@ typedef struct zest_reader {
   const zest_source *source;
   const zest_index *index;
   zest_input input;
-  uint64_t block;       /* the next one */
-  uint64_t blocks;      /* in the stream */
-  uint64_t exact_block; /* from this one on, reading ahead could pass the stream's last byte */
-  uint64_t entry_start; /* of the index's entry that holds `block` */
+  uint64_t block;         /* the next one */
+  uint64_t blocks;        /* in the stream */
+  uint64_t exact_block;   /* from this one on, reading ahead could pass the stream's last byte */
+  const uint16_t *walked; /* lengths from `block` on that a walk has found, or NULL */
+  uint64_t entry_start;   /* of the index's entry that holds `block` */
   zest_index_group group;
 } zest_reader;
 

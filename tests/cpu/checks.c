@@ -146,6 +146,15 @@ bool decodes_a_box(subject *tested, sample *made) {
   return same;
 }
 
+bool decodes_with_an_index(subject *tested, sample *made) {
+  zest_decode_job job = sample_decode_job(made);
+  zest_index index = sample_index(made);
+  job.index = &index;
+  bool same = decoders_agree(tested, made, job, job.source);
+  free((void *)index.bytes);
+  return same;
+}
+
 bool decodes_damage_alike(subject *tested, sample *made) {
   uint64_t *random = &made->random, size = made->stream.size;
   bool cut = !zest_is_fixed_rate(&made->coding) && one_in(random, 2);
@@ -165,14 +174,16 @@ bool notices_a_wrong_index(subject *tested, sample *made) {
   if (zest_is_fixed_rate(&made->coding)) {
     return true;
   }
+  uint64_t error = one_in(&made->random, 2) ? 1 : UINT64_MAX;
   uint64_t wrong = 1 + random_below(&made->random, made->blocks), kept = made->random;
   zest_index index = sample_index(made);
   wrong = zest_min(zest_shift_up(wrong, index.entry_shift) << index.entry_shift, made->blocks);
   free((void *)index.bytes);
   made->random = kept;
-  made->starts[wrong]--;
+
+  made->starts[wrong] += error;
   index = sample_index(made);
-  made->starts[wrong]++;
+  made->starts[wrong] -= error;
 
   zest_decode_job job = sample_decode_job(made);
   array found = array_like(&made->field);

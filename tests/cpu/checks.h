@@ -17,6 +17,7 @@ check decodes_alike;
 check decodes_within_an_overstated_size;
 check decodes_out_of_a_longer_source;
 check decodes_a_box;
+check decodes_with_an_index;
 check decodes_damage_alike;
 check notices_a_wrong_index;
 check walks_alike;

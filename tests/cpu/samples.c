@@ -138,7 +138,8 @@ static double shade(uint64_t *random, texture kind, const zest_view *view, uint6
   case TEXTURE_PERIODIC:
     return (double)(x % 8) / 9 - 0.3;
   default:
-    return wave((double)x / 35 + (double)(row % view->size[1]) / 53) + noise * random_real(random);
+    return wave((double)x / 35 + (double)(row % view->size[1]) / 53) +
+           ldexp(noise, -(int)(row / 4 % 3 * 9)) * random_real(random); /* depths vary by row */
   }
 }
 
@@ -165,10 +166,11 @@ static void paint(sample *made, texture kind, int magnitude) {
 }
 
 static void choose_size(uint64_t *random, unsigned dims, uint64_t values, uint64_t size[4]) {
-  bool aligned = one_in(random, 3);
+  bool aligned = one_in(random, 3), long_rows = one_in(random, 2);
   double left = (double)values;
   for (unsigned axis = 0; axis < dims; axis++) {
     uint64_t even = (uint64_t)(pow(left, 1.0 / (dims - axis)) + 1e-6);
+    even = axis == 0 && long_rows ? zest_max(even, values >> 4 * (dims - 1) >> (dims == 2)) : even;
     size[axis] = 1 + random_below(random, axis + 1 < dims && one_in(random, 6) ? 5 : 2 * even);
     size[axis] = values == 1 ? 4 : aligned ? (size[axis] + 3) / 4 * 4 : size[axis];
     left /= (double)zest_max(size[axis], 4);
@@ -225,7 +227,8 @@ static uint64_t entry_start(const sample *made, const zest_index *index, uint64_
 }
 
 zest_index sample_index(sample *made) {
-  unsigned span_shift = random_below(&made->random, ZEST_INDEX_MAX_SPAN_SHIFT + 1);
+  unsigned span_shift =
+      one_in(&made->random, 2) ? 0 : random_below(&made->random, ZEST_INDEX_MAX_SPAN_SHIFT + 1);
   zest_index index = {.end = made->starts[made->blocks],
                       .entry_shift = zest_unit_shift(made->coding.dims) + span_shift};
   index.entries = zest_shift_up(made->blocks, index.entry_shift);

@@ -26,6 +26,12 @@ static void longer_sources(void) {
 
 static void boxes(void) { CU_ASSERT(passes_everywhere(decodes_a_box, 6000000, samples)); }
 
+static void boxes_of_long_rows(void) { CU_ASSERT(decodes_boxes_of_long_rows(samples / 8)); }
+
+static void indexes(void) {
+  CU_ASSERT(passes_everywhere(decodes_with_an_index, 11000000, samples));
+}
+
 static void damaged_streams(void) {
   CU_ASSERT(passes_everywhere(decodes_damage_alike, 7000000, samples));
 }
@@ -60,20 +66,13 @@ static void capping_the_instruction_set(void) {
 }
 
 int main(int argc, char **argv) {
-  static const CU_TestInfo tests[] = {TEST(encoding),
-                                      TEST(small_buffers),
-                                      TEST(decoding),
-                                      TEST(overstated_sizes),
-                                      TEST(longer_sources),
-                                      TEST(boxes),
-                                      TEST(damaged_streams),
-                                      TEST(wrong_indexes),
-                                      TEST(walking),
-                                      TEST(ranges),
-                                      TEST(resynchronization),
-                                      TEST(single_blocks),
-                                      TEST(capping_the_instruction_set),
-                                      CU_TEST_INFO_NULL};
+  static const CU_TestInfo tests[] = {
+      TEST(encoding),           TEST(small_buffers),  TEST(decoding),
+      TEST(overstated_sizes),   TEST(longer_sources), TEST(boxes),
+      TEST(boxes_of_long_rows), TEST(indexes),        TEST(damaged_streams),
+      TEST(wrong_indexes),      TEST(walking),        TEST(ranges),
+      TEST(resynchronization),  TEST(single_blocks),  TEST(capping_the_instruction_set),
+      CU_TEST_INFO_NULL};
   samples = argc > 2 ? strtoull(argv[2], NULL, 10) : samples;
   return run_tests((const CU_TestInfo *const[]){tests, NULL}, argc > 1 ? argv[1] : NULL);
 }

@@ -31,18 +31,43 @@ static bool passes_on_threads(check *run, sample *made, uint64_t seed) {
 #endif
 }
 
-bool passes_everywhere(check *run, uint64_t first_seed, uint64_t samples) {
+static bool passes_on_engines(check *run, sample *made, uint64_t seed) {
   const zest_engine *engines[ZEST_MAX_ENGINES];
   unsigned count = zest_list_engines(engines);
   bool passed = true;
+  for (unsigned i = 0; i < count; i++) {
+    subject tested = {&zest_serial_backend, {.state = (void *)engines[i]}};
+    passed &= report(run(&tested, made), engines[i]->name, made, seed);
+  }
+  return passed;
+}
+
+bool passes_everywhere(check *run, uint64_t first_seed, uint64_t samples) {
+  bool passed = true;
   for (uint64_t seed = first_seed; seed < first_seed + samples; seed++) {
     sample made = random_sample(seed, seed % 4 ? 1000 : 12000);
-    for (unsigned i = 0; i < count; i++) {
-      subject tested = {&zest_serial_backend, {.state = (void *)engines[i]}};
-      passed &= report(run(&tested, &made), engines[i]->name, &made, seed);
-    }
+    passed &= passes_on_engines(run, &made, seed);
     passed &= passes_on_threads(run, &made, seed);
     free_sample(&made);
+  }
+  return passed;
+}
+
+/* A batch then mixes rows of different depths that went through different decoders. */
+bool decodes_boxes_of_long_rows(uint64_t samples) {
+  bool passed = true;
+  for (uint64_t seed = 0; samples; seed++) {
+    sample trial = textured_sample(seed, 1, TEXTURE_SMOOTH);
+    bool suits = trial.coding.dims == 3 && !zest_is_reversible(&trial.coding);
+    free_sample(&trial);
+    if (suits) {
+      sample made = textured_sample(seed, 16000, TEXTURE_SMOOTH);
+      for (unsigned box = 0; box < 6; box++) {
+        passed &= passes_on_engines(decodes_a_box, &made, seed);
+      }
+      free_sample(&made);
+      samples--;
+    }
   }
   return passed;
 }

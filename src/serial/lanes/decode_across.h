@@ -1,6 +1,7 @@
-/* The plane decoder with one block in each lane, for fixed rate, where every block's start is
- * known. All lanes go through the planes in step, with no branch on a block's own bits. A word of
- * the string is the planes that fit a lane: 8 in 1D and 2 in 2D with 32 bits, 1 in 3D with 64. */
+/* The plane decoder with one block in each lane, for when every block's start is known: at fixed
+ * rate, or in 3D from lengths that an index or a walk claims. All lanes go through the planes in
+ * step, with no branch on a block's own bits. A word of the string is the planes that fit a lane: 8
+ * in 1D and 2 in 2D with 32 bits, 1 in 3D with 64. */
 #ifndef ZEST_SERIAL_LANES_DECODE_ACROSS_H
 #define ZEST_SERIAL_LANES_DECODE_ACROSS_H
 
@@ -12,9 +13,11 @@
 enum { MOST_VECTORS = ZEST_BATCH_BLOCKS / LANES, MOST_STRING_WORDS = 64 };
 
 typedef struct decoding_lanes {
-  vector end;   /* of the block */
-  vector left;  /* bits of its budget */
-  vector known; /* one short of all stands for all, since such planes are verbatim too */
+  vector end;     /* of the block */
+  vector left;    /* bits of its budget */
+  vector known;   /* one short of all stands for all, since such planes are verbatim too */
+  vector planes;  /* of a block whose length is claimed */
+  vector matched; /* such lanes, once they have ended where they should */
   window next;
   vector rest;   /* the group, after its first bit, and then its ones */
   vector length; /* of the group after its first bit; only in 3D */
@@ -92,6 +95,7 @@ typedef struct batch_input {
   const uint8_t *bytes;
   uintptr_t ahead; /* goes over the next batch's bytes, a step for each refill */
   uintptr_t ahead_end;
+  bool claimed;
 } batch_input;
 
 ZEST_INLINE void refill(batch_input *input, decoding_lanes *in) {
@@ -100,36 +104,63 @@ ZEST_INLINE void refill(batch_input *input, decoding_lanes *in) {
   in->next = peek_lanes(input->bytes, in->end - in->left);
 }
 
-/* Reads the headers and returns the number of planes that are empty in every block, or more than
- * any block has if one of them stops above the last plane. */
-ZEST_INLINE unsigned start_lanes(const zest_coding *coding, unsigned dims, const zest_input *input,
-                                 zest_batch *batch, unsigned blocks, decoding_lanes *lanes) {
-  unsigned header = zest_block_header_bits(coding), width = coding->width;
-  int shallow = zest_planes_wanted(-zest_exponent_bias(width), coding->minexp, dims);
-  vector numbers, any = splat((word)1 << 20), limited = {0};
-  UNROLLED for (unsigned lane = 0; lane < LANES; lane++) { numbers[lane] = lane; }
-  for (unsigned first = 0; first < blocks; first += LANES, numbers += LANES, lanes++) {
-    vector coded = is_less(numbers, splat(blocks)), biased = {0};
-    vector start = (numbers & coded) * coding->maxbits + (word)(input->bit % 8);
-    vector bits = peek_lanes(input->bytes + input->bit / 8, start).low;
-    if (coding->floating) {
-      coded &= -(bits & 1);
-      biased = (bits & ((1U << header) - 1)) >> 1 & coded;
-      limited |= is_less(biased + (word)shallow, splat(width)) & coded;
-    }
-    any |= bits >> header & coded;
-    lanes->end = start + coding->maxbits;
-    lanes->left = (coding->maxbits - header) & coded;
-    lanes->known = splat(0);
-    for (unsigned lane = 0; lane < LANES; lane++) {
-      batch->exponent[first + lane] = (uint32_t)biased[lane];
-    }
+/* A claimed length gets one bit more as its budget, which must be what is left after the last
+ * plane.
+ */
+ZEST_INLINE void end_plane(const batch_input *input, decoding_lanes *in, unsigned planes_done) {
+  if (input->claimed) {
+    vector last = (vector)(in->planes == planes_done);
+    in->matched |= last & (vector)(in->left == constant(1));
+    in->left &= ~last;
   }
-  word all = 0;
+}
+
+typedef struct block_places {
+  word start[ZEST_BATCH_BLOCKS]; /* spare lanes have the first block's */
+  word bits[ZEST_BATCH_BLOCKS];  /* and no bits */
+  word end;
+} block_places;
+
+ZEST_INLINE void place_blocks(const zest_coding *coding, const zest_batch *batch, unsigned blocks,
+                              word first_bit, bool claimed, block_places *places) {
+  for (word block = 0; block < ZEST_BATCH_BLOCKS; block++) {
+    places->bits[block] = block < blocks ? coding->maxbits : 0;
+    places->start[block] = first_bit + (uint32_t)block * (uint32_t)places->bits[block];
+  }
+  places->end = claimed ? first_bit : first_bit + blocks * coding->maxbits;
+  for (unsigned block = 0; claimed && block < blocks; block++) {
+    places->start[block] = places->end;
+    places->bits[block] = batch->bits[block];
+    places->end += batch->bits[block];
+  }
+}
+
+/* Reads a vector's headers, and returns the bits that follow them. */
+ZEST_INLINE vector start_lanes(const zest_coding *coding, unsigned dims, const batch_input *input,
+                               const block_places *places, unsigned first, zest_batch *batch,
+                               decoding_lanes *in) {
+  unsigned header = zest_block_header_bits(coding);
+  vector start, length, biased = {0};
+  memcpy(&start, places->start + first, sizeof start);
+  memcpy(&length, places->bits + first, sizeof length);
+  vector bits = peek_lanes(input->bytes, start).low, coded = (vector)(length != 0);
+  vector planes = splat(zest_min(coding->maxprec, coding->width));
+  if (coding->floating) {
+    coded &= -(bits & 1);
+    biased = (bits & ((1U << header) - 1)) >> 1 & coded;
+    int fewest = zest_planes_wanted(-zest_exponent_bias(coding->width), coding->minexp, dims);
+    planes = lesser(at_least_zero(biased + (word)fewest), planes);
+  }
+  in->end = start + length + (word)input->claimed;
+  in->left = at_least_zero(length + (word)input->claimed - header) & coded;
+  in->known = splat(0);
+  in->planes = select_bits(coded, planes, splat(coding->width));
+  in->matched = ~coded & is_less(length, splat(2));
   for (unsigned lane = 0; lane < LANES; lane++) {
-    all |= any[lane];
+    batch->exponent[first + lane] = (uint32_t)biased[lane];
   }
-  return any_bit(limited) ? UINT8_MAX : (unsigned)__builtin_ctzll(all);
+  /* A block's last plane is never skipped as empty. */
+  return (bits >> header | shift_up(splat(1), lesser(planes - 1, splat(20)))) & coded;
 }
 
 typedef vector lane_string[MOST_STRING_WORDS + 1]; /* an odd pitch spreads them over the cache */
@@ -156,6 +187,7 @@ ZEST_INLINE unsigned decode_groups(batch_input *input, decoding_lanes *lanes, un
       }
       for (unsigned v = 0; v < vectors; v++) {
         strings[v][place] |= close_plane(input->bytes, &lanes[v], values) << shift;
+        end_plane(input, &lanes[v], plane);
         left |= lanes[v].left;
         unknown |= lesser(lanes[v].left, constant(values - 1) - lanes[v].known);
       }
@@ -178,36 +210,21 @@ ZEST_INLINE unsigned decode_verbatim(batch_input *input, decoding_lanes *lanes, 
       refill(input, &lanes[v]);
       strings[v][place] = keep_low(lanes[v].next.low, lanes[v].left);
       lanes[v].left = at_least_zero(lanes[v].left - WIDTH);
+      end_plane(input, &lanes[v], place + 1);
       left |= lanes[v].left;
     }
   }
   return place;
 }
 
-/* The coding is lossy with no limit on precision, and the blocks are clear of the input's end. */
-ZEST_INLINE bool decode_lanes(const zest_coding *coding, unsigned dims, const zest_input *input,
-                              zest_batch *batch, unsigned blocks) {
-  unsigned values = zest_block_values(dims), vectors = (blocks + LANES - 1) / LANES;
-  unsigned words = coding->width * values / WIDTH;
-  const uint8_t *bytes = input->bytes + input->bit / 8;
-  uintptr_t span = (uintptr_t)blocks * coding->maxbits / 8 + 64;
-  batch_input from = {bytes, (uintptr_t)bytes + span, (uintptr_t)bytes + 2 * span};
-  decoding_lanes lanes[MOST_VECTORS];
-  lane_string strings[MOST_VECTORS];
-  unsigned empty = start_lanes(coding, dims, input, batch, blocks, lanes);
-  if (empty > coding->width) {
-    return false;
-  }
-  for (unsigned v = 0; v < vectors; v++) {
-    lanes[v].left = at_least_zero(lanes[v].left - empty);
-  }
-  unsigned first = empty * values / WIDTH;
-  unsigned end = decode_groups(&from, lanes, vectors, empty, coding->width, values, strings);
-  end = decode_verbatim(&from, lanes, vectors, end, words, strings);
-
-  unsigned stored = dims < 3 ? words : (end + 7) / 8 * 8;
+/* Hands over words [first, end) of the strings, with zeros for the others that may be read. That is
+ * all of them if deeper blocks may yet join the batch. */
+ZEST_INLINE void store_decoded(const zest_coding *coding, unsigned dims, lane_string *strings,
+                               unsigned blocks, unsigned first, unsigned end, zest_batch *batch) {
   size_t pitch = zest_block_bytes(dims, coding->width);
-  for (unsigned v = 0; v < vectors; v++) {
+  unsigned reached = dims < 3 ? pitch / sizeof(word) : (end + 7) / 8 * 8;
+  unsigned stored = blocks < zest_batch_capacity(coding) ? pitch / sizeof(word) : reached;
+  for (unsigned v = 0; v * LANES < blocks; v++) {
     for (unsigned place = 0; place < first; place++) {
       strings[v][place] = constant(0);
     }
@@ -217,9 +234,46 @@ ZEST_INLINE bool decode_lanes(const zest_coding *coding, unsigned dims, const ze
     store_strings(strings[v], stored, pitch, batch->strings + v * LANES * pitch);
   }
   for (unsigned block = 0; block < ZEST_BATCH_BLOCKS; block++) {
-    batch->planes[block] = stored * WIDTH / values;
+    batch->planes[block] = reached * WIDTH / zest_block_values(dims);
   }
-  return true;
+}
+
+ZEST_INLINE bool decode_lanes(const zest_coding *shared, unsigned dims, const zest_input *input,
+                              zest_batch *batch, unsigned blocks) {
+  const zest_coding coding = *shared;
+  unsigned values = zest_block_values(dims), vectors = (blocks + LANES - 1) / LANES;
+  bool claimed = dims == 3 && !zest_is_fixed_rate(&coding);
+  block_places places;
+  decoding_lanes lanes[MOST_VECTORS];
+  lane_string strings[MOST_VECTORS];
+  place_blocks(&coding, batch, blocks, input->bit % 8, claimed, &places);
+  const uint8_t *bytes = input->bytes + input->bit / 8;
+  uintptr_t span = places.end / 8 + 64;
+  batch_input from = {bytes, (uintptr_t)bytes + span, (uintptr_t)bytes + 2 * span, claimed};
+
+  vector any = {0}, shallow = {0}, unmatched = {0};
+  for (unsigned v = 0; v < vectors; v++) {
+    any |= start_lanes(&coding, dims, &from, &places, v * LANES, batch, &lanes[v]);
+    shallow |= lanes[v].planes ^ coding.width;
+  }
+  if (!claimed && any_bit(shallow)) {
+    return false;
+  }
+  word all = (word)1 << 20;
+  for (unsigned lane = 0; lane < LANES; lane++) {
+    all |= any[lane];
+  }
+  unsigned empty = __builtin_ctzll(all);
+  for (unsigned v = 0; v < vectors; v++) {
+    lanes[v].left = at_least_zero(lanes[v].left - empty);
+  }
+  unsigned end = decode_groups(&from, lanes, vectors, empty, coding.width, values, strings);
+  end = decode_verbatim(&from, lanes, vectors, end, coding.width * values / WIDTH, strings);
+  store_decoded(&coding, dims, strings, blocks, empty * values / WIDTH, end, batch);
+  for (unsigned v = 0; claimed && v < vectors; v++) {
+    unmatched |= ~lanes[v].matched;
+  }
+  return !any_bit(unmatched);
 }
 
 #endif

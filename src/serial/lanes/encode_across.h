@@ -8,7 +8,8 @@
 #include "serial/lanes/bitwise.h"
 #include "serial/lanes/planes.h"
 
-enum { MOST_PIECES = 1 + 32 };
+/* Empty planes share a piece with a header of up to 19 bits. */
+enum { MOST_WORDS = 32, MOST_PIECES = 1 + MOST_WORDS, MOST_SKIPPED = 40 };
 
 typedef struct piece {
   uint64_t bits[ZEST_BATCH_BLOCKS];
@@ -19,7 +20,7 @@ typedef struct encoding_lanes {
   vector left;   /* bits of the budget */
   vector planes; /* still to be coded */
   vector known;  /* one short of all stands for all */
-  vector string[32];
+  vector string[MOST_WORDS];
 } encoding_lanes;
 
 ZEST_INLINE vector load_lanes(const uint32_t *values) {
@@ -106,14 +107,16 @@ ZEST_INLINE void join_pieces(const zest_coding *coding, zest_batch *batch, unsig
 ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_batch *batch,
                               unsigned blocks, zest_output *output) {
   const zest_coding coding = *shared;
-  unsigned values = zest_block_values(dims), word_planes = WIDTH / values, plane = 40, count = 1;
+  unsigned values = zest_block_values(dims), word_planes = WIDTH / values, plane = MOST_SKIPPED,
+           count = 1;
   unsigned vectors = (blocks + LANES - 1) / LANES, words = coding.width / word_planes;
   size_t pitch = zest_block_bytes(dims, coding.width);
   encoding_lanes lanes[ZEST_BATCH_BLOCKS / LANES];
   piece pieces[MOST_PIECES];
-  for (unsigned block = 0; block < vectors * LANES; block++) {
+  for (unsigned block = 0; block < blocks; block++) {
     plane = plane < batch->empty[block] ? plane : batch->empty[block];
   }
+  clear_spare_lanes(batch, blocks);
   for (unsigned v = 0; v < vectors; v++) {
     start_encoding(&coding, batch, v * LANES, plane, &lanes[v], pieces);
   }

@@ -142,6 +142,12 @@ ZEST_INLINE void join_large(vector *string, unsigned dims, unsigned depth, unsig
   }
 }
 
+ZEST_INLINE void clear_spare_lanes(zest_batch *batch, unsigned blocks) {
+  for (unsigned spare = blocks; spare % LANES; spare++) {
+    batch->exponent[spare] = batch->planes[spare] = 0;
+  }
+}
+
 /* The planes, in whole eights, that the blocks from `first` have between them. */
 ZEST_INLINE unsigned deepest(const zest_batch *batch, unsigned first, unsigned dims) {
   uint32_t most = 0;

@@ -40,9 +40,7 @@ ZEST_INLINE void synthesize_batch(const zest_coding *coding, unsigned dims, zest
   size_t pitch = zest_block_bytes(dims, WIDTH);
   bool reversible = zest_is_reversible(coding), floating = coding->floating;
   vector string[MAX_VALUES], block[MAX_VALUES];
-  for (unsigned unused = blocks; unused % LANES; unused++) {
-    batch->exponent[unused] = batch->planes[unused] = 0;
-  }
+  clear_spare_lanes(batch, blocks);
   for (unsigned first = 0; first < blocks; first += LANES) {
     unsigned depth = deepest(batch, first, dims);
     vector biased;
