@@ -73,8 +73,8 @@ typedef struct zest_index {
 ZEST_INLINE uint64_t zest_load_word(const uint8_t *bytes, uint64_t word) {
   uint64_t value;
 #if defined(__CUDA_ARCH__)
-  if ((uintptr_t)bytes % 8 == 0) { /* the copy below would be eight loads */
-    return ((const uint64_t *)bytes)[word];
+  if ((uintptr_t)bytes % 8 == 0) { /* the copy below is eight loads; volatile keeps the two apart */
+    return ((const volatile uint64_t *)bytes)[word];
   }
 #endif
   __builtin_memcpy(&value, bytes + 8 * word, 8);

@@ -23,12 +23,6 @@ struct Reader {
   }
 };
 
-// Selects a word with one byte replaced by byte `source` of another.
-DEVICE u32 byte_inserter(u32 byte, u32 source) {
-  return byte_selector(0, 1, 2, 3) +
-         (4 + source - byte) * (1U << byte * (bit_length(byte_selector(0, 1, 0, 0)) - 1));
-}
-
 template <class Word, int Values>
 DEVICE void add_part(Word (&coefficients)[Values], const u32 (&bits)[Values], int part) {
   UNROLLED for (int i = 0; i < Values; i++) {
@@ -36,44 +30,45 @@ DEVICE void add_part(Word (&coefficients)[Values], const u32 (&bits)[Values], in
   }
 }
 
-DEVICE u32 plane_entry(const u32 *entries, u32 previous, u32 bits) {
-  return *(const u32 *)((const char *)entries +
-                        ((previous & PlaneTable::KNOWN) | (bits << 2 & 0x1fc)));
+// Four planes of a 1D block, in the top halves of a word's bytes. A one marks the end of the
+// window, so the table deals with the end of the budget and there is no branch.
+DEVICE u32 read_planes_1d(Reader &in, u32 &entry, int planes, const PlaneTable &table) {
+  u32 marker = 1U << lesser(in.end - in.position, 28U);
+  u32 window = (in.peek() & (marker - 1)) | marker;
+  u32 steps[4];
+  UNROLLED for (int i = 0; i < 4; i++) {
+    u32 offset = (entry & PlaneTable::KNOWN) + 4 * lesser(window, (window & 0x7f) | 0x80);
+    steps[i] = entry = *(const u32 *)((const char *)table.entries + offset);
+    window = funnel_right(window, 0, entry);
+  }
+  if (planes < 4) {
+    UNROLLED for (int i = 1; i < 4; i++) { steps[i] &= i < planes ? ~0U : 0; }
+  }
+  in.position += (steps[0] + steps[1] + steps[2] + steps[3]) & PlaneTable::LENGTH;
+  u32 upper = blend(steps[0], steps[1] >> 1, PlaneTable::PLANE);
+  u32 lower = blend(steps[2], steps[3] >> 1, PlaneTable::PLANE);
+  return blend(upper, lower >> 2, 0xc0c0c0c0) & 0xf0f0f0f0;
 }
 
-// 1D: a table step for each plane. Eight planes gather in the four bytes of a word.
+// 1D: eight planes gather in the four bytes of a word, which are then shifted into the
+// coefficients.
 template <class Word>
 DEVICE void decode_planes(Reader &in, Word (&coefficients)[4], int planes, const PlaneTable &table,
                           const Team<1> & /*team*/) {
   u32 entry = 0;
   UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
     u32 bits[4] = {};
-    ROLLED for (u32 byte = 3; byte < 4 && planes > 0 && in.has_bits(); byte--) {
-      u32 bytes = 0;
-      u32 window = 0;
-      u32 done = 0;
-      UNROLLED for (; done < 8; done++) {
-        window = done % 4 ? window : in.peek();
-        u32 next = plane_entry(table.whole, entry, window);
-        u32 after = in.position + (next & PlaneTable::LENGTH);
-        if (after > in.end || (done && planes <= (int)done)) {
-          break;
-        }
-        entry = next;
-        in.position = after;
-        window = funnel_right(window, 0, entry);
-        bytes |= (entry & PlaneTable::PLANE) >> done;
-      }
-      if ((int)done < lesser(planes, 8)) {
-        window |= 1U << (in.end - in.position);
-        bytes |= (plane_entry(table.cut, entry, window) & PlaneTable::PLANE) >> done;
-        in.position = in.end;
+    u32 missing = 32;
+    ROLLED for (; missing && planes > 0 && in.has_bits(); missing -= 8, planes -= 8) {
+      u32 bytes = read_planes_1d(in, entry, planes, table);
+      if (planes > 4 && in.has_bits()) {
+        bytes |= read_planes_1d(in, entry, planes - 4, table) >> 4;
       }
       UNROLLED for (int i = 0; i < 4; i++) {
-        bits[i] = permute_bytes(bits[i], bytes, byte_inserter(byte, i));
+        bits[i] = permute_bytes(bits[i], bytes, byte_selector(4 + i, 0, 1, 2));
       }
-      planes -= 8;
     }
+    UNROLLED for (int i = 0; i < 4; i++) { bits[i] = funnel_left(0, bits[i], missing); }
     add_part(coefficients, bits, part);
   }
 }

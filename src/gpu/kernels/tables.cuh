@@ -69,15 +69,14 @@ struct alignas(16) PlanePairTable {
   }
 };
 
-// One plane of a 1D block, by `known` and the next 7 bits. An entry has the plane in the top bits
-// of its bytes, the length, and the new `known` where the index has it. `cut` is for a plane that
-// the budget ends: it is indexed by the bits that are left, with a one above them.
+// One plane of a 1D block, by `known` and the next 7 bits, or fewer where the budget ends, with a
+// one above them. An entry has the plane in the top bits of its bytes, the length, and the new
+// `known`.
 struct alignas(16) PlaneTable {
   static constexpr u32 PLANE = 0x80808080;
   static constexpr u32 LENGTH = 0x1f;
-  static constexpr u32 KNOWN = 0x600; // in a byte offset
-  u32 whole[4 * 128];
-  u32 cut[4 * 128];
+  static constexpr u32 KNOWN = 0xc00; // where a byte offset into the table has it
+  u32 entries[4 * 256];
 
   static constexpr u32 parse(u32 known, u32 bits, u32 left) {
     u32 plane = 0;
@@ -93,18 +92,17 @@ struct alignas(16) PlaneTable {
       more = known < 3 && bits >> at++ & 1;
       known += known < 3;
     }
-    return plane << 7 | at | known << 9;
+    return plane << 7 | (at < left ? at : left) | known << 10;
   }
 
-  constexpr PlaneTable() : whole(), cut() {
-    for (u32 index = 0; index < 4 * 128; index++) {
-      u32 bits = index % 128;
+  constexpr PlaneTable() : entries() {
+    for (u32 index = 0; index < 4 * 256; index++) {
+      u32 bits = index % 256;
       u32 left = 0;
       while (bits >> left > 1) {
         left++;
       }
-      whole[index] = parse(index / 128, bits, 7);
-      cut[index] = parse(index / 128, bits & ~(1U << left), left);
+      entries[index] = parse(index / 256, bits & ~(1U << left), left);
     }
   }
 };
