@@ -180,21 +180,26 @@ ZEST_INLINE void scatter_block(const zest_cursor *cursor, unsigned block, size_t
   }
 }
 
-void zest_cursor_gather(zest_cursor *cursor) {
-  zest_cursor_prepare(cursor);
-  if (!any_is_copied(cursor)) {
-    return;
-  }
+/* Moves the batch's copied blocks from the view, or to it. */
+ZEST_INLINE void move_copies(const zest_cursor *cursor, bool gathers) {
   for (unsigned block = 0; block < cursor->count; block++) {
     if (cursor->rows.offsets[block & -cursor->lanes] == cursor->view_offsets) {
       continue;
     }
     if (cursor->value_bytes == 4) {
-      gather_block(cursor, block, 4);
+      gathers ? gather_block(cursor, block, 4) : scatter_block(cursor, block, 4);
     } else {
-      gather_block(cursor, block, 8);
+      gathers ? gather_block(cursor, block, 8) : scatter_block(cursor, block, 8);
     }
   }
+}
+
+void zest_cursor_gather(zest_cursor *cursor) {
+  zest_cursor_prepare(cursor);
+  if (!any_is_copied(cursor)) {
+    return;
+  }
+  move_copies(cursor, true);
   /* Spare lanes repeat the last block, so that they raise no warning of their own. */
   for (unsigned spare = cursor->count; spare & (cursor->lanes - 1); spare++) {
     cursor->rows.corner[spare] = cursor->rows.corner[spare - 1];
@@ -203,17 +208,7 @@ void zest_cursor_gather(zest_cursor *cursor) {
 }
 
 void zest_cursor_scatter(const zest_cursor *cursor) {
-  if (!any_is_copied(cursor)) {
-    return;
-  }
-  for (unsigned block = 0; block < cursor->count; block++) {
-    if (cursor->rows.offsets[block & -cursor->lanes] == cursor->view_offsets) {
-      continue;
-    }
-    if (cursor->value_bytes == 4) {
-      scatter_block(cursor, block, 4);
-    } else {
-      scatter_block(cursor, block, 8);
-    }
+  if (any_is_copied(cursor)) {
+    move_copies(cursor, false);
   }
 }

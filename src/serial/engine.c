@@ -20,6 +20,7 @@ static const zest_engine portable = {
 
 #if defined(ZEST_BUILD_X86)
 
+/* 1D and 2D are coded in 32-bit lanes and 3D in 64-bit ones, whatever the width of the values. */
 static const zest_engine avx2_without_pdep = {
     "avx2",
     &zest_lanes_avx2_32,

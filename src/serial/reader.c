@@ -16,14 +16,15 @@ static bool suits_lanes(const zest_coding *coding) {
 
 void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest_coding *coding,
                       const zest_source *source, const zest_index *index, uint64_t blocks) {
-  *reader = (zest_reader){.coding = coding,
-                          .coder = zest_coder_for(engine, coding),
-                          .source = source,
-                          .index = zest_is_fixed_rate(coding) ? NULL : index,
-                          .input = {source->bytes, zest_min(source->size, LARGEST_SOURCE)},
-                          .block = NOWHERE,
-                          .blocks = blocks,
-                          .exact_block = NOWHERE};
+  *reader =
+      (zest_reader){.coding = coding,
+                    .coder = zest_coder_for(engine, coding),
+                    .source = source,
+                    .index = zest_is_fixed_rate(coding) ? NULL : index,
+                    .input = {source->bytes, zest_min(source->size, LARGEST_SOURCE), 0, false},
+                    .block = NOWHERE,
+                    .blocks = blocks,
+                    .exact_block = NOWHERE};
   if (suits_lanes(coding)) {
     reader->across = engine->lane_coders[coding->dims - 1];
   }

@@ -29,7 +29,7 @@ ZEST_INLINE uint64_t low_bits(uint64_t word, uint64_t count) {
 #if defined(__BMI2__)
   return _bzhi_u64(word, count);
 #else
-  return word & (((uint64_t)1 << count) - 1);
+  return word & (((uint64_t)1 << count % 64) - 1);
 #endif
 }
 

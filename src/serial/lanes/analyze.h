@@ -131,23 +131,55 @@ ZEST_INLINE vector count_lossy_planes(const zest_coding *coding, unsigned dims,
   return suspect;
 }
 
+/* Loads a vector of blocks and leaves their coefficients in `block`. */
+ZEST_INLINE analysis transform(const zest_coding *coding, unsigned dims, const zest_rows *rows,
+                               unsigned first, vector *values, vector *block) {
+  lookahead ahead = lookahead_of(rows, first, dims);
+  vector largest = load_values(rows, first, dims, values);
+  if (!zest_is_reversible(coding)) {
+    return transform_lossy(coding, dims, values, largest, block, ahead);
+  }
+  analysis found = {{0}, splat(-1), 0};
+  if (coding->floating) {
+    found = convert_reversible(dims, values, largest, block);
+  } else {
+    memcpy(block, values, zest_block_values(dims) * sizeof *values);
+  }
+  lift_axes(block, dims, 0, LIFT_REVERSIBLE, &ahead);
+  return found;
+}
+
+/* Turns coefficients into the batch's strings. Only now are a reversible block's planes known. */
+ZEST_INLINE void slice(const zest_coding *coding, unsigned dims, const vector *block, vector coded,
+                       unsigned first, zest_batch *batch, vector *string) {
+  bool upper_half = WIDTH == 64 && !zest_is_reversible(coding) &&
+                    zest_min(deepest(batch, first, dims), batch->depth) <= 32;
+  vector any = dims < 3     ? slice_small(block, dims, string)
+               : upper_half ? slice_large(block, dims, 32, string)
+                            : slice_large(block, dims, WIDTH, string);
+  uint32_t *planes = batch->planes + first;
+  for (unsigned lane = 0; lane < LANES; lane++) {
+    batch->empty[first + lane] = __builtin_clzll(any[lane] | 1) - (64 - WIDTH);
+  }
+  for (unsigned lane = 0; zest_is_reversible(coding) && lane < LANES; lane++) {
+    uint32_t needed = WIDTH - __builtin_ctzll(any[lane] | SIGN_BIT);
+    planes[lane] = (uint32_t)(zest_min(planes[lane], needed) & coded[lane]);
+  }
+  unsigned depth = deepest(batch, first, dims);
+  if (dims >= 3) {
+    depth = (unsigned)zest_min(depth, batch->depth);
+    transpose_bits(string, dims, depth);
+  }
+  size_t pitch = zest_block_bytes(dims, WIDTH);
+  store_strings(string, depth * zest_block_values(dims) / WIDTH, pitch,
+                batch->strings + first * pitch);
+}
+
 ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, const zest_rows *rows,
                                     unsigned first, zest_batch *batch, vector *values,
                                     vector *block) {
   uint32_t *planes = batch->planes + first;
-  lookahead ahead = lookahead_of(rows, first, dims);
-  vector largest = load_values(rows, first, dims, values);
-  analysis found = {{0}, splat(-1), 0};
-  if (!zest_is_reversible(coding)) {
-    found = transform_lossy(coding, dims, values, largest, block, ahead);
-  } else {
-    if (coding->floating) {
-      found = convert_reversible(dims, values, largest, block);
-    } else {
-      memcpy(block, values, zest_block_values(dims) * sizeof *values);
-    }
-    lift_axes(block, dims, 0, LIFT_REVERSIBLE, &ahead);
-  }
+  analysis found = transform(coding, dims, rows, first, values, block);
   for (unsigned lane = 0; lane < LANES; lane++) {
     batch->exponent[first + lane] = (uint32_t)found.biased[lane];
     planes[lane] = (uint32_t)zest_min(coding->maxprec, WIDTH);
@@ -159,28 +191,7 @@ ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, co
       found.warnings |= ZEST_WARNING_TOLERANCE;
     }
   }
-
-  vector *string = values;
-  vector any = dims < 3 ? slice_small(block, dims, string)
-               : WIDTH == 64 && !zest_is_reversible(coding) &&
-                       zest_min(deepest(batch, first, dims), batch->depth) <= 32
-                   ? slice_large(block, dims, 32, string)
-                   : slice_large(block, dims, WIDTH, string);
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    batch->empty[first + lane] = __builtin_clzll(any[lane] | 1) - (64 - WIDTH);
-  }
-  for (unsigned lane = 0; zest_is_reversible(coding) && lane < LANES; lane++) {
-    uint32_t needed = WIDTH - __builtin_ctzll(any[lane] | SIGN_BIT);
-    planes[lane] = (uint32_t)(zest_min(planes[lane], needed) & found.coded[lane]);
-  }
-  unsigned depth = deepest(batch, first, dims);
-  if (dims >= 3) {
-    depth = (unsigned)zest_min(depth, batch->depth);
-    transpose_bits(string, dims, depth);
-  }
-  size_t pitch = zest_block_bytes(dims, WIDTH);
-  store_strings(string, depth * zest_block_values(dims) / WIDTH, pitch,
-                batch->strings + first * pitch);
+  slice(coding, dims, block, found.coded, first, batch, values);
   return found.warnings;
 }
 
