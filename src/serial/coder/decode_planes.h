@@ -38,7 +38,7 @@ ZEST_INLINE uint64_t get_group(block_reader *in, uint8_t *string, uint64_t start
       span = values - 1 - known;
       found = low_bits(found, span);
       in->bit += paired + span + count_ones(found);
-      deposit(in, string, start + known, found | (uint64_t)1 << span);
+      deposit(in, string, start + known, found | (uint64_t)1 << span % 64);
       return values;
     }
     in->bit += length;
