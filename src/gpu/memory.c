@@ -13,7 +13,7 @@ zest_status gpu_locate(zest_context *context, const void *pointer, gpu_pointer *
   }
   if (found->kind == GPU_DEVICE && found->device != ordinal) {
     return gpu_fail(context, ZEST_ERROR_ARGUMENT,
-                    "the memory is on device %d, but the stream was set up on device %d",
+                    "The memory is on device %d, but the stream was set up on device %d.",
                     found->device, ordinal);
   }
   return ZEST_OK;
@@ -31,7 +31,7 @@ zest_status gpu_allocate(zest_context *context, zest_memory kind, size_t size, v
 zest_status gpu_release(zest_context *context, void *memory) {
   gpu_memory_kind kind = gpu_query_pointer(memory).kind;
   if (kind == GPU_PAGEABLE) {
-    return gpu_fail(context, ZEST_ERROR_ARGUMENT, "the memory did not come from zest_allocate");
+    return gpu_fail(context, ZEST_ERROR_ARGUMENT, "The memory did not come from zest_allocate.");
   }
   return gpu_check(context, kind == GPU_PINNED ? gpu_free_pinned(memory) : GPU(Free)(memory),
                    "free memory");

@@ -41,8 +41,8 @@ static zest_status reach(zest_context *context, const char *name, void *pointer,
       (first.kind == GPU_PINNED &&
        (!first.on_device || gpu_query_pointer(address + high - 1).kind == GPU_PAGEABLE))) {
     return gpu_fail(context, ZEST_ERROR_UNSUPPORTED,
-                    "the %s of an asynchronous call is in pageable memory; use device, managed or "
-                    "pinned memory",
+                    "The %s of an asynchronous call is in pageable memory: use device, managed or "
+                    "pinned memory.",
                     name);
   }
   address = first.kind == GPU_PINNED ? (char *)first.on_device - low : address;
@@ -74,14 +74,14 @@ static zest_status begin_asynchronous(zest_context *context, message *call, size
   const gpu_reservation *reserved = gpu_state_of(context)->reserved;
   if (workspace > (reserved ? reserved->arena.size : 0)) {
     return gpu_fail(context, ZEST_ERROR_UNSUPPORTED,
-                    "an asynchronous call cannot allocate the %zu bytes that it needs; call "
-                    "zest_stream_reserve first",
+                    "An asynchronous call cannot allocate the %zu bytes that it needs: call "
+                    "zest_stream_reserve first.",
                     workspace);
   }
   call->workspace = reserved ? reserved->arena.bytes : NULL;
   if (call->buffer.compressed == call->buffer.results) {
     return gpu_fail(context, ZEST_ERROR_ARGUMENT,
-                    "a call cannot write its result over the one that it reads");
+                    "A call cannot write its result over the one that it reads.");
   }
   TRY(reach_everything(context, call));
   return gpu_start_clear(context, call->buffer.results, call->fields * sizeof(zest_result),
@@ -248,7 +248,7 @@ zest_status gpu_reserve(zest_context *context, const zest_message_job *job) {
   bytes = zest_max(bytes, plan_decompression(&call, UINT64_MAX, &walk));
   if (bytes > context->device_memory) {
     return gpu_fail(context, ZEST_ERROR_MEMORY,
-                    "the workspace takes %zu bytes, more than ZEST_OPTION_DEVICE_MEMORY allows",
+                    "The workspace takes %zu bytes, more than ZEST_OPTION_DEVICE_MEMORY allows.",
                     bytes);
   }
   return gpu_ensure_reserved(context, bytes);

@@ -145,7 +145,7 @@ gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, 
 zest_status gpu_start(zest_context *context, const gpu_plan *plan, void *launch, gpu_queue queue) {
   if (plan->groups > UINT32_MAX / plan->threads) { /* HIP counts a launch's threads in 32 bits */
     return gpu_fail(context, ZEST_ERROR_LIMIT,
-                    "the work needs more than 2^32 GPU threads; code it in pieces");
+                    "The work needs more than 2^32 GPU threads: code it in pieces.");
   }
   dim3 groups = {(unsigned)plan->groups, 1, 1};
   dim3 threads = {plan->threads, 1, 1};

@@ -25,7 +25,7 @@ zest_status gpu_check(zest_context *context, gpu_error error, const char *action
   }
   (void)GPU(GetLastError)();
   return gpu_fail(context, error == GPU_OUT_OF_MEMORY ? ZEST_ERROR_MEMORY : ZEST_ERROR_DEVICE,
-                  GPU_RUNTIME_NAME " could not %s: %s", action, GPU(GetErrorString)(error));
+                  GPU_RUNTIME_NAME " could not %s: %s.", action, GPU(GetErrorString)(error));
 }
 
 /* Runtimes load kernels at their first launch, which would stall the first call for up to seconds.
@@ -144,8 +144,14 @@ static zest_status prepare(zest_context *context) {
   gpu_state *state = gpu_state_of(context);
   gpu_error error = find_device(state);
   if (error != GPU(Success)) {
-    zest_status status = gpu_check(context, error, "open a device that this build has code for");
-    return status == ZEST_ERROR_MEMORY ? status : ZEST_ERROR_UNAVAILABLE;
+    zest_status status = gpu_check(context, error, "open the device");
+    return status == ZEST_ERROR_MEMORY
+               ? status
+               : gpu_fail(
+                     context, ZEST_ERROR_UNAVAILABLE,
+                     GPU_RUNTIME_NAME
+                     " is not available: there is no device that this build has code for (%s).",
+                     GPU(GetErrorString)(error));
   }
   for (unsigned i = 0; i < GPU_SLOTS; i++) {
     TRY(create_slot(context, &state->slots[i]));

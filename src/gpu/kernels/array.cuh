@@ -92,18 +92,19 @@ DEVICE void load_slice(Word (&values)[Values], int slice, const gpu_box &box,
   }
 }
 
-// In 3D each slice has a branch of its own, or the compiler works out all 64 addresses first and
-// spills.
+// With 32-bit values in 3D each slice has a branch of its own, or nvcc works out all 64 addresses
+// first and spills.
 template <class Word, int Dims, int Values>
 DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Place<Dims> &place,
                            u32 member) {
-  u32 slices = Dims == 3 ? place.to[Dims - 1] : (Values + 15) / 16;
+  constexpr bool branches = Dims == 3 && sizeof(Word) == 4;
+  u32 slices = branches ? place.to[Dims - 1] : (Values + 15) / 16;
   UNROLLED for (int slice = 0; 16 * slice < Values; slice++) {
     if (!slice || slice < (int)slices) {
       load_slice(values, slice, box, place, member);
     }
   }
-  if constexpr (Dims == 3) {
+  if constexpr (branches) {
     if (slices < 4) {
       UNROLLED for (u32 i = 16; i < Values; i++) {
         if (i / 16 >= slices) {

@@ -88,28 +88,40 @@ DEVICE void fill_with_mean(Word (&integers)[Values], u64 missing, const Team<Dim
   UNROLLED for (int i = 0; i < Values; i++) { integers[i] = missing >> i & 1 ? mean : integers[i]; }
 }
 
+template <class Word, int Values>
+DEVICE bool any_outside_lossy_range(const Word (&integers)[Values], const zest_coding &coding) {
+  constexpr u32 width = Width<Word>::bits;
+  bool outside = false;
+  UNROLLED for (int i = 0; i < Values; i++) {
+    outside |= zest_outside_lossy_range(integers[i], width) &
+               !zest_is_missing(integers[i], width, &coding);
+  }
+  return outside;
+}
+
 // Returns the biased exponent: 0 for zeros and for integer input.
 template <class Word, int Dims, int Values>
 DEVICE u32 quantize_lossy(Word (&values)[Values], const zest_coding &coding, const Team<Dims> &team,
                           u32 &warnings) {
   constexpr u32 width = Width<Word>::bits;
-  Word top = coding.floating ? top_magnitude(values) : 0;
+  Word top = 0;
+  if (coding.floating) {
+    top = top_magnitude(values);
+  } else if (any_outside_lossy_range(values, coding)) {
+    warnings |= ZEST_WARNING_INTEGER_RANGE;
+  }
   u64 missing = 0;
   if (coding.has_fill || zest_is_nonfinite(top, width)) {
     missing = zero_missing(values, coding);
     top = top_magnitude(values);
     warnings |= coding.keep_missing ? 0 : ZEST_WARNING_NONFINITE;
   }
+
   u32 biased = 0;
-  if (coding.floating) {
+  // Joined with the first branch, this one would need a second set of registers on AMD.
+  if (opaque((u32)coding.floating)) {
     biased = team_max(team, zest_biased_exponent(top, width));
     values_to_integers(values, biased ? (int)biased - zest_exponent_bias(width) : 0);
-  } else {
-    bool outside = false;
-    UNROLLED for (int i = 0; i < Values; i++) {
-      outside |= zest_outside_lossy_range(values[i], width);
-    }
-    warnings |= outside ? ZEST_WARNING_INTEGER_RANGE : 0;
   }
   if (coding.keep_missing && team.must_follow(missing != 0)) {
     fill_with_mean(values, missing, team);
