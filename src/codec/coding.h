@@ -73,8 +73,9 @@ ZEST_INLINE unsigned zest_planes_coded(int wanted, unsigned maxprec, unsigned wi
 
 /* Only these blocks can exceed the tolerance: the planes run out, the inverse transform wraps, or a
  * value near the largest finite number decodes as infinity. */
-ZEST_INLINE bool zest_may_break_tolerance(int exponent, int wanted, unsigned dims, unsigned width) {
-  return wanted > (int)width || wanted == 2 * (int)dims + 1 ||
+ZEST_INLINE bool zest_may_break_tolerance(int exponent, int wanted, bool may_wrap, unsigned dims,
+                                          unsigned width) {
+  return wanted > (int)width || (may_wrap && wanted == 2 * (int)dims + 1) ||
          (wanted > 0 && exponent >= zest_exponent_bias(width));
 }
 

@@ -29,6 +29,14 @@ ZEST_INLINE unsigned zest_biased_exponent(uint64_t magnitude, unsigned width) {
   return magnitude ? (unsigned)(magnitude >> zest_fraction_bits(width)) + 1 : 0;
 }
 
+/* With 2d + 1 planes the error is at most (2/3)(15/4)^d / 2^(2d-1) of 2^exponent unless the inverse
+ * transform wraps at twice that power, so only a block whose top magnitude is near the power can
+ * break a tolerance: above 0.75, 0.82, 0.90 and 0.97 of it in 1D to 4D. */
+ZEST_INLINE bool zest_may_wrap(uint64_t magnitude, unsigned width, unsigned dims) {
+  unsigned leading_fraction = (unsigned)(magnitude >> (zest_fraction_bits(width) - 4)) & 15;
+  return leading_fraction >= (dims == 1 ? 7 : 6 + 2 * dims);
+}
+
 /* A tiny block's scale factor 2^(width - 2 - exponent) overflows, so it is applied in two exact
  * steps, one of them 2^ZEST_TINY_SHIFT. The reversible coder stores such a block as bit patterns.
  */

@@ -6,9 +6,6 @@
 #include "gpu/kernels/quantize.cuh"
 #include "gpu/kernels/transform.cuh"
 
-// Travels with the warning bits: the block is of a kind that can break the tolerance.
-constexpr u32 SUSPECT_BLOCK = 0x80;
-
 // These two write the block's header and return its number of planes.
 template <class Word, int Dims, int Values>
 DEVICE int prepare_lossy(Writer &out, Word (&coefficients)[Values], Word (&values)[Values],
@@ -21,7 +18,9 @@ DEVICE int prepare_lossy(Writer &out, Word (&coefficients)[Values], Word (&value
   }
   int exponent = (int)biased - zest_exponent_bias(width);
   int wanted = biased ? zest_planes_wanted(exponent, coding.minexp, Dims) : 0;
-  if (coding.check_tolerance && zest_may_break_tolerance(exponent, wanted, Dims, width)) {
+  bool may_wrap = warnings & FULL_BLOCK;
+  warnings &= ~FULL_BLOCK;
+  if (coding.check_tolerance && zest_may_break_tolerance(exponent, wanted, may_wrap, Dims, width)) {
     warnings |= SUSPECT_BLOCK;
   }
   out.pending = wanted > 0 ? 2 * biased + 1 : 0;

@@ -5,6 +5,11 @@
 #include "codec/values.h"
 #include "gpu/kernels/team.cuh"
 
+// These travel with the warning bits: the block may break the tolerance, and zest_may_wrap holds
+// for it.
+constexpr u32 SUSPECT_BLOCK = 0x80;
+constexpr u32 FULL_BLOCK = 0x40;
+
 template <class Word>
 DEVICE typename Width<Word>::Real power_of_two(int exponent) {
   return same_bits<typename Width<Word>::Real>(
@@ -117,6 +122,7 @@ DEVICE u32 quantize_lossy(Word (&values)[Values], const zest_coding &coding, con
     warnings |= coding.keep_missing ? 0 : ZEST_WARNING_NONFINITE;
   }
 
+  warnings |= coding.check_tolerance && zest_may_wrap(top, width, Dims) ? FULL_BLOCK : 0;
   u32 biased = 0;
   // Joined with the first branch, this one would need a second set of registers on AMD.
   if (opaque((u32)coding.floating)) {

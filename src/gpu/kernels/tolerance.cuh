@@ -4,15 +4,17 @@
 #include "gpu/kernels/array.cuh"
 #include "gpu/kernels/decode_block.cuh"
 
+// Decoded values whose pattern without its sign is below `harmless` are not compared.
 template <class Word, int Dims, int Values>
-DEVICE bool differs_from_array(const Word (&decoded)[Values], const gpu_encode_launch &launch,
-                               char *data, u64 number, const Team<Dims> &team) {
+DEVICE bool differs_from_array(const Word (&decoded)[Values], Word harmless,
+                               const gpu_encode_launch &launch, char *data, u64 number,
+                               const Team<Dims> &team) {
   using Real = typename Width<Word>::Real;
   Place<Dims> place = locate_block<Dims>(launch.box, data, number);
   u32 lines = lines_inside(place, team.member);
   bool differs = false;
   UNROLLED for (int i = 0; i < Values; i++) {
-    if (lines >> i / 4 & 1 && i % 4 < (int)place.to[0]) {
+    if (decoded[i] << 1 >> 1 >= harmless && lines >> i / 4 & 1 && i % 4 < (int)place.to[0]) {
       Word original =
           *(const Word *)(place.corner + line_offset<Dims>(launch.box, team.member, i / 4) +
                           i % 4 * launch.box.stride[0]);
@@ -34,6 +36,9 @@ DEVICE bool breaks_tolerance(u32 *row, u32 length, const gpu_encode_launch &laun
   Reader in = {row, 0, length};
   BlockHead head = read_block_head(in, coding, width, Dims, false);
   int wanted = head.planes ? zest_planes_wanted(head.exponent, launch.coding.minexp, Dims) : 0;
-  return zest_may_break_tolerance(head.exponent, wanted, Dims, width) &&
-         differs_from_array(values, launch, data, number, team);
+  // With 2d + 1 planes the tolerance is at least twice 2^exponent, which bounds the original
+  // values.
+  Word harmless = wanted == 2 * Dims + 1 ? (Word)zest_power_of_two(head.exponent, width) : 0;
+  return zest_may_break_tolerance(head.exponent, wanted, true, Dims, width) &&
+         differs_from_array(values, harmless, launch, data, number, team);
 }

@@ -34,12 +34,14 @@ typedef struct analysis {
   vector biased;
   vector coded; /* lanes whose block is more than a single 0 */
   uint32_t warnings;
+  vector largest; /* magnitude among the valid values */
 } analysis;
 
 /* The integers of lossy blocks of any kind. */
 static analysis convert_any(const zest_coding *coding, const vector *values, vector *integers) {
   vector missing, outside = {0};
-  analysis found = {biased_exponents(clear_missing(coding, values, integers, &missing)), {0}, 0};
+  vector largest = clear_missing(coding, values, integers, &missing);
+  analysis found = {biased_exponents(largest), {0}, 0, largest};
   scale by = scale_for(found.biased, 1);
   for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
     if (coding->floating) {
@@ -59,7 +61,7 @@ static analysis convert_any(const zest_coding *coding, const vector *values, vec
 
 ZEST_INLINE analysis transform_lossy(const zest_coding *coding, unsigned dims, const vector *values,
                                      vector largest, vector *block, lookahead ahead) {
-  analysis found = {biased_exponents(largest), {0}, 0};
+  analysis found = {biased_exponents(largest), {0}, 0, largest};
   unsigned count = zest_block_values(dims);
   scale by = scale_for(found.biased, 1);
   if (coding->has_fill ||
@@ -107,12 +109,14 @@ ZEST_INLINE analysis convert_reversible(unsigned dims, const vector *values, vec
   ROLLED for (size_t i = 0; i < zest_block_values(dims); i++) {
     block[i] = select_bits(patterns, ordered_bits(values[i]), block[i]);
   }
-  return (analysis){select_bits(patterns, splat(ZEST_PATTERNS), biased), (vector)(any != 0), 0};
+  return (analysis){select_bits(patterns, splat(ZEST_PATTERNS), biased), (vector)(any != 0), 0,
+                    largest};
 }
 
 /* Sets the planes of lossy blocks, and returns the lanes that may break the tolerance. */
 ZEST_INLINE vector count_lossy_planes(const zest_coding *coding, unsigned dims,
-                                      const uint32_t *restrict biased, uint32_t *restrict planes) {
+                                      const uint32_t *restrict biased, vector largest,
+                                      uint32_t *restrict planes) {
   unsigned maxprec = coding->maxprec;
   int minexp = coding->minexp;
   vector suspect = {0};
@@ -124,7 +128,8 @@ ZEST_INLINE vector count_lossy_planes(const zest_coding *coding, unsigned dims,
   for (unsigned lane = 0; coding->check_tolerance && lane < LANES; lane++) {
     int exponent = (int)biased[lane] - zest_exponent_bias(WIDTH);
     int wanted = zest_planes_wanted(exponent, minexp, dims);
-    if (__builtin_expect(zest_may_break_tolerance(exponent, wanted, dims, WIDTH), 0)) {
+    bool may_wrap = zest_may_wrap(largest[lane], WIDTH, dims);
+    if (__builtin_expect(zest_may_break_tolerance(exponent, wanted, may_wrap, dims, WIDTH), 0)) {
       suspect[lane] = -(word)(planes[lane] != 0);
     }
   }
@@ -139,7 +144,7 @@ ZEST_INLINE analysis transform(const zest_coding *coding, unsigned dims, const z
   if (!zest_is_reversible(coding)) {
     return transform_lossy(coding, dims, values, largest, block, ahead);
   }
-  analysis found = {{0}, splat(-1), 0};
+  analysis found = {{0}, splat(-1), 0, largest};
   if (coding->floating) {
     found = convert_reversible(dims, values, largest, block);
   } else {
@@ -185,7 +190,8 @@ ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, co
     planes[lane] = (uint32_t)zest_min(coding->maxprec, WIDTH);
   }
   if (coding->floating && !zest_is_reversible(coding)) {
-    vector suspect = count_lossy_planes(coding, dims, batch->exponent + first, planes);
+    vector suspect =
+        count_lossy_planes(coding, dims, batch->exponent + first, found.largest, planes);
     if (any_bit(suspect) && breaks_tolerance(coding, values, block, found.biased, suspect, planes,
                                              rows->inside + first)) {
       found.warnings |= ZEST_WARNING_TOLERANCE;
