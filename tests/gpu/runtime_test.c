@@ -8,6 +8,15 @@
 
 #define CHECK_GPU(call) CHECK((call) == GPU(Success))
 
+/* ROCm 5's headers for the NVIDIA platform give C no graph calls, but there the handles are CUDA's.
+ */
+#ifdef __HIP_PLATFORM_NVIDIA__
+#define GRAPHS(name) cuda##name
+#else
+#define GRAPHS(name) GPU(name)
+#endif
+#define CHECK_GRAPHS(call) CHECK((call) == GRAPHS(Success))
+
 static GPU(Stream_t) open_queue(void) {
   GPU(Stream_t) queue = NULL;
   CHECK_GPU(GPU(StreamCreateWithFlags)(&queue, GPU(StreamNonBlocking)));
@@ -19,25 +28,25 @@ static void check_graph(sample *given) {
   make_asynchronous(given);
   calls made = prepare_calls(subject, given);
   GPU(Stream_t) queue = open_queue();
-  GPU(Graph_t) graph = NULL;
-  GPU(GraphExec_t) replay = NULL;
-  CHECK_GPU(GPU(StreamBeginCapture)(queue, GPU(StreamCaptureModeGlobal)));
+  GRAPHS(Graph_t) graph = NULL;
+  GRAPHS(GraphExec_t) replay = NULL;
+  CHECK_GRAPHS(GRAPHS(StreamBeginCapture)(queue, GRAPHS(StreamCaptureModeGlobal)));
   CHECK_OK(enqueue_calls(subject, &made, queue));
-  CHECK_GPU(GPU(StreamEndCapture)(queue, &graph));
-  CHECK_GPU(GPU(GraphInstantiateWithFlags)(&replay, graph, 0));
+  CHECK_GRAPHS(GRAPHS(StreamEndCapture)(queue, &graph));
+  CHECK_GRAPHS(GRAPHS(GraphInstantiateWithFlags)(&replay, graph, 0));
 
   blob untouched = new_blob(made.buffer.size);
   for (unsigned run = 0; run < 2; run++) {
     set_number(&given->values, random_below(&given->random, given->values.count), run);
     CHECK_OK(zest_copy(subject, made.input.bytes, given->values.memory.bytes, made.input.size));
     CHECK_OK(zest_copy(subject, made.buffer.bytes, untouched.bytes, untouched.size));
-    CHECK_GPU(GPU(GraphLaunch)(replay, queue));
+    CHECK_GRAPHS(GRAPHS(GraphLaunch)(replay, queue));
     CHECK_GPU(GPU(StreamSynchronize)(queue));
   }
   check_calls(&made);
   free(untouched.bytes);
-  CHECK_GPU(GPU(GraphExecDestroy)(replay));
-  CHECK_GPU(GPU(GraphDestroy)(graph));
+  CHECK_GRAPHS(GRAPHS(GraphExecDestroy)(replay));
+  CHECK_GRAPHS(GRAPHS(GraphDestroy)(graph));
   CHECK_GPU(GPU(StreamDestroy)(queue));
 }
 

@@ -69,9 +69,18 @@ static void decompress_with_zest(void *argument) {
                           run->space->stream.bytes, run->state->expected.result.size, NULL));
 }
 
+/* zfp returns while its kernels still run. A copy of one byte waits for them. */
+static void await_peer(const buffer *filled) {
+  if (filled->kind == MEMORY_DEVICE) {
+    char byte;
+    require(filled->owner, zest_copy(filled->owner, &byte, filled->bytes, 1));
+  }
+}
+
 static void compress_with_peer(void *argument) {
   trial *run = argument;
   size_t size = peer_compress(run->state->rival, run->input);
+  await_peer(&run->space->stream);
   run->refused = size == 0;
   /* Its words may be bytes. */
   run->wrong_size |= size && 8 * divide_up(size, 8) != run->state->expected.result.size;
@@ -80,6 +89,7 @@ static void compress_with_peer(void *argument) {
 static void decompress_with_peer(void *argument) {
   trial *run = argument;
   run->refused = peer_decompress(run->state->rival, run->space->output.bytes) == 0;
+  await_peer(&run->space->output);
 }
 
 /* The buffer that a call fills, and what it should then start with. */
