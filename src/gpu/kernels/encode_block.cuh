@@ -6,6 +6,22 @@
 #include "gpu/kernels/quantize.cuh"
 #include "gpu/kernels/transform.cuh"
 
+// Whether dropping all but 2d + 1 planes could make an error of 2^exponent, without which nothing
+// wraps. The inverse transform multiplies by at most 3/2 along each axis. One thread's check holds
+// up its whole tile, so this is worth asking first.
+template <int Dims, class Word, int Values>
+DEVICE bool drops_enough_to_wrap(const Word (&coefficients)[Values]) {
+  constexpr u32 dropped = ~0U >> (2 * Dims + 1);
+  constexpr u32 harmless = (1U << 30) / (Dims == 1 ? 3 : Dims == 2 ? 9 : 27) << Dims;
+  u32 sum = 1U << 16; // for the low words and the transform's rounding
+  UNROLLED for (int i = 0; i < Values; i++) {
+    auto loss = (int32_t)ZEST_FROM_NEGABINARY(word_part(coefficients[i], 0) & dropped,
+                                              (u32)ZEST_NEGABINARY_MASK & dropped);
+    sum += greater(loss, -loss);
+  }
+  return sum >= harmless;
+}
+
 // These two write the block's header and return its number of planes.
 template <class Word, int Dims, int Values>
 DEVICE int prepare_lossy(Writer &out, Word (&coefficients)[Values], Word (&values)[Values],
@@ -20,6 +36,9 @@ DEVICE int prepare_lossy(Writer &out, Word (&coefficients)[Values], Word (&value
   int wanted = biased ? zest_planes_wanted(exponent, coding.minexp, Dims) : 0;
   bool may_wrap = warnings & FULL_BLOCK;
   warnings &= ~FULL_BLOCK;
+  if (Dims < 4 && may_wrap && wanted == 2 * Dims + 1) {
+    may_wrap = drops_enough_to_wrap<Dims>(coefficients);
+  }
   if (coding.check_tolerance && zest_may_break_tolerance(exponent, wanted, may_wrap, Dims, width)) {
     warnings |= SUSPECT_BLOCK;
   }
