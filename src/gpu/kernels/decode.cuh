@@ -144,7 +144,10 @@ decode_entries_kernel(const gpu_decode_launch launch) {
     item = find_item(launch.buffer, launch.box.data, opaque(field));
     bool wanted = block >= cursor.first_wanted && block < cursor.end_wanted;
     store_block(values, launch.box, item.data, cursor.box_block + block, wanted, team);
-    if (block < cursor.blocks && team.member == 0) {
+    if constexpr (Dims == 4) {
+      group_sync(); // the other members have read the cursor
+    }
+    if (team.member == 0 && block < cursor.blocks) {
       used = greater(used, launch.coding.minbits);
       if (block + 1 == cursor.blocks ? used != cursor.left : used > cursor.left) {
         report_failure(item.result, ZEST_ERROR_CORRUPT);
