@@ -143,7 +143,7 @@ decode_entries_kernel(const gpu_decode_launch launch) {
 
     item = find_item(launch.buffer, launch.box.data, opaque(field));
     bool wanted = block >= cursor.first_wanted && block < cursor.end_wanted;
-    store_block(values, launch.box, item.data, cursor.box_block + block, wanted, team);
+    store_block(values, launch.box, item.data, wanted ? cursor.box_block + block : 0, wanted, team);
     if constexpr (Dims == 4) {
       group_sync(); // the other members have read the cursor
     }
