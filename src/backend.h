@@ -158,6 +158,8 @@ typedef struct zest_gpu_calls {
   zest_status (*decompress)(zest_context *context, const zest_message_job *job);
 } zest_gpu_calls;
 
+typedef zest_status zest_task(void *shared, uint64_t number);
+
 typedef struct zest_backend {
   zest_status (*open)(zest_context *context); /* sets `state`; leaves nothing behind on failure */
   void (*close)(zest_context *context);
@@ -169,6 +171,10 @@ typedef struct zest_backend {
   zest_status (*range)(zest_context *context, const zest_coding *coding, const zest_view *view,
                        zest_range *range);
   const zest_gpu_calls *gpu; /* NULL on the CPU */
+  /* Shares the API's own work on a field among the threads that would code its `blocks`. It runs
+   * tasks 0 to `count` - 1, which do not fail. NULL where there are no such threads. */
+  void (*share)(const zest_context *context, unsigned dims, uint64_t blocks, uint64_t count,
+                zest_task *task, void *shared);
 } zest_backend;
 
 extern const zest_backend zest_serial_backend;

@@ -71,7 +71,7 @@ static zest_status gather(const compression *job, zest_trailer *trailer) {
 static zest_status write_with(const compression *job, zest_trailer *trailer) {
   zest_result *result = job->result;
   uint64_t trailer_bytes;
-  ZEST_TRY(zest_start_trailer(job->stream, &job->plan, trailer));
+  ZEST_TRY(zest_start_trailer(job->stream, &job->plan, true, trailer));
   ZEST_TRY(gather(job, trailer));
   ZEST_TRY(zest_lay_out_trailer(job->stream, trailer, result->bits, &trailer_bytes));
   uint64_t used = zest_whole_bytes(result->bits);

@@ -185,3 +185,14 @@ zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_ran
   call begun = begin_call(stream);
   return end_call(stream, &begun, scan(stream, plan, range));
 }
+
+void zest_share(const zest_stream *stream, const zest_plan *plan, uint64_t count, zest_task *task,
+                void *shared) {
+  if (stream->backend->share && count > 1) {
+    stream->backend->share(&stream->context, plan->coding.dims, plan->blocks, count, task, shared);
+    return;
+  }
+  for (uint64_t number = 0; number < count; number++) {
+    task(shared, number);
+  }
+}

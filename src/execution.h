@@ -51,6 +51,10 @@ zest_status zest_decode_box(zest_stream *stream, const zest_plan *plan, const ui
 
 zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_range *range);
 
+/* Runs tasks that do not fail, on the threads that code the plan's blocks or else on this one. */
+void zest_share(const zest_stream *stream, const zest_plan *plan, uint64_t count, zest_task *task,
+                void *shared);
+
 /* The blocks of a stream that starts at `bytes`. A size beyond any stream's is cut down. */
 static inline zest_source zest_source_at(const void *bytes, uint64_t size, uint64_t first_bit) {
   return (zest_source){

@@ -152,7 +152,7 @@ static zest_status decode_in_stream(zest_stream *stream, zest_reading *reading,
     zest_source source = zest_reading_source(reading);
     return decode(stream, chosen, &source, index);
   }
-  uint32_t *unit_bits = calloc(zest_unit_count(&reading->plan), sizeof *unit_bits);
+  uint32_t *unit_bits = zest_new_unit_bits(stream, &reading->plan);
   zest_status status = unit_bits ? walk_and_decode(stream, reading, chosen, unit_bits)
                                  : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
   free(unit_bits);

@@ -10,12 +10,15 @@ static void start_empty(const zest_plan *field, zest_trailer *trailer) {
   zest_hash_start(&trailer->hash);
 }
 
-zest_status zest_start_trailer(zest_stream *stream, const zest_plan *field, zest_trailer *trailer) {
+zest_status zest_start_trailer(zest_stream *stream, const zest_plan *field, bool whole,
+                               zest_trailer *trailer) {
   start_empty(field, trailer);
   trailer->info.has_checksum = stream->checksum;
   trailer->keeps_missing = field->coding.keep_missing;
   if (zest_wants_index(stream, field)) {
-    trailer->unit_bits = calloc(zest_unit_count(field), sizeof *trailer->unit_bits);
+    /* A process that gets a few pieces of a huge field never touches most of calloc's pages. */
+    trailer->unit_bits = whole ? zest_new_unit_bits(stream, field)
+                               : calloc(zest_unit_count(field), sizeof *trailer->unit_bits);
     if (!trailer->unit_bits) {
       return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
     }
@@ -63,7 +66,7 @@ zest_status zest_trailer_open(zest_stream *stream, const zest_field *field,
   zest_plan plan;
   zest_trailer made;
   ZEST_TRY(zest_plan_encoding(stream, field, &plan));
-  return hand_over(stream, zest_start_trailer(stream, &plan, &made), &made, trailer);
+  return hand_over(stream, zest_start_trailer(stream, &plan, false, &made), &made, trailer);
 }
 
 static zest_status load(zest_stream *stream, const void *buffer, size_t size,

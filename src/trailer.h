@@ -51,8 +51,10 @@ static inline zest_block_range zest_units_of(const zest_trailer *trailer, zest_b
 
 /* trailer.c */
 
-/* Starts a trailer that holds what the stream's options and the plan ask for. */
-zest_status zest_start_trailer(zest_stream *stream, const zest_plan *field, zest_trailer *trailer);
+/* Starts a trailer that holds what the stream's options and the plan ask for. `whole` says that it
+ * is about to get every block. */
+zest_status zest_start_trailer(zest_stream *stream, const zest_plan *field, bool whole,
+                               zest_trailer *trailer);
 void zest_end_trailer(zest_trailer *trailer);
 
 /* Refuses a trailer that has been read. */

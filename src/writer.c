@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* On the host the staged bytes should stay in cache; on a GPU each copy has a cost of its own. */
-enum { HOST_STAGING_BYTES = 64 << 10, GPU_STAGING_BYTES = 4 << 20 };
+/* On a GPU each copy has a cost of its own. */
+enum { STAGING_BYTES = 4 << 20 };
 
 zest_status zest_writer_open(zest_stream *stream, void *to, size_t size, zest_writer *writer) {
-  size_t most = stream->backend->gpu ? GPU_STAGING_BYTES : HOST_STAGING_BYTES;
-  *writer = (zest_writer){.stream = stream, .to = to, .capacity = zest_min(size, most)};
+  *writer = (zest_writer){.stream = stream, .to = to, .capacity = zest_min(size, STAGING_BYTES)};
+  if (!stream->backend->gpu) {
+    return ZEST_OK;
+  }
   writer->staging = malloc(writer->capacity);
   return writer->staging ? ZEST_OK : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
 }
@@ -23,7 +25,19 @@ static void flush(zest_writer *writer) {
   writer->staged = 0;
 }
 
+void zest_writer_pass(zest_writer *writer, size_t size) {
+  if (writer->hash) {
+    zest_hash_add(writer->hash, writer->to, size);
+  }
+  writer->to += size;
+}
+
 void zest_write(zest_writer *writer, const void *bytes, size_t size) {
+  if (size && !writer->staging) {
+    memcpy(writer->to, bytes, size);
+    zest_writer_pass(writer, size);
+    return;
+  }
   if (writer->hash) {
     zest_hash_add(writer->hash, bytes, size);
   }

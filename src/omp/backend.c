@@ -61,5 +61,11 @@ static zest_status find_range(zest_context *context, const zest_coding *coding,
   return ZEST_OK;
 }
 
-const zest_backend zest_omp_backend = {open_context, close_context, processor,  encode,
-                                       decode,       walk,          find_range, NULL};
+/* A team of another size would make the runtime end threads and start them again. */
+static void share(const zest_context *context, unsigned dims, uint64_t blocks, uint64_t count,
+                  zest_task *task, void *shared) {
+  zest_run_tasks(zest_plan_team(context, dims, blocks).threads, count, task, shared);
+}
+
+const zest_backend zest_omp_backend = {open_context, close_context, processor, encode, decode,
+                                       walk,         find_range,    NULL,      share};

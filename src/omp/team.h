@@ -12,8 +12,6 @@ typedef struct zest_team {
 /* One thread means that the job is better left to the serial back end. */
 zest_team zest_plan_team(const zest_context *context, unsigned dims, uint64_t blocks);
 
-typedef zest_status zest_task(void *shared, uint64_t number);
-
 /* Runs tasks 0 to `count` - 1 in the default floating-point environment, starting them in order.
  * Returns the status of the first that fails, as one thread would. */
 zest_status zest_run_tasks(unsigned threads, uint64_t count, zest_task *task, void *shared);

@@ -51,5 +51,5 @@ static zest_status find_range(zest_context *context, const zest_coding *coding,
   return ZEST_OK;
 }
 
-const zest_backend zest_serial_backend = {open_context, close_context, processor,  encode,
-                                          decode,       walk,          find_range, NULL};
+const zest_backend zest_serial_backend = {open_context, close_context, processor, encode, decode,
+                                          walk,         find_range,    NULL,      NULL};

@@ -112,6 +112,32 @@ static void a_read_trailer_describes_and_verifies(void) {
   free_trip(&trip);
 }
 
+static uint64_t span_shift_of(const round_trip *trip) {
+  enum { HEAD_BYTES = 32 };
+  uint64_t span_shift;
+  memcpy(&span_shift, trip->stream.bytes + padded_bytes(trip->result.bits) + HEAD_BYTES,
+         sizeof span_shift);
+  return span_shift;
+}
+
+/* An entry spans one unit if the blocks average 240 bits a unit, which a header must not help. */
+static void a_header_does_not_count_toward_the_span(void) {
+  enum { UNITS = 3, LEAST_BITS = 240 * UNITS };
+  unsigned close_calls = 0;
+  for (unsigned precision = 1; precision <= 32; precision++) {
+    settings chosen = {ZEST_MODE_PRECISION, .number = precision, .index = true};
+    round_trip headed = trip_of(chosen, false);
+    chosen.no_header = true;
+    round_trip bare = trip_of(chosen, false);
+    CHECK((span_shift_of(&bare) == 0) == (bare.result.bits >= LEAST_BITS));
+    CHECK(span_shift_of(&headed) == span_shift_of(&bare));
+    close_calls += bare.result.bits < LEAST_BITS && headed.result.bits >= LEAST_BITS;
+    free_trip(&headed);
+    free_trip(&bare);
+  }
+  CHECK(close_calls);
+}
+
 static zest_status add_piece(const sample *given, zest_trailer *trailer, size_t y, size_t nx,
                              size_t ny) {
   uint8_t bytes[2048];
@@ -175,12 +201,9 @@ static void the_bound_covers_the_worst_record(void) {
   free_array(&given.values);
 }
 
-const CU_TestInfo trailer_tests[] = {TEST(a_trailer_is_written_only_when_needed),
-                                     TEST(a_lost_trailer_is_an_error),
-                                     TEST(trailers_from_the_future_are_named),
-                                     TEST(a_trailer_is_tied_to_its_field_and_mode),
-                                     TEST(a_read_trailer_describes_and_verifies),
-                                     TEST(a_trailer_takes_each_block_once),
-                                     TEST(missing_values_need_a_trailer_to_come_back),
-                                     TEST(the_bound_covers_the_worst_record),
-                                     CU_TEST_INFO_NULL};
+const CU_TestInfo trailer_tests[] = {
+    TEST(a_trailer_is_written_only_when_needed), TEST(a_lost_trailer_is_an_error),
+    TEST(trailers_from_the_future_are_named),    TEST(a_trailer_is_tied_to_its_field_and_mode),
+    TEST(a_read_trailer_describes_and_verifies), TEST(a_header_does_not_count_toward_the_span),
+    TEST(a_trailer_takes_each_block_once),       TEST(missing_values_need_a_trailer_to_come_back),
+    TEST(the_bound_covers_the_worst_record),     CU_TEST_INFO_NULL};

@@ -7,6 +7,19 @@ static void whole_plain_fields(void) { for_each_sample(600, 0, check_round_trip)
 static void whole_fields_with_trailers(void) { for_each_sample(1200, ANY, check_round_trip); }
 static void whole_large_fields(void) { for_each_sample(12, ANY | LARGE, check_round_trip); }
 
+static void check_large_index(sample *given) {
+  given->settings = (settings){.mode = ZEST_MODE_PRECISION,
+                               .number = (double)random_between(&given->random, 2, 30),
+                               .threads = 3,
+                               .index = true,
+                               .checksum = true};
+  use_sample(given);
+  check_round_trip(given);
+}
+
+/* Such an index is packed in parts, on OpenMP by several threads, and hashed afterwards. */
+static void large_indexes(void) { for_each_sample(4, LARGE, check_large_index); }
+
 static void check_small_buffer(sample *given) {
   round_trip trip = reference_trip(given);
   size_t needed = trip.stream.size;
@@ -147,6 +160,7 @@ static void a_broken_tolerance_always_warns(void) {
 const CU_TestInfo whole_tests[] = {TEST(whole_plain_fields),
                                    TEST(whole_fields_with_trailers),
                                    TEST(whole_large_fields),
+                                   TEST(large_indexes),
                                    TEST(small_buffers_report_the_size_needed),
                                    TEST(bytes_after_a_stream_are_left_over),
                                    TEST(decoding_follows_the_header),
