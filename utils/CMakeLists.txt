@@ -62,6 +62,7 @@ set_target_properties(zest-command PROPERTIES OUTPUT_NAME zest)
 add_executable(
   zest-bench
   bench/catalog.c
+  bench/control.c
   bench/machine.c
   bench/main.c
   bench/measure.c

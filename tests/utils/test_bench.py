@@ -116,6 +116,16 @@ def test_targets_on_small_fields(bench, real_fields, peer):
     assert len(json.loads(bench(f"{options} --only 'main uvel,i32 4D'").stdout)["targets"]) == 4
 
 
+def test_the_scaling_control_is_not_judged(bench, real_fields):
+    rows = json.loads(bench("--synthetic --size 64K --repeats 1 --json -").stdout)["results"]
+    if "omp" not in {row["policy"] for row in rows}:
+        pytest.skip("built without OpenMP")
+    options = f"--targets {real_fields} --only control --repeats 1 --json -"
+    (control,) = json.loads(bench(options).stdout)["targets"]
+    assert control["verdict"] == "not judged: a control"
+    assert min(control["measured"]) > 0
+
+
 @pytest.mark.parametrize(
     ("options", "phrase"),
     [

@@ -43,6 +43,12 @@ void bench_set_format(bench *state, const format *form) {
   deviation_add(&expected->error, field->type, values, decoded, value_count(field), NULL);
 }
 
+zest_stream *bench_open_stream(const bench *state, unsigned threads) {
+  zest_stream *stream = open_for(&state->expected, threads);
+  apply_mode(stream, &state->expected.absolute, state->input.field.type);
+  return stream;
+}
+
 /* One library's calls on one workspace. */
 typedef struct trial {
   bench *state;
@@ -160,8 +166,8 @@ static void start_zest(trial *run, measurement *result) {
   const reference *expected = &run->state->expected;
   run->capacity = expected->bound;
   prepare_workspace(run, &result->on);
-  run->stream = open_for(expected, result->on.policy == ZEST_EXEC_OMP ? result->on.threads : 0);
-  apply_mode(run->stream, &expected->absolute, run->state->input.field.type);
+  run->stream =
+      bench_open_stream(run->state, result->on.policy == ZEST_EXEC_OMP ? result->on.threads : 0);
   double start = seconds_now();
   require(run->stream, zest_stream_set_execution(run->stream, result->on.policy));
   result->setup_seconds = seconds_now() - start;

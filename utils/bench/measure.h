@@ -64,6 +64,9 @@ typedef struct measurement {
 /* Computes the reference for the current sample. */
 void bench_set_format(bench *state, const format *form);
 
+/* A new stream in the current format, for the caller to close. */
+zest_stream *bench_open_stream(const bench *state, unsigned threads);
+
 /* The result points into the state, and is valid until its sample or format changes. */
 measurement bench_measure(bench *state, engine on);
 

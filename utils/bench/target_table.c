@@ -41,6 +41,7 @@ static const target table[] = {
   {"omp", {"vorticity tolerance indexed"},  VORTICITY, MIB(512, 3), TOLERANCE(true),  TIMES_ONE_CORE,   MEMORY_PAGEABLE, {12, 12}, {0, 0}},
   {"omp", {"vorticity tolerance no index"}, VORTICITY, MIB(512, 3), TOLERANCE(false), DECODING_SPEEDUP, MEMORY_PAGEABLE, {0, 6},   {0, 0}},
   {"omp", {"uvel f64 3D rate 16"},           UVEL,      MIB(512, 3), RATE(16),         TIMES_ONE_CORE,   MEMORY_PAGEABLE, {12, 12}, {0, 0}},
+  {"omp", {"control: independent coders"},   VORTICITY, BOX(128, 32, 32), RATE(8),     CONTROL_SPEEDUP,  MEMORY_PAGEABLE, {0, 0},   {0, 0}},
 
   {"cpu-main", {"vorticity f32 3D rate 8"}, VORTICITY, MIB(64, 3), RATE(8),  TIMES_PEER, MEMORY_PAGEABLE, {12, 8}, {20, 15}},
   {"cpu-main", {"uvel f64 3D rate 16"},     UVEL,      MIB(64, 3), RATE(16), TIMES_PEER, MEMORY_PAGEABLE, {9, 6},  {15, 12}},

@@ -11,6 +11,7 @@ typedef enum metric {
   TIMES_PEER,       /* serial against the peer's serial */
   TIMES_ONE_CORE,   /* omp against serial; a share of the copy roof will also do */
   DECODING_SPEEDUP, /* omp against serial */
+  CONTROL_SPEEDUP,  /* independent serial coders against one */
 } metric;
 
 /* Bounds of 0 are not set. */

@@ -1,5 +1,6 @@
 #include "bench/targets.h"
 
+#include "bench/control.h"
 #include "bench/target_table.h"
 
 #include <math.h>
@@ -45,7 +46,8 @@ static bool choose_engine(const options *chosen, const target *row, engine *on) 
   *on = (engine){.memory = row->memory};
   if (row->measured == TIMES_PEER) {
     on->policy = ZEST_EXEC_SERIAL;
-  } else if (row->measured == TIMES_ONE_CORE || row->measured == DECODING_SPEEDUP) {
+  } else if (row->measured == TIMES_ONE_CORE || row->measured == DECODING_SPEEDUP ||
+             row->measured == CONTROL_SPEEDUP) {
     on->policy = ZEST_EXEC_OMP;
     on->threads = (unsigned)smaller(available_threads(), TARGET_CORES);
   } else {
@@ -82,6 +84,14 @@ static measurement measure_and_record(report *out, engine on, score *result) {
     result->fault = timed.remark;
   }
   return timed;
+}
+
+static score measure_control(const bench *state, unsigned threads) {
+  score result = {.unjudged = "a control"};
+  if (!measure_independent_coders(state, threads, result.figure)) {
+    result = (score){.figure = {NAN, NAN}, .fault = "WRONG RESULT"};
+  }
+  return result;
 }
 
 static score measure_target(report *out, const target *row, engine on) {
@@ -155,7 +165,8 @@ static verdict run_target(const options *chosen, report *out, const target *row)
     return NOT_RUN;
   }
   bool capped = prepare_case(chosen, out->state, row);
-  score result = measure_target(out, row, on);
+  score result = row->measured == CONTROL_SPEEDUP ? measure_control(out->state, on.threads)
+                                                  : measure_target(out, row, on);
   if (result.fault) {
     record(out, row, &result, result.fault);
     return MISSED;
