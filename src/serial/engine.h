@@ -32,8 +32,9 @@ typedef struct zest_lanes {
   void (*scan)(const zest_coding *coding, const void *values, size_t count, zest_extremes *found);
 } zest_lanes;
 
-/* The most that the fast decoder reads past the last bit that a block fills. */
-enum { ZEST_READ_AHEAD_BYTES = 24 };
+/* The most that the fast decoder reads past the last bit that a block fills: in general, and in
+ * coder/decode_free.h. */
+enum { ZEST_READ_AHEAD_BYTES = 24, ZEST_FREE_READ_AHEAD_BYTES = 48 };
 
 /* The most bits of a block that are read. A damaged reversible block can claim every plane,
  * whatever the precision. */
@@ -41,6 +42,16 @@ static inline unsigned zest_block_read_bits(const zest_coding *coding) {
   zest_coding widest = *coding;
   widest.maxprec = zest_is_reversible(coding) ? coding->width : coding->maxprec;
   return zest_block_content_bits(&widest);
+}
+
+/* Whether no block is padded or cut, not even a damaged one. */
+static inline bool zest_has_free_lengths(const zest_coding *coding) {
+  return coding->minbits <= 1 && coding->maxbits > zest_block_read_bits(coding);
+}
+
+static inline unsigned zest_read_ahead_bits(const zest_coding *coding) {
+  return 8 * (coding->dims <= 2 && zest_has_free_lengths(coding) ? ZEST_FREE_READ_AHEAD_BYTES
+                                                                 : ZEST_READ_AHEAD_BYTES);
 }
 
 typedef struct zest_input {

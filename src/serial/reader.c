@@ -10,8 +10,7 @@ static bool suits_lanes(const zest_coding *coding) {
     return false;
   }
   return zest_is_fixed_rate(coding) ? coding->maxprec >= coding->width
-                                    : coding->dims == 3 && coding->minbits <= 1 &&
-                                          coding->maxbits > zest_block_content_bits(coding);
+                                    : coding->dims == 3 && zest_has_free_lengths(coding);
 }
 
 void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest_coding *coding,
@@ -32,7 +31,7 @@ void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest
     uint64_t end = zest_divide_up(source->first_block_bit + blocks * coding->maxbits, 8);
     reader->input.size = zest_min(reader->input.size, end - source->offset);
   } else if (source->size_is_bound) {
-    uint64_t cover = 8 * ZEST_READ_AHEAD_BYTES / zest_block_min_bits(coding) + 1;
+    uint64_t cover = zest_read_ahead_bits(coding) / zest_block_min_bits(coding) + 1;
     reader->exact_block = blocks - zest_min(blocks, cover);
   }
 }

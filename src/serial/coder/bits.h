@@ -24,6 +24,8 @@
 /* What one load gives from any bit, and the most that can be doubled with a bit to spare. */
 enum { PEEK_BITS = 57, DOUBLING_BITS = 31 };
 
+typedef uint64_t four_words __attribute__((vector_size(32)));
+
 /* `count` is below 64. */
 ZEST_INLINE uint64_t low_bits(uint64_t word, uint64_t count) {
 #if defined(__BMI2__)
@@ -110,6 +112,15 @@ ZEST_INLINE uint64_t peek(const uint8_t *bytes, uint64_t bit) {
 /* All 64 bits, from nine bytes. */
 ZEST_INLINE uint64_t peek_word(const uint8_t *bytes, uint64_t bit) {
   return peek(bytes, bit) | load_word(bytes + bit / 8 + 1) << (8 - bit % 8);
+}
+
+/* Reads 33 bytes. */
+ZEST_INLINE void copy_four_words(uint8_t *to, const uint8_t *bytes, uint64_t bit) {
+  four_words low, high;
+  memcpy(&low, bytes + bit / 8, sizeof low);
+  memcpy(&high, bytes + bit / 8 + 1, sizeof high);
+  low = low >> bit % 8 | high << (8 - bit % 8);
+  memcpy(to, &low, sizeof low);
 }
 
 typedef struct bit_writer {

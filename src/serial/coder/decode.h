@@ -2,30 +2,9 @@
 #ifndef ZEST_SERIAL_CODER_DECODE_H
 #define ZEST_SERIAL_CODER_DECODE_H
 
+#include "serial/coder/decode_header.h"
 #include "serial/coder/decode_planes.h"
 #include "serial/engine.h"
-
-/* Returns the number of planes that follow. */
-ZEST_INLINE uint64_t get_header(block_reader *in, const zest_coding *coding, unsigned dims,
-                                uint32_t *exponent) {
-  unsigned width = coding->width;
-  *exponent = 0;
-  if (coding->floating && UNLIKELY(!take(in, 1))) {
-    return 0;
-  }
-  if (zest_is_reversible(coding)) {
-    if (coding->floating) {
-      *exponent = take(in, 1) ? ZEST_PATTERNS : (uint32_t)take(in, zest_exponent_bits(width));
-    }
-    return take(in, zest_precision_bits(width)) + 1;
-  }
-  if (!coding->floating) {
-    return zest_min(coding->maxprec, width);
-  }
-  *exponent = (uint32_t)take(in, zest_exponent_bits(width));
-  int wanted = zest_planes_wanted((int)*exponent - zest_exponent_bias(width), coding->minexp, dims);
-  return zest_planes_coded(wanted, coding->maxprec, width);
-}
 
 typedef struct block_summary {
   uint32_t exponent;
@@ -63,7 +42,7 @@ static __attribute__((noinline)) block_summary get_block_carefully(const zest_co
 
 /* Blocks that start below this bit can be read with no regard for the end of the input. */
 ZEST_INLINE uint64_t safe_bits(const zest_coding *coding, const zest_input *input) {
-  uint64_t margin = zest_block_read_bits(coding) + 8 * ZEST_READ_AHEAD_BYTES;
+  uint64_t margin = zest_block_read_bits(coding) + zest_read_ahead_bits(coding);
   return input->exact || 8 * input->size < margin ? 0 : 8 * input->size - margin;
 }
 

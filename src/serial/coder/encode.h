@@ -116,7 +116,6 @@ ZEST_INLINE uint64_t put_planes_4d(bit_writer *out, const uint8_t *string, uint6
 /* Leaves the writer at `end`, from either side. It copies five words, and then four at a time: more
  * than is needed is cheaper than a loop whose length cannot be predicted. */
 ZEST_INLINE void put_verbatim(bit_writer *out, const uint8_t *bits, uint64_t end) {
-  typedef uint64_t four_words __attribute__((vector_size(32)));
   uint64_t shift = out->bit % 64, place = out->place;
   out->words[place] = out->pending | load_word(bits) << shift;
   do {
@@ -216,6 +215,10 @@ ZEST_INLINE unsigned encode_blocks(const zest_coding *shared, zest_batch *batch,
     uint64_t ready = dims < 3 ? planes : zest_min(planes, batch->depth);
     block_header header = header_of(&coding, batch->exponent[block], batch->planes[block]);
     put(&out, header.bits, header.length);
+    if (UNLIKELY(!planes)) {
+      batch->bits[block] = pad(&out, output, start, coding.minbits);
+      continue;
+    }
     put_planes(&out, batch->strings + block * zest_block_bytes(dims, coding.width),
                batch->empty[block], ready, start + coding.maxbits, dims);
     if (UNLIKELY(ready < planes && out.bit - start < coding.maxbits)) {

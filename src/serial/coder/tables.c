@@ -15,6 +15,15 @@ static zest_1d_code encode_two_planes(unsigned known, unsigned planes) {
   return (zest_1d_code){(uint16_t)(bytes[0] | bytes[1] << 8), (uint8_t)out.bit, (uint8_t)known};
 }
 
+static void fill_group(zest_1d_groups *groups, unsigned plane, unsigned known) {
+  uint8_t byte = 0;
+  zest_plain_bits out = {&byte, 0, 8};
+  uint64_t digits[4] = {plane, plane >> 1, plane >> 2, plane >> 3};
+  zest_plain_encode_plane(&out, digits, 4, 0, known);
+  groups->bits[plane] = (uint8_t)(byte >> known << known);
+  groups->length[plane] = (uint8_t)out.bit;
+}
+
 static zest_1d_step decode_window(unsigned known, unsigned window) {
   unsigned length = 31 - __builtin_clz(window);
   unsigned budget = length < ZEST_1D_WINDOW ? length : UINT8_MAX;
@@ -36,6 +45,38 @@ static zest_1d_step decode_window(unsigned known, unsigned window) {
   return step;
 }
 
+/* Coefficient i, up to the third, becomes known in plane[i], where its bit is digit[i]. */
+static zest_1d_shape shape_of(const unsigned plane[3], const unsigned digit[3]) {
+  zest_1d_shape shape = {
+      .digits = UINT64_MAX, .starts = 1, .implied = 63, .third = (uint8_t)plane[2]};
+  for (unsigned now = 0, bit = 0; now < ZEST_1D_SHAPE_PLANES; now++) {
+    for (unsigned i = 0; i < 4 && (!i || plane[i - 1] <= now); i++) {
+      bool after_zero = i && plane[i - 1] == now && !digit[i - 1];
+      if (i < 3 && plane[i] == now && !after_zero) {
+        shape.digits ^= (uint64_t)1 << bit++;
+      }
+      if (i == 3 && after_zero) {
+        shape.implied = (uint8_t)(4 * now + i);
+      } else {
+        shape.places |= (uint64_t)1 << (4 * now + i);
+        bit++;
+      }
+    }
+    shape.starts |= (uint64_t)1 << bit;
+  }
+  return shape;
+}
+
+/* A step of 0 is a coefficient of 0, which the next follows with no test. Step n is a 1, and a test
+ * that succeeds n - 1 planes later. */
+static void fill_shapes(zest_tables *tables, unsigned second_step, unsigned third_step) {
+  unsigned second = second_step - (second_step > 0), gap = third_step - (third_step > 0);
+  for (unsigned last = 0; last < 2; last++) {
+    tables->shapes_1d[second_step][1 + (third_step > 0) + 3 * gap][last] = shape_of(
+        (unsigned[]){0, second, second + gap}, (unsigned[]){second_step > 0, third_step > 0, last});
+  }
+}
+
 static void fill_doubling(zest_tables *tables, unsigned byte) {
   for (unsigned place = 0; place < 8; place++) {
     if (byte >> place & 1) {
@@ -50,6 +91,15 @@ static void fill_tables(void) {
   zest_tables *tables = &zest_coder_tables;
   for (unsigned byte = 0; byte < 256; byte++) {
     fill_doubling(tables, byte);
+  }
+  for (unsigned plane = 0; plane < 16; plane++) {
+    fill_group(&tables->first_groups_1d, plane, 0);
+    fill_group(&tables->later_groups_1d, plane, __builtin_ctz(plane | 8) + 1);
+  }
+  for (unsigned second = 0; second <= ZEST_1D_SHAPE_PLANES; second++) {
+    for (unsigned third = 0; third <= ZEST_1D_SHAPE_PLANES; third++) {
+      fill_shapes(tables, second, third);
+    }
   }
   for (unsigned known = 0; known < ZEST_1D_STATES; known++) {
     for (unsigned planes = 0; planes < 256; planes++) {

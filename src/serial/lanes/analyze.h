@@ -113,34 +113,27 @@ ZEST_INLINE analysis convert_reversible(unsigned dims, const vector *values, vec
                     largest};
 }
 
-/* Sets the planes of lossy blocks, and returns the lanes that may break the tolerance. */
-ZEST_INLINE vector count_lossy_planes(const zest_coding *coding, unsigned dims,
-                                      const uint32_t *restrict biased, vector largest,
-                                      uint32_t *restrict planes) {
-  unsigned maxprec = coding->maxprec;
-  int minexp = coding->minexp;
-  vector suspect = {0};
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    int exponent = (int)biased[lane] - zest_exponent_bias(WIDTH);
-    unsigned count = zest_planes_coded(zest_planes_wanted(exponent, minexp, dims), maxprec, WIDTH);
-    planes[lane] = biased[lane] ? count : 0;
-  }
-  for (unsigned lane = 0; coding->check_tolerance && lane < LANES; lane++) {
-    int exponent = (int)biased[lane] - zest_exponent_bias(WIDTH);
-    int wanted = zest_planes_wanted(exponent, minexp, dims);
-    bool may_wrap = zest_may_wrap(largest[lane], WIDTH, dims);
-    if (__builtin_expect(zest_may_break_tolerance(exponent, wanted, may_wrap, dims, WIDTH), 0)) {
-      suspect[lane] = -(word)(planes[lane] != 0);
-    }
-  }
-  return suspect;
+ZEST_INLINE vector planes_to_code(const zest_coding *coding, unsigned dims, vector biased) {
+  return lossy_planes(coding, dims, biased) & (vector)(biased != 0);
 }
 
-/* Loads a vector of blocks and leaves their coefficients in `block`. */
-ZEST_INLINE analysis transform(const zest_coding *coding, unsigned dims, const zest_rows *rows,
-                               unsigned first, vector *values, vector *block) {
-  lookahead ahead = lookahead_of(rows, first, dims);
-  vector largest = load_values(rows, first, dims, values);
+/* The lanes that may break the tolerance. With no branch, the loop becomes vector code. */
+ZEST_INLINE vector find_suspects(const zest_coding *coding, unsigned dims, const analysis *found) {
+  uint32_t biased[LANES], leading[LANES], suspect[LANES];
+  store_lanes(biased, found->biased);
+  store_lanes(leading, found->largest >> (WIDTH - 32));
+  for (unsigned lane = 0; lane < LANES; lane++) {
+    int exponent = (int)biased[lane] - zest_exponent_bias(WIDTH);
+    int wanted = zest_planes_wanted(exponent, coding->minexp, dims);
+    bool may_wrap = zest_may_wrap((word)leading[lane] << (WIDTH - 32), WIDTH, dims);
+    suspect[lane] = zest_may_break_tolerance(exponent, wanted, may_wrap, dims, WIDTH);
+  }
+  return -load_lanes(suspect);
+}
+
+/* Leaves the coefficients of a vector of blocks in `block`. */
+ZEST_INLINE analysis transform(const zest_coding *coding, unsigned dims, const vector *values,
+                               vector largest, vector *block, lookahead ahead) {
   if (!zest_is_reversible(coding)) {
     return transform_lossy(coding, dims, values, largest, block, ahead);
   }
@@ -155,21 +148,18 @@ ZEST_INLINE analysis transform(const zest_coding *coding, unsigned dims, const z
 }
 
 /* Turns coefficients into the batch's strings. Only now are a reversible block's planes known. */
-ZEST_INLINE void slice(const zest_coding *coding, unsigned dims, const vector *block, vector coded,
+ZEST_INLINE void slice(const zest_coding *coding, unsigned dims, const vector *block, vector planes,
                        unsigned first, zest_batch *batch, vector *string) {
-  bool upper_half = WIDTH == 64 && !zest_is_reversible(coding) &&
-                    zest_min(deepest(batch, first, dims), batch->depth) <= 32;
+  bool upper_half = WIDTH == 64 && (batch->depth <= 32 || !any_bit(is_less(splat(32), planes)));
   vector any = dims < 3     ? slice_small(block, dims, string)
                : upper_half ? slice_large(block, dims, 32, string)
                             : slice_large(block, dims, WIDTH, string);
-  uint32_t *planes = batch->planes + first;
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    batch->empty[first + lane] = __builtin_clzll(any[lane] | 1) - (64 - WIDTH);
+  store_lanes(batch->empty + first, leading_zeros(any));
+  if (zest_is_reversible(coding)) {
+    any |= SIGN_BIT;
+    planes = lesser(planes, leading_zeros(any & -any) + 1);
   }
-  for (unsigned lane = 0; zest_is_reversible(coding) && lane < LANES; lane++) {
-    uint32_t needed = WIDTH - __builtin_ctzll(any[lane] | SIGN_BIT);
-    planes[lane] = (uint32_t)(zest_min(planes[lane], needed) & coded[lane]);
-  }
+  store_lanes(batch->planes + first, planes);
   unsigned depth = deepest(batch, first, dims);
   if (dims >= 3) {
     depth = (unsigned)zest_min(depth, batch->depth);
@@ -180,24 +170,40 @@ ZEST_INLINE void slice(const zest_coding *coding, unsigned dims, const vector *b
                 batch->strings + first * pitch);
 }
 
+/* Whether every block is a single 0 that raises no warning: zeros, or values under a tolerance. */
+ZEST_INLINE bool are_all_dropped(const zest_coding *coding, unsigned dims, vector largest) {
+  return coding->floating && !zest_is_reversible(coding) &&
+         !any_bit(planes_to_code(coding, dims, biased_exponents(largest)) | is_nonfinite(largest));
+}
+
 ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, const zest_rows *rows,
                                     unsigned first, zest_batch *batch, vector *values,
                                     vector *block) {
-  uint32_t *planes = batch->planes + first;
-  analysis found = transform(coding, dims, rows, first, values, block);
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    batch->exponent[first + lane] = (uint32_t)found.biased[lane];
-    planes[lane] = (uint32_t)zest_min(coding->maxprec, WIDTH);
+  lookahead ahead = lookahead_of(rows, first, dims);
+  vector largest = load_values(rows, first, dims, values);
+  if (dims > 1 && are_all_dropped(coding, dims, largest)) {
+    prefetch_all(ahead, dims);
+    store_lanes(batch->exponent + first, splat(0));
+    store_lanes(batch->planes + first, splat(0));
+    store_lanes(batch->empty + first, splat(WIDTH));
+    return 0;
   }
-  if (coding->floating && !zest_is_reversible(coding)) {
-    vector suspect =
-        count_lossy_planes(coding, dims, batch->exponent + first, found.largest, planes);
+  analysis found = transform(coding, dims, values, largest, block, ahead);
+  vector planes = splat(zest_min(coding->maxprec, WIDTH));
+  store_lanes(batch->exponent + first, found.biased);
+  if (zest_is_reversible(coding)) {
+    planes &= found.coded;
+  } else if (coding->floating) {
+    planes = planes_to_code(coding, dims, found.biased);
+  }
+  if (coding->check_tolerance) {
+    vector suspect = find_suspects(coding, dims, &found) & (vector)(planes != 0);
     if (any_bit(suspect) && breaks_tolerance(coding, values, block, found.biased, suspect, planes,
                                              rows->inside + first)) {
       found.warnings |= ZEST_WARNING_TOLERANCE;
     }
   }
-  slice(coding, dims, block, found.coded, first, batch, values);
+  slice(coding, dims, block, planes, first, batch, values);
   return found.warnings;
 }
 

@@ -4,12 +4,6 @@
 
 #include "serial/lanes/vector.h"
 
-#if ZEST_WIDTH == 32
-#define X86_LANES(name) X86(name##_epi32)
-#else
-#define X86_LANES(name) X86(name##_epi64)
-#endif
-
 /* Both shifts give zero for a count that is negative or too large. */
 ZEST_INLINE vector shift_up(vector bits, vector count) {
   return (vector)X86_LANES(sllv)((native)bits, (native)count);
@@ -21,14 +15,6 @@ ZEST_INLINE vector shift_down(vector bits, vector count) {
 
 ZEST_INLINE vector keep_low(vector bits, vector count) {
   return bits & ~shift_up(splat(-1), count);
-}
-
-ZEST_INLINE vector lesser(vector a, vector b) {
-  return (vector)X86(min_epi32)((native)a, (native)b);
-}
-
-ZEST_INLINE vector at_least_zero(vector count) {
-  return (vector)X86(max_epi32)((native)count, (native)splat(0));
 }
 
 /* Hidden from the compiler, which would otherwise rebuild it from an integer at every use. */
@@ -55,8 +41,17 @@ ZEST_INLINE vector multiply_pairs(vector a, vector b) {
   return (vector)X86(mullo_epi16)((native)a, (native)b);
 }
 
+ZEST_INLINE vector larger_bytes(vector a, vector b) {
+  return (vector)X86(max_epu8)((native)a, (native)b);
+}
+
+/* The sum of each pair of products. The factors are below 128. */
+ZEST_INLINE vector weigh_byte_pairs(vector bytes, vector factors) {
+  return (vector)X86(maddubs_epi16)((native)bytes, (native)factors);
+}
+
 ZEST_INLINE vector add_byte_pairs(vector bytes) {
-  return (vector)X86(maddubs_epi16)((native)bytes, (native)in_every_byte(1));
+  return weigh_byte_pairs(bytes, in_every_byte(1));
 }
 
 ZEST_INLINE vector add_halves(vector pairs) {
@@ -77,6 +72,15 @@ ZEST_INLINE vector count_lane_ones(vector bits, unsigned size) {
                        : (vector)X86(sad_epu8)((native)bytes, (native)splat(0));
 }
 
+/* For ones with only zeros above them. */
+ZEST_INLINE vector low_mask_length(vector mask) {
+#if defined(ZEST_USE_AVX512)
+  return constant(WIDTH) - leading_zeros(mask);
+#else
+  return count_lane_ones(mask, WIDTH);
+#endif
+}
+
 /* For up to 16 bits in a lane of 32. */
 ZEST_INLINE vector lane_bit_length(vector bits, unsigned size) {
   static const uint8_t lengths[16] = {0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4};
@@ -88,14 +92,10 @@ ZEST_INLINE vector lane_bit_length(vector bits, unsigned size) {
 }
 
 /* For up to 16 bits in a lane of 32: nibbles by table, which are then joined in two steps. */
-ZEST_INLINE vector double_lane_ones(vector bits, unsigned size, vector *ones) {
+ZEST_INLINE vector double_lane_ones(vector bits, vector *ones) {
   static const uint8_t doubled[16] = {0,  3,  6,  15,  12, 27,  30,  63,
                                       24, 51, 54, 111, 60, 123, 126, 255};
   static const uint8_t growth[16] = {1, 2, 2, 4, 2, 4, 4, 8, 2, 4, 4, 8, 4, 8, 8, 16};
-  if (size <= 4) {
-    *ones = count_lane_ones(bits, size);
-    return look_up(doubled, bits);
-  }
   vector bytes = (bits | bits << 8) & in_every_pair(0xff);
   vector low = bytes & in_every_pair(0xf), high = bytes >> 4 & in_every_pair(0xf);
   vector factor = (look_up(growth, low) & in_every_pair(0xff)) << 4;
@@ -147,6 +147,28 @@ typedef struct window {
 ZEST_INLINE window shift_window(window bits, vector count) {
   return (window){shift_down(bits.low, count) | shift_up(bits.high, constant(WIDTH) - count),
                   shift_down(bits.high, count)};
+}
+
+/* `count` is below 64. */
+ZEST_INLINE window raise_window(window bits, vector count) {
+  vector width = constant(WIDTH);
+  return (window){shift_up(bits.low, count), shift_up(bits.high, count) |
+                                                 shift_down(bits.low, width - count) |
+                                                 shift_up(bits.low, count - width)};
+}
+
+/* Stores each lane's two words side by side. */
+ZEST_INLINE void store_windows(void *to, window bits) {
+  native even = X86_LANES(unpacklo)((native)bits.low, (native)bits.high);
+  native odd = X86_LANES(unpackhi)((native)bits.low, (native)bits.high);
+#if defined(ZEST_USE_AVX512)
+  native places = _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11);
+  _mm512_storeu_si512(to, _mm512_permutex2var_epi64(even, places, odd));
+  _mm512_storeu_si512((native *)to + 1, _mm512_permutex2var_epi64(even, places + 4, odd));
+#else
+  _mm256_storeu_si256(to, _mm256_permute2x128_si256(even, odd, 0x20));
+  _mm256_storeu_si256((native *)to + 1, _mm256_permute2x128_si256(even, odd, 0x31));
+#endif
 }
 
 ZEST_INLINE window peek_lanes(const uint8_t *bytes, vector bit) {

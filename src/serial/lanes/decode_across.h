@@ -38,7 +38,7 @@ ZEST_INLINE vector open_plane(decoding_lanes *in, unsigned values) {
   vector wanted = -(shift_down(bits, in->known) & constant(1)), stops = marks & ~rest;
   in->rest = marks & rest & (stops - 1) & wanted;
   if (values == 64) {
-    in->length = count_lane_ones((stops ^ (stops - 1)) & wanted, 64);
+    in->length = low_mask_length((stops ^ (stops - 1)) & wanted);
   }
   return keep_low(bits, in->known);
 }
@@ -148,17 +148,15 @@ ZEST_INLINE vector start_lanes(const zest_coding *coding, unsigned dims, const b
   if (coding->floating) {
     coded &= -(bits & 1);
     biased = (bits & ((1U << header) - 1)) >> 1 & coded;
-    int fewest = zest_planes_wanted(-zest_exponent_bias(coding->width), coding->minexp, dims);
-    planes = lesser(at_least_zero(biased + (word)fewest), planes);
+    planes = lossy_planes(coding, dims, biased);
   }
   in->end = start + length + (word)input->claimed;
   in->left = at_least_zero(length + (word)input->claimed - header) & coded;
   in->known = splat(0);
   in->planes = select_bits(coded, planes, splat(coding->width));
   in->matched = ~coded & is_less(length, splat(2));
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    batch->exponent[first + lane] = (uint32_t)biased[lane];
-  }
+  store_lanes(batch->exponent + first, biased);
+  store_lanes(batch->planes + first, coded); /* a mask, until the planes are known */
   /* A block's last plane is never skipped as empty. */
   return (bits >> header | shift_up(splat(1), lesser(planes - 1, splat(20)))) & coded;
 }
@@ -233,8 +231,9 @@ ZEST_INLINE void store_decoded(const zest_coding *coding, unsigned dims, lane_st
     }
     store_strings(strings[v], stored, pitch, batch->strings + v * LANES * pitch);
   }
-  for (unsigned block = 0; block < ZEST_BATCH_BLOCKS; block++) {
-    batch->planes[block] = reached * WIDTH / zest_block_values(dims);
+  for (size_t v = 0; v * LANES < blocks; v++) {
+    uint32_t *planes = batch->planes + v * LANES;
+    store_lanes(planes, load_lanes(planes) & (reached * WIDTH / zest_block_values(dims)));
   }
 }
 

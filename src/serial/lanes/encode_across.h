@@ -1,6 +1,6 @@
 /* The plane coder with one block in each 32-bit lane, for 1D and 2D. The lanes turn each word of
- * the strings into a piece of code, cut to the budget; all that is left for each block on its own
- * is to join its pieces. */
+ * the strings into code, cut to the budget, and gather that in pieces of up to 63 bits; all that is
+ * left for each block on its own is to join its pieces. */
 #ifndef ZEST_SERIAL_LANES_ENCODE_ACROSS_H
 #define ZEST_SERIAL_LANES_ENCODE_ACROSS_H
 
@@ -8,40 +8,39 @@
 #include "serial/lanes/bitwise.h"
 #include "serial/lanes/planes.h"
 
-/* Empty planes share a piece with a header of up to 19 bits. */
-enum { MOST_WORDS = 32, MOST_PIECES = 1 + MOST_WORDS, MOST_SKIPPED = 40 };
+enum {
+  MOST_WORDS = 32,
+  MOST_PIECES = 1 + MOST_WORDS,
+  MOST_PIECE_BITS = 63,
+  MOST_SKIPPED = 40,       /* empty planes, which share a piece with a header of up to 19 bits */
+  MOST_VERBATIM_WORDS = 2, /* more are copied faster for each block on its own */
+  STEP_BITS = 16           /* of a string: one plane in 2D, and four in 1D */
+};
 
 typedef struct piece {
   uint64_t bits[ZEST_BATCH_BLOCKS];
   uint32_t length[ZEST_BATCH_BLOCKS];
 } piece;
 
+typedef struct lane_code {
+  window bits;
+  vector length;
+} lane_code;
+
 typedef struct encoding_lanes {
-  vector left;   /* bits of the budget */
-  vector planes; /* still to be coded */
-  vector known;  /* one short of all stands for all */
-  vector string[MOST_WORDS];
+  vector left;     /* bits of the budget */
+  vector uncoded;  /* bits of the string */
+  vector known;    /* one short of all stands for all */
+  lane_code open;  /* the piece that is being gathered */
+  lane_code fresh; /* from the latest word */
+  vector words[GRANULE_WORDS];
 } encoding_lanes;
 
-ZEST_INLINE vector load_lanes(const uint32_t *values) {
-  vector loaded;
-  memcpy(&loaded, values, sizeof loaded);
-  return loaded;
-}
-
-ZEST_INLINE void store_piece(piece *to, unsigned first, window bits, vector length) {
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    uint32_t halves[2] = {bits.low[lane], bits.high[lane]};
-    memcpy(&to->bits[first + lane], halves, sizeof halves);
-  }
-  memcpy(to->length + first, &length, sizeof length);
-}
-
 /* The header, followed by the planes that are empty in every block. */
-ZEST_INLINE void start_encoding(const zest_coding *coding, const zest_batch *batch, unsigned first,
-                                unsigned empty, encoding_lanes *lanes, piece *header) {
+ZEST_INLINE void start_encoding(const zest_coding *coding, unsigned values, const zest_batch *batch,
+                                unsigned first, unsigned empty, encoding_lanes *lanes) {
   uint32_t bits[LANES], lengths[LANES];
-  for (unsigned lane = 0; lane < LANES; lane++) {
+  for (size_t lane = 0; lane < LANES; lane++) {
     block_header made =
         header_of(coding, batch->exponent[first + lane], batch->planes[first + lane]);
     bits[lane] = made.bits;
@@ -49,39 +48,118 @@ ZEST_INLINE void start_encoding(const zest_coding *coding, const zest_batch *bat
   }
   vector planes = load_lanes(batch->planes + first), skipped = lesser(planes, splat(empty));
   vector length = lesser(load_lanes(lengths) + skipped, splat(coding->maxbits));
-  store_piece(header, first, (window){load_lanes(bits), {0}}, length);
+  lanes->open = (lane_code){{load_lanes(bits), {0}}, length};
   lanes->left = coding->maxbits - length;
-  lanes->planes = planes - skipped;
+  lanes->uncoded = (planes - skipped) * values;
   lanes->known = splat(0);
 }
 
-ZEST_INLINE vector encode_plane(vector plane, unsigned values, vector *known, vector *length) {
-  vector rest = shift_down(plane, *known), ones, last = plane >> (values - 1);
-  vector doubled = double_lane_ones(rest, values, &ones);
+ZEST_INLINE vector encode_plane_2d(vector plane, vector *known, vector *length) {
+  vector rest = shift_down(plane, *known), ones, last = plane >> 15;
+  vector doubled = double_lane_ones(rest, &ones);
   vector code = keep_low(plane, *known) | shift_up(doubled + doubled + 1, *known);
-  *known += lane_bit_length(rest, values) - last;
+  *known += lane_bit_length(rest, 16) - last;
   *length = *known + ones + 1 - last;
   return keep_low(code, *known + ones);
 }
 
-/* Codes planes [from, to) of a word. Those that a block lacks are coded as empty and taken back. */
-ZEST_INLINE void encode_word(encoding_lanes *lanes, unsigned values, unsigned place, unsigned from,
-                             unsigned to, piece *out, unsigned first) {
-  vector planes = lesser(lanes->planes, splat(to - from)), known = lanes->known, total = {0};
-  vector bits = keep_low(lanes->string[place] >> from * values, planes * values);
+/* Four planes, each in a byte. What is known before each is a running maximum, so they need not
+ * wait for each other. An index with its top bit set looks up 0. */
+ZEST_INLINE vector encode_planes_1d(vector nibbles, vector *known, vector *length) {
+  static const uint8_t reaches[16] = {0, 1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3};
+  static const uint8_t known_masks[16] = {0, 0x81, 0x83, 0x87}, last_known[16] = {0x80, 1, 2, 4};
+  static const uint8_t powers[16] = {1, 2, 4, 8, 16, 32, 64, 128};
+  const zest_1d_groups *first = &zest_coder_tables.first_groups_1d;
+  const zest_1d_groups *later = &zest_coder_tables.later_groups_1d;
+  vector pairs = (nibbles | nibbles << 8) & in_every_pair(0xff);
+  vector planes = (pairs | pairs << 4) & in_every_byte(0xf), reach = look_up(reaches, planes);
+  vector before = reach << 8 | *known;
+  before = larger_bytes(before, before << 8);
+  before = larger_bytes(before, before << 16);
+  *known = larger_bytes(before, reach) >> 24;
+
+  vector mask = look_up(known_masks, before);
+  vector if_first = planes | mask, if_later = (planes & ~mask) | look_up(last_known, before);
+  vector codes = (planes & mask) | look_up(first->bits, if_first) | look_up(later->bits, if_later);
+  vector lengths = look_up(first->length, if_first) | look_up(later->length, if_later);
+  vector halves = weigh_byte_pairs(look_up(powers, lengths << 8 & in_every_pair(0xff00)), codes);
+  lengths = add_byte_pairs(lengths);
+  *length = add_halves(lengths);
+  return (halves & constant(0xffff)) | shift_up(halves >> 16, lengths & constant(0xffff));
+}
+
+/* Codes a word from bit `from` on. Planes that a block lacks are coded as empty and taken back. */
+ZEST_INLINE void encode_word(encoding_lanes *lanes, unsigned dims, vector string, unsigned from) {
+  vector taken = lesser(lanes->uncoded, splat(WIDTH - from)), known = lanes->known, total = {0};
+  vector bits = keep_low(string >> from, taken);
   window code = {{0}, {0}};
-  ROLLED for (unsigned plane = from; plane < to; plane++, bits >>= values) {
-    vector length, part = encode_plane(bits & ((1U << values) - 1), values, &known, &length);
+  ROLLED for (unsigned bit = from; bit < WIDTH; bit += STEP_BITS, bits >>= STEP_BITS) {
+    vector length, step = bits & constant(0xffff);
+    vector part = dims == 1 ? encode_planes_1d(step, &known, &length)
+                            : encode_plane_2d(step, &known, &length);
     code.low |= shift_up(part, total);
-    code.high = shift_down(part, WIDTH - total); /* only a word's last plane reaches this far */
+    code.high = shift_down(part, WIDTH - total); /* only a word's last step reaches this far */
     total += length;
   }
-  total = lesser(total - multiply_pairs(to - from - planes, known + 1), lanes->left);
+  total =
+      lesser(total - multiply_pairs((WIDTH - from - taken) >> 2 * dims, known + 1), lanes->left);
   code = (window){keep_low(code.low, total), keep_low(code.high, at_least_zero(total - WIDTH))};
-  store_piece(out, first, code, total);
+  lanes->fresh = (lane_code){code, total};
   lanes->left -= total;
-  lanes->planes -= planes;
+  lanes->uncoded -= taken;
   lanes->known = known;
+}
+
+ZEST_INLINE void copy_word(encoding_lanes *lanes, vector string) {
+  vector taken = lesser(lesser(lanes->uncoded, lanes->left), splat(WIDTH));
+  lanes->fresh = (lane_code){{keep_low(string, taken), {0}}, taken};
+  lanes->left -= taken;
+  lanes->uncoded -= taken;
+}
+
+ZEST_INLINE void close_piece(const encoding_lanes *lanes, size_t vectors, piece *to) {
+  for (size_t v = 0; v < vectors; v++) {
+    store_windows(to->bits + v * LANES, lanes[v].open.bits);
+    store_lanes(to->length + v * LANES, lanes[v].open.length);
+  }
+}
+
+/* Adds the fresh code to the open piece, or to a new one unless it fits in every lane. Returns the
+ * piece that is then open. */
+ZEST_INLINE piece *gather_code(encoding_lanes *lanes, size_t vectors, piece *open) {
+  vector lengths = {0};
+  for (size_t v = 0; v < vectors; v++) {
+    lengths |= lanes[v].open.length + lanes[v].fresh.length;
+  }
+  if (any_bit(lengths & ~(word)MOST_PIECE_BITS)) {
+    close_piece(lanes, vectors, open);
+    for (size_t v = 0; v < vectors; v++) {
+      lanes[v].open = lanes[v].fresh;
+    }
+    return open + 1;
+  }
+  for (size_t v = 0; v < vectors; v++) {
+    lane_code *code = &lanes[v].open;
+    window raised = raise_window(lanes[v].fresh.bits, code->length);
+    *code = (lane_code){{code->bits.low | raised.low, code->bits.high | raised.high},
+                        code->length + lanes[v].fresh.length};
+  }
+  return open;
+}
+
+/* For blocks that need no padding, of a constant number of pieces. */
+ZEST_INLINE void join_short_blocks(unsigned blocks, const piece *pieces, unsigned count,
+                                   uint32_t *restrict lengths, zest_output *output) {
+  bit_writer out = resume(output);
+  make_room(&out, output, 1);
+  for (size_t block = 0; block < blocks; block++) {
+    uint64_t start = out.bit;
+    UNROLLED for (unsigned next = 0; next < count; next++) {
+      put(&out, pieces[next].bits[block], pieces[next].length[block]);
+    }
+    lengths[block] = (uint32_t)(out.bit - start);
+  }
+  suspend(&out, output);
 }
 
 ZEST_INLINE void join_pieces(const zest_coding *coding, zest_batch *batch, unsigned blocks,
@@ -104,47 +182,83 @@ ZEST_INLINE void join_pieces(const zest_coding *coding, zest_batch *batch, unsig
   suspend(&out, output);
 }
 
+/* Writes the pieces, and the strings from word `place` on as they are. */
+ZEST_INLINE void finish_encoding(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+                                 const encoding_lanes *lanes, const piece *pieces, unsigned count,
+                                 unsigned place, zest_output *output) {
+  uint32_t verbatim_bits[ZEST_BATCH_BLOCKS];
+  vector verbatim = {0}, padded = {0};
+  for (size_t v = 0; v * LANES < blocks; v++) {
+    vector bits = lesser(lanes[v].left, lanes[v].uncoded);
+    store_lanes(verbatim_bits + v * LANES, bits);
+    verbatim |= bits;
+    padded |= is_less(coding->maxbits - lanes[v].left, splat(coding->minbits));
+  }
+  switch (any_bit(verbatim | padded) ? 0 : count) {
+  case 1:
+    join_short_blocks(blocks, pieces, 1, batch->bits, output);
+    break;
+  case 2:
+    join_short_blocks(blocks, pieces, 2, batch->bits, output);
+    break;
+  default:
+    join_pieces(coding, batch, blocks, pieces, count,
+                any_bit(verbatim) ? batch->strings + place * sizeof(word) : NULL, verbatim_bits,
+                output);
+  }
+}
+
+/* The planes, in whole steps, that no block has a 1 in. */
+ZEST_INLINE unsigned empty_in_all(const zest_batch *batch, unsigned blocks, unsigned values) {
+  unsigned planes = MOST_SKIPPED;
+  for (size_t block = 0; block < blocks; block++) {
+    planes = planes < batch->empty[block] ? planes : batch->empty[block];
+  }
+  return planes & -(STEP_BITS / values);
+}
+
 ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_batch *batch,
                               unsigned blocks, zest_output *output) {
   const zest_coding coding = *shared;
-  unsigned values = zest_block_values(dims), word_planes = WIDTH / values, plane = MOST_SKIPPED,
-           count = 1;
-  unsigned vectors = (blocks + LANES - 1) / LANES, words = coding.width / word_planes;
-  size_t pitch = zest_block_bytes(dims, coding.width);
+  unsigned values = zest_block_values(dims), empty = empty_in_all(batch, blocks, values);
+  size_t vectors = (blocks + LANES - 1) / LANES, pitch = zest_block_bytes(dims, coding.width);
   encoding_lanes lanes[ZEST_BATCH_BLOCKS / LANES];
-  piece pieces[MOST_PIECES];
-  for (unsigned block = 0; block < blocks; block++) {
-    plane = plane < batch->empty[block] ? plane : batch->empty[block];
-  }
+  piece pieces[MOST_PIECES], *open = pieces;
   clear_spare_lanes(batch, blocks);
-  for (unsigned v = 0; v < vectors; v++) {
-    start_encoding(&coding, batch, v * LANES, plane, &lanes[v], pieces);
+  for (size_t v = 0; v < vectors; v++) {
+    start_encoding(&coding, values, batch, v * LANES, empty, &lanes[v]);
   }
-  unsigned place = plane / word_planes, loaded = place / GRANULE_WORDS * GRANULE_WORDS;
-  vector unknown = splat(1), unfinished = {0};
-  for (; place < words && any_bit(unknown); place++, count++, plane = 0) {
-    unknown = unfinished = splat(0);
-    for (unsigned v = 0; v < vectors; v++) {
-      encoding_lanes *these = &lanes[v];
-      if (place >= loaded) {
-        load_strings(batch->strings + v * LANES * pitch + loaded * sizeof(word), GRANULE_WORDS,
-                     pitch, these->string + loaded);
-      }
-      encode_word(these, values, place, plane % word_planes, word_planes, &pieces[count],
-                  v * LANES);
-      unfinished |= lesser(these->left, these->planes);
-      unknown |= lesser(lesser(these->left, these->planes), values - 1 - these->known);
+  unsigned start = empty * values / WIDTH, place = start;
+  for (;; place++) {
+    vector unfinished = {0}, unknown = {0}, long_rest = {0};
+    for (size_t v = 0; v < vectors; v++) {
+      vector rest = lesser(lanes[v].left, lanes[v].uncoded);
+      unfinished |= rest;
+      unknown |= lesser(rest, values - 1 - lanes[v].known);
+      long_rest |= is_less(splat(MOST_VERBATIM_WORDS * WIDTH), rest);
     }
-    loaded += place >= loaded ? GRANULE_WORDS : 0;
+    bool coded = any_bit(unknown);
+    if (!coded && (any_bit(long_rest) || !any_bit(unfinished))) {
+      break;
+    }
+    unsigned within = place % GRANULE_WORDS;
+    for (size_t v = 0; (place == start || !within) && v < vectors; v++) {
+      load_strings(batch->strings + v * LANES * pitch + (place - within) * sizeof(word),
+                   GRANULE_WORDS, pitch, lanes[v].words);
+    }
+    for (size_t v = 0; v < vectors; v++) {
+      if (coded) {
+        encode_word(&lanes[v], dims, lanes[v].words[within],
+                    place == start ? empty * values % WIDTH : 0);
+      } else {
+        copy_word(&lanes[v], lanes[v].words[within]);
+      }
+    }
+    open = gather_code(lanes, vectors, open);
   }
-  uint32_t verbatim_bits[ZEST_BATCH_BLOCKS];
-  for (unsigned v = 0; v < vectors; v++) {
-    vector bits = lesser(lanes[v].left, lanes[v].planes * values);
-    memcpy(verbatim_bits + v * LANES, &bits, sizeof bits);
-  }
-  join_pieces(&coding, batch, blocks, pieces, count,
-              any_bit(unfinished) ? batch->strings + place * sizeof(word) : NULL, verbatim_bits,
-              output);
+  close_piece(lanes, vectors, open);
+  finish_encoding(&coding, batch, blocks, lanes, pieces, (unsigned)(open - pieces) + 1, place,
+                  output);
 }
 
 #endif

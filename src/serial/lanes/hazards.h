@@ -41,12 +41,9 @@ static void fill_missing(const zest_coding *coding, const vector *values, vector
 /* Decodes the coefficients as they will be coded, and judges the `suspect` lanes. */
 static bool breaks_tolerance(const zest_coding *coding, const vector *values,
                              const vector *coefficients, vector biased, vector suspect,
-                             const uint32_t *planes, const uint16_t *inside) {
+                             vector planes, const uint16_t *inside) {
   unsigned count = zest_block_values(coding->dims);
-  vector block[MAX_VALUES], kept;
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    kept[lane] = planes[lane] ? (word)-1 << (WIDTH - planes[lane]) : 0;
-  }
+  vector block[MAX_VALUES], kept = top_bits(planes);
   for (unsigned i = 0; i < count; i++) {
     vector digits = ZEST_TO_NEGABINARY(coefficients[i], NEGABINARY_MASK) & kept;
     block[i] = ZEST_FROM_NEGABINARY(digits, NEGABINARY_MASK);

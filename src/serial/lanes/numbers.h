@@ -28,6 +28,13 @@ ZEST_INLINE vector biased_exponents(vector magnitude) {
   return (magnitude >> zest_fraction_bits(WIDTH)) - (vector)(magnitude != 0);
 }
 
+/* The planes of lossy floating-point blocks that are coded. */
+ZEST_INLINE vector lossy_planes(const zest_coding *coding, unsigned dims, vector biased) {
+  int fewest = zest_planes_wanted(-zest_exponent_bias(coding->width), coding->minexp, dims);
+  return lesser(at_least_zero(biased + (word)fewest),
+                splat(zest_min(coding->maxprec, coding->width)));
+}
+
 /* The factor between values and integers, as two that are both normal numbers. Only tiny blocks
  * need two; `outer` is 1 for the others, and for blocks of zeros on the way in. */
 typedef struct scale {
@@ -91,6 +98,13 @@ ZEST_INLINE void prefetch_share(lookahead ahead, unsigned dims, unsigned axis, s
     if (dims >= 3 && 2 * line % 3 == axis) {
       __builtin_prefetch((const void *)(ahead.corner + ahead.offsets[row] + 64 * line));
     }
+  }
+}
+
+/* For a vector that needs no lifting. */
+ZEST_INLINE void prefetch_all(lookahead ahead, unsigned dims) {
+  ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
+    UNROLLED for (unsigned axis = 0; axis < 3; axis++) { prefetch_share(ahead, dims, axis, row); }
   }
 }
 

@@ -55,8 +55,9 @@ ZEST_INLINE vector slice_small(const vector *block, unsigned dims, vector *strin
   return any;
 }
 
-ZEST_INLINE void join_small(const vector *string, unsigned dims, vector *block) {
-  vector words[16];
+/* The string may go on with other bits after its planes. */
+ZEST_INLINE void join_small(const vector *string, unsigned dims, vector planes, vector *block) {
+  vector words[16], kept = top_bits(planes);
   UNROLLED for (unsigned i = 0; i < zest_block_values(dims); i++) {
     words[packed_word(i, dims)] = string[i];
   }
@@ -64,7 +65,7 @@ ZEST_INLINE void join_small(const vector *string, unsigned dims, vector *block) 
     pack_stage(words, dims, WIDTH_LOG - 1 - stage);
   }
   UNROLLED for (unsigned i = 0; i < zest_block_values(dims); i++) {
-    store_digits(block, dims, i, words[i]);
+    store_digits(block, dims, i, words[i] & kept);
   }
 }
 

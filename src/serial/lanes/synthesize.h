@@ -35,6 +35,17 @@ ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool f
   }
 }
 
+/* Blocks with no planes are zeros in every type and mode. */
+ZEST_INLINE void store_zeros(unsigned dims, const zest_rows *rows, unsigned first) {
+  const uintptr_t *offsets = rows->offsets[first];
+  prefetch_all(lookahead_of(rows, first, dims), dims);
+  ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
+    UNROLLED for (size_t lane = 0; lane < LANES; lane++) {
+      memset((void *)(rows->corner[first + lane] + offsets[row]), 0, 4 * sizeof(word));
+    }
+  }
+}
+
 ZEST_INLINE void synthesize_batch(const zest_coding *coding, unsigned dims, zest_batch *batch,
                                   unsigned blocks, const zest_rows *rows) {
   size_t pitch = zest_block_bytes(dims, WIDTH);
@@ -42,15 +53,17 @@ ZEST_INLINE void synthesize_batch(const zest_coding *coding, unsigned dims, zest
   vector string[MAX_VALUES], block[MAX_VALUES];
   clear_spare_lanes(batch, blocks);
   for (unsigned first = 0; first < blocks; first += LANES) {
-    unsigned depth = deepest(batch, first, dims);
-    vector biased;
-    for (unsigned lane = 0; lane < LANES; lane++) {
-      biased[lane] = batch->exponent[first + lane];
+    vector planes = load_lanes(batch->planes + first);
+    if (dims > 1 && !any_bit(planes)) {
+      store_zeros(dims, rows, first);
+      continue;
     }
+    unsigned depth = deepest(batch, first, dims);
+    vector biased = load_lanes(batch->exponent + first);
     load_strings(batch->strings + first * pitch, depth * zest_block_values(dims) / WIDTH, pitch,
                  string);
     if (dims < 3) {
-      join_small(string, dims, block);
+      join_small(string, dims, planes, block);
     } else {
       transpose_bits(string, dims, depth);
       if (WIDTH == 64 && depth <= 32) {

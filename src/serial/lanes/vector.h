@@ -28,10 +28,12 @@ typedef __m256i native;
 typedef uint32_t word;
 typedef int32_t signed_word;
 typedef float real;
+#define X86_LANES(name) X86(name##_epi32)
 #else
 typedef uint64_t word;
 typedef int64_t signed_word;
 typedef double real;
+#define X86_LANES(name) X86(name##_epi64)
 #endif
 
 typedef word vector __attribute__((vector_size(VECTOR_BYTES)));
@@ -103,6 +105,77 @@ ZEST_INLINE vector larger_magnitude(vector a, vector b) {
   typedef uint32_t halves __attribute__((vector_size(VECTOR_BYTES)));
   return select_bits((vector)((halves)a > (halves)b), a, b);
 #endif
+}
+
+/* For small signed numbers. */
+ZEST_INLINE vector lesser(vector a, vector b) {
+#if defined(X86)
+  return (vector)X86(min_epi32)((native)a, (native)b);
+#else
+  return select_bits(is_less(a, b), a, b);
+#endif
+}
+
+ZEST_INLINE vector at_least_zero(vector count) {
+#if defined(X86)
+  return (vector)X86(max_epi32)((native)count, (native)splat(0));
+#else
+  return count & ~is_less(count, splat(0));
+#endif
+}
+
+/* Masks of `count` bits, from 0 to WIDTH. */
+ZEST_INLINE vector top_bits(vector count) {
+#if defined(X86)
+  return ~(vector)X86_LANES(srlv)((native)splat(-1), (native)count);
+#else
+  return ~(splat(-1) >> count / 2 >> (count - count / 2));
+#endif
+}
+
+/* WIDTH for a lane of zeros. AVX2 reads it from the exponent of each 32 bits as a float. */
+ZEST_INLINE vector leading_zeros(vector bits) {
+#if defined(ZEST_USE_AVX512)
+  return (vector)X86_LANES(lzcnt)((native)bits);
+#elif defined(ZEST_USE_AVX2)
+  native unrounded = _mm256_andnot_si256(_mm256_srli_epi32((native)bits, 1), (native)bits);
+  native exponent = _mm256_srli_epi32((native)_mm256_cvtepi32_ps(unrounded), 23);
+  vector zeros = (vector)_mm256_min_epi32(_mm256_subs_epu16(_mm256_set1_epi32(158), exponent),
+                                          _mm256_set1_epi32(32));
+  vector high = zeros >> (WIDTH - 32);
+  return WIDTH == 32 ? zeros : high + (zeros & 0xffffffff & (vector)(high == 32));
+#else
+  vector zeros;
+  for (unsigned lane = 0; lane < LANES; lane++) {
+    zeros[lane] = bits[lane] ? __builtin_clzll(bits[lane]) - (64 - WIDTH) : WIDTH;
+  }
+  return zeros;
+#endif
+}
+
+/* A batch keeps 32 bits for each block, whatever the width of the lanes. */
+typedef uint32_t narrow_vector __attribute__((vector_size(4 * LANES)));
+
+ZEST_INLINE vector load_lanes(const uint32_t *numbers) {
+  narrow_vector loaded;
+  memcpy(&loaded, numbers, sizeof loaded);
+#if defined(ZEST_USE_AVX512) && ZEST_WIDTH == 64 /* GCC widens in two halves */
+  return (vector)_mm512_cvtepu32_epi64((__m256i)loaded);
+#elif defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
+  return (vector)_mm256_cvtepu32_epi64((__m128i)loaded);
+#else
+  return __builtin_convertvector(loaded, vector);
+#endif
+}
+
+ZEST_INLINE void store_lanes(uint32_t *numbers, vector all) {
+#if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64 /* GCC takes five shuffles */
+  __m128i narrowed = _mm256_castsi256_si128(
+      _mm256_permutevar8x32_epi32((native)all, _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6)));
+#else
+  narrow_vector narrowed = __builtin_convertvector(all, narrow_vector);
+#endif
+  memcpy(numbers, &narrowed, sizeof narrowed);
 }
 
 /* AVX2 cannot convert between doubles and 64-bit integers. Adding a large constant leaves a known
