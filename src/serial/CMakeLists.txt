@@ -44,7 +44,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   zest_add_lanes(neon ZEST_USE_NEON "")
 endif()
 
-add_library(zest_serial OBJECT backend.c cursor.c ranges.c reader.c scan.c)
+add_library(zest_serial OBJECT backend.c cursor.c entries.c ranges.c reader.c scan.c)
 add_library(zest_single_block STATIC single_block.c)
 # Packing a line's scalars into vectors goes through memory, and stalls on the way back.
 target_compile_options(zest_single_block PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)

@@ -63,8 +63,8 @@ static void mark_end(zest_cursor *cursor, unsigned block, uint64_t place) {
 }
 
 /* The blocks lie in one row. */
-static void add_run(zest_cursor *cursor, unsigned count) {
-  uintptr_t corner = corner_at(cursor, cursor->place), step = 4 * cursor->step[0];
+ZEST_INLINE void add_run(zest_cursor *cursor, unsigned count, unsigned shift) {
+  uintptr_t corner = corner_at(cursor, cursor->place), step = 4 * cursor->step[0] << shift;
   unsigned inside = ZEST_WHOLE_BLOCK, first = cursor->count;
 
   for (unsigned axis = 1; axis < cursor->dims; axis++) {
@@ -79,18 +79,34 @@ static void add_run(zest_cursor *cursor, unsigned count) {
   if (inside != ZEST_WHOLE_BLOCK) {
     cursor->ragged |= (uint32_t)(((uint64_t)1 << count) - 1) << first;
   }
-  mark_end(cursor, first, cursor->place[0]);
-  mark_end(cursor, first + count - 1, cursor->place[0] + count - 1);
+  uint64_t last = cursor->place[0] + ((uint64_t)(count - 1) << shift);
+  if (!cursor->place[0]) {
+    mark_end(cursor, first, 0);
+  }
+  if (last + 1 == cursor->blocks[0]) {
+    mark_end(cursor, first + count - 1, last);
+  }
   cursor->count += count;
-  move_on(cursor, cursor->place, count);
+  move_on(cursor, cursor->place, (uint64_t)count << shift);
 }
 
-void zest_cursor_add(zest_cursor *cursor, unsigned count) {
+ZEST_INLINE void add_runs(zest_cursor *cursor, unsigned count, unsigned shift) {
   while (count) {
-    unsigned run = (unsigned)zest_min(count, zest_cursor_row_left(cursor));
-    add_run(cursor, run);
+    unsigned run = (unsigned)zest_min(count, zest_shift_up(zest_cursor_row_left(cursor), shift));
+    add_run(cursor, run, shift);
     count -= run;
   }
+}
+
+void zest_cursor_add(zest_cursor *cursor, unsigned count) { add_runs(cursor, count, 0); }
+
+void zest_cursor_add_spaced(zest_cursor *cursor, unsigned count, unsigned shift) {
+  add_runs(cursor, count, shift);
+}
+
+void zest_cursor_return(zest_cursor *cursor, const zest_cursor_mark *mark, uint64_t blocks) {
+  memcpy(cursor->place, mark->place, sizeof cursor->place);
+  move_on(cursor, cursor->place, blocks);
 }
 
 static bool rows_are_contiguous(const zest_cursor *cursor) {
@@ -107,22 +123,32 @@ static bool any_is_copied(const zest_cursor *cursor) {
   return !rows_are_contiguous(cursor) || cursor->ragged || cursor->count & (cursor->lanes - 1);
 }
 
-void zest_cursor_prepare(zest_cursor *cursor) {
+static __attribute__((noinline)) void point_at_copies(zest_cursor *cursor) {
   size_t pitch = zest_block_bytes(cursor->dims, 8 * cursor->value_bytes);
-  bool any = any_is_copied(cursor);
   for (unsigned first = 0; first < cursor->count; first += cursor->lanes) {
-    bool copied = any && is_copied(cursor, first);
-    if (cursor->dims >= 3) {
-      cursor->rows.ahead[first] = corner_at(cursor, cursor->ahead);
-      move_on(cursor, cursor->ahead, cursor->lanes);
+    if (!is_copied(cursor, first)) {
+      continue;
     }
-    cursor->rows.offsets[first] = copied ? cursor->copy_offsets : cursor->view_offsets;
-    for (unsigned block = first; copied && block < first + cursor->lanes; block++) {
+    cursor->rows.offsets[first] = cursor->copy_offsets;
+    for (unsigned block = first; block < first + cursor->lanes; block++) {
       if (block < cursor->count) {
         cursor->origin[block] = cursor->rows.corner[block];
       }
       cursor->rows.corner[block] = (uintptr_t)(cursor->copies + block * pitch);
     }
+  }
+}
+
+void zest_cursor_prepare(zest_cursor *cursor) {
+  for (unsigned first = 0; first < cursor->count; first += cursor->lanes) {
+    cursor->rows.offsets[first] = cursor->view_offsets;
+    if (cursor->dims >= 3) {
+      cursor->rows.ahead[first] = corner_at(cursor, cursor->ahead);
+      move_on(cursor, cursor->ahead, cursor->lanes);
+    }
+  }
+  if (any_is_copied(cursor)) {
+    point_at_copies(cursor);
   }
 }
 

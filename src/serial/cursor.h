@@ -45,8 +45,21 @@ static inline uint64_t zest_cursor_row_left(const zest_cursor *cursor) {
   return cursor->blocks[0] - cursor->place[0];
 }
 
-/* Adds the next blocks to the batch. */
+/* Adds the next blocks to the batch, or only the first of every 2^shift. */
 void zest_cursor_add(zest_cursor *cursor, unsigned count);
+void zest_cursor_add_spaced(zest_cursor *cursor, unsigned count, unsigned shift);
+
+typedef struct zest_cursor_mark {
+  uint64_t place[4];
+} zest_cursor_mark;
+
+static inline zest_cursor_mark zest_cursor_here(const zest_cursor *cursor) {
+  return (zest_cursor_mark){
+      {cursor->place[0], cursor->place[1], cursor->place[2], cursor->place[3]}};
+}
+
+/* Goes to the block that is `blocks` after the mark. */
+void zest_cursor_return(zest_cursor *cursor, const zest_cursor_mark *mark, uint64_t blocks);
 
 /* Makes the batch's rows ready for reading, completing blocks that overhang. */
 void zest_cursor_gather(zest_cursor *cursor);

@@ -73,16 +73,23 @@ typedef struct zest_coder {
   void (*measure)(const zest_coding *coding, zest_input *input, uint32_t *bits, unsigned count);
 } zest_coder;
 
+/* What an index or a walk says about a batch of blocks. Bits count from the input's position. */
+typedef struct zest_claims {
+  uint32_t start[ZEST_BATCH_BLOCKS];
+  uint32_t room[ZEST_BATCH_BLOCKS]; /* the most bits that each can have */
+  uint32_t end;                     /* of the last one's room */
+} zest_claims;
+
 /* Where it is faster, a plane coder that takes a batch's first `blocks` blocks across the lanes. */
 typedef struct zest_lane_coder {
   void (*encode)(const zest_coding *coding, zest_batch *batch, unsigned blocks,
                  zest_output *output);
-  /* Only for lossy blocks, with ZEST_READ_AHEAD_BYTES after them. At variable rate, only in 3D with
-   * no budget or padding, and the batch's `bits` are claims, each at least 1. It returns false,
-   * leaving the batch to the other coder, if a claim is wrong or planes are limited at fixed rate.
+  /* Only for lossy blocks, with ZEST_READ_AHEAD_BYTES after them. At fixed rate there are no
+   * claims, and it returns false, leaving the batch to the other coder, if planes are limited.
+   * Otherwise lengths must be free, and a block that it cannot read gets one that passes its room.
    */
-  bool (*decode)(const zest_coding *coding, const zest_input *input, zest_batch *batch,
-                 unsigned blocks);
+  bool (*decode)(const zest_coding *coding, const zest_input *input, const zest_claims *claims,
+                 zest_batch *batch, unsigned blocks);
 } zest_lane_coder;
 
 /* Fewer blocks than this are not worth it. */

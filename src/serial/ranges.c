@@ -1,11 +1,18 @@
 #include "serial/ranges.h"
 
-#include "serial/cursor.h"
+#include "serial/entries.h"
 
 static void add_lengths(const zest_unit_lengths *lengths, unsigned dims, uint64_t first,
                         const uint32_t *bits, unsigned count) {
-  for (unsigned i = 0; lengths->bits && i < count; i++) {
-    lengths->bits[(lengths->phase + first + i) >> zest_unit_shift(dims)] += bits[i];
+  unsigned shift = zest_unit_shift(dims);
+  uint64_t block = lengths->phase + first, end = block + count;
+  while (lengths->bits && block < end) {
+    uint64_t unit = block >> shift;
+    uint32_t sum = 0;
+    for (uint64_t stop = zest_min((unit + 1) << shift, end); block < stop; block++) {
+      sum += *bits++;
+    }
+    lengths->bits[unit] += sum;
   }
 }
 
@@ -78,8 +85,9 @@ static uint64_t field_block(const zest_decode_job *job, const zest_cursor *curso
 }
 
 /* Reads `count` blocks, a row at a time if the box leaves gaps between rows. */
-static zest_status fill_batch(const zest_decode_job *job, zest_reader *reader, zest_cursor *cursor,
-                              zest_batch *batch, unsigned count, bool gaps) {
+static zest_status decode_batch(const zest_decode_job *job, const zest_lanes *lanes,
+                                zest_reader *reader, zest_cursor *cursor, zest_batch *batch,
+                                unsigned count, bool gaps) {
   zest_status status = ZEST_OK;
   zest_cursor_clear(cursor);
   while (cursor->count < count && !status) {
@@ -88,6 +96,11 @@ static zest_status fill_batch(const zest_decode_job *job, zest_reader *reader, z
     status = zest_reader_seek(reader, field_block(job, cursor));
     status = status ? status : zest_reader_decode(reader, batch, first, first + run);
     zest_cursor_add(cursor, run);
+  }
+  if (!status) {
+    zest_cursor_prepare(cursor);
+    lanes->synthesize(&job->coding, batch, count, &cursor->rows);
+    zest_cursor_scatter(cursor);
   }
   return status;
 }
@@ -100,16 +113,24 @@ zest_status zest_decode_range(const zest_engine *engine, const zest_decode_job *
   zest_cursor cursor;
   zest_batch batch;
   zest_cursor_open(&cursor, coding, &job->view, job->origin, lanes->count, first);
-  while (first < end) {
-    unsigned count = (unsigned)zest_min(end - first, zest_batch_capacity(coding));
-    zest_status status = fill_batch(job, reader, &cursor, &batch, count, gaps);
+  /* In 3D an entry of several blocks has short ones, for which the lanes are no faster. */
+  uint64_t next_try = reader->index && !gaps && coding->dims <= 2 ? first : end;
+  for (uint64_t done = 0; first < end; first += done) {
+    zest_status status = ZEST_OK;
+    done = 0;
+    if (first >= next_try) {
+      status = zest_reader_seek(reader, first);
+      status =
+          status ? status : zest_decode_entries(lanes, reader, &cursor, &batch, end - first, &done);
+      next_try = first + (done ? done : (uint64_t)ZEST_BATCH_BLOCKS << reader->index->entry_shift);
+    }
+    if (!status && !done) {
+      done = zest_min(end - first, zest_batch_capacity(coding));
+      status = decode_batch(job, lanes, reader, &cursor, &batch, (unsigned)done, gaps);
+    }
     if (status) {
       return status;
     }
-    zest_cursor_prepare(&cursor);
-    lanes->synthesize(coding, &batch, count, &cursor.rows);
-    zest_cursor_scatter(&cursor);
-    first += count;
   }
   return zest_reader_finish(reader);
 }

@@ -1,5 +1,7 @@
 #include "serial/reader.h"
 
+#include <string.h>
+
 #define NOWHERE UINT64_MAX
 
 /* An overstated size may be anything, and bits must not overflow. */
@@ -10,7 +12,7 @@ static bool suits_lanes(const zest_coding *coding) {
     return false;
   }
   return zest_is_fixed_rate(coding) ? coding->maxprec >= coding->width
-                                    : coding->dims == 3 && zest_has_free_lengths(coding);
+                                    : zest_has_free_lengths(coding);
 }
 
 void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest_coding *coding,
@@ -96,12 +98,13 @@ static zest_status advance(zest_reader *reader, uint64_t bit, const uint32_t *bi
   uint64_t block = reader->block, end = 8 * (reader->source->offset + reader->input.size);
   reader->block += count;
   reader->walked = reader->walked ? reader->walked + count : NULL;
-  for (unsigned i = 0; reader->index && i < count; i++) {
+  while (reader->index && block < reader->block) {
     unsigned shift = reader->index->entry_shift;
-    bit += bits[i];
-    block++;
-    if (bit <= end && (block >> shift << shift == block || block == reader->blocks) &&
-        !entry_ends_at(reader, zest_shift_up(block, shift), bit)) {
+    uint64_t entry = block >> shift, entry_end = zest_min((entry + 1) << shift, reader->blocks);
+    for (uint64_t stop = zest_min(entry_end, reader->block); block < stop; block++) {
+      bit += *bits++;
+    }
+    if (bit <= end && block == entry_end && !entry_ends_at(reader, entry + 1, bit)) {
       return ZEST_ERROR_CORRUPT;
     }
   }
@@ -115,40 +118,88 @@ static uint64_t begin_reading(zest_reader *reader, unsigned count) {
   return zest_reader_bit(reader);
 }
 
-/* The bits that the next blocks are said to take, with each one's in `bits` at variable rate; 0 if
- * nothing says. */
-static uint64_t claim_lengths(const zest_reader *reader, uint32_t *bits, unsigned count) {
-  unsigned place = reader->block % ZEST_INDEX_GROUP;
-  uint64_t total = 0;
-  if (zest_is_fixed_rate(reader->coding)) {
-    return (uint64_t)count * reader->coding->maxbits;
-  }
-  if (!reader->walked &&
-      (!reader->index || reader->index->entry_shift || place + count > ZEST_INDEX_GROUP)) {
-    return 0;
-  }
+static bool lanes_may_read(const zest_reader *reader, uint64_t count, uint64_t bits) {
+  return reader->across && count >= ZEST_LANE_CODER_BLOCKS && reader->exact_block == NOWHERE &&
+         (reader->input.bit + bits) / 8 + ZEST_READ_AHEAD_BYTES <= reader->input.size;
+}
+
+/* Takes the next lengths from a walk, or else from the index's current group. False if they cannot
+ * be those of 2^shift blocks each, or the lanes may not read that far. */
+static bool claim(const zest_reader *reader, unsigned count, unsigned shift, zest_claims *claims) {
+  unsigned place = (reader->block >> shift) % ZEST_INDEX_GROUP;
+  *claims = (zest_claims){0};
   for (unsigned i = 0; i < count; i++) {
-    bits[i] = reader->walked ? reader->walked[i]
-                             : zest_index_entry_bits(reader->index, &reader->group, place + i);
-    if (!bits[i] || bits[i] > ZEST_DEFAULT_MAXBITS) {
-      return 0;
+    uint32_t bits = reader->walked
+                        ? reader->walked[i]
+                        : zest_index_entry_bits(reader->index, &reader->group, place + i);
+    if (bits > (uint32_t)ZEST_DEFAULT_MAXBITS << shift) {
+      return false;
     }
-    total += bits[i];
+    claims->start[i] = claims->end;
+    claims->room[i] = bits;
+    claims->end += bits;
   }
-  return total;
+  return lanes_may_read(reader, count, claims->end);
+}
+
+/* The entries that are left in the index's current group. */
+static unsigned entries_in_reach(const zest_reader *reader) {
+  return ZEST_INDEX_GROUP - (reader->block >> reader->index->entry_shift) % ZEST_INDEX_GROUP;
+}
+
+static bool decode_fixed_across(zest_reader *reader, zest_batch *batch, unsigned count) {
+  uint64_t bits = (uint64_t)count * reader->coding->maxbits;
+  if (!lanes_may_read(reader, count, bits) ||
+      !reader->across->decode(reader->coding, &reader->input, NULL, batch, count)) {
+    return false;
+  }
+  reader->input.bit += bits;
+  return true;
+}
+
+static bool decode_claimed_across(zest_reader *reader, zest_batch *batch, unsigned count) {
+  bool known = reader->walked ||
+               (reader->index && !reader->index->entry_shift && count <= entries_in_reach(reader));
+  zest_claims claims;
+  if (!known || !reader->across || !claim(reader, count, 0, &claims)) {
+    return false;
+  }
+  reader->across->decode(reader->coding, &reader->input, &claims, batch, count);
+  if (memcmp(batch->bits, claims.room, count * sizeof *claims.room) != 0) {
+    return false;
+  }
+  reader->input.bit += claims.end;
+  return true;
 }
 
 static bool decode_across(zest_reader *reader, zest_batch *batch, unsigned count) {
-  if (!reader->across || count < ZEST_LANE_CODER_BLOCKS || reader->exact_block != NOWHERE) {
-    return false;
+  return zest_is_fixed_rate(reader->coding) ? decode_fixed_across(reader, batch, count)
+                                            : decode_claimed_across(reader, batch, count);
+}
+
+unsigned zest_reader_claim_entries(const zest_reader *reader, uint64_t blocks,
+                                   zest_claims *claims) {
+  unsigned shift = reader->index->entry_shift;
+  if (!reader->across || reader->block >> shift << shift != reader->block) {
+    return 0;
   }
-  uint64_t bits = claim_lengths(reader, batch->bits, count), after = reader->input.bit + bits;
-  if (!bits || after / 8 + ZEST_READ_AHEAD_BYTES > reader->input.size ||
-      !reader->across->decode(reader->coding, &reader->input, batch, count)) {
-    return false;
+  unsigned most = (unsigned)zest_min(entries_in_reach(reader), zest_batch_capacity(reader->coding));
+  unsigned entries = (unsigned)zest_min(blocks >> shift, most);
+  return claim(reader, entries, shift, claims) ? entries : 0;
+}
+
+zest_status zest_reader_pass_entries(zest_reader *reader, const zest_claims *claims,
+                                     unsigned entries) {
+  unsigned shift = reader->index->entry_shift;
+  uint64_t entry = reader->block >> shift, bit = zest_reader_bit(reader);
+  reader->block += (uint64_t)entries << shift;
+  reader->input.bit += claims->end;
+  for (unsigned i = 0; i < entries; i++) {
+    if (!entry_ends_at(reader, ++entry, bit + claims->start[i])) {
+      return ZEST_ERROR_CORRUPT;
+    }
   }
-  reader->input.bit = after;
-  return true;
+  return ZEST_OK;
 }
 
 zest_status zest_reader_decode(zest_reader *reader, zest_batch *batch, unsigned first,
@@ -163,7 +214,10 @@ zest_status zest_reader_decode(zest_reader *reader, zest_batch *batch, unsigned 
 zest_status zest_reader_measure(zest_reader *reader, uint32_t *bits, unsigned count) {
   uint64_t bit = begin_reading(reader, count);
   if (reader->walked) {
-    reader->input.bit += claim_lengths(reader, bits, count);
+    for (unsigned i = 0; i < count; i++) {
+      bits[i] = reader->walked[i];
+      reader->input.bit += bits[i];
+    }
   } else {
     reader->coder->measure(reader->coding, &reader->input, bits, count);
   }

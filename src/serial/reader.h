@@ -39,6 +39,14 @@ static inline uint64_t zest_reader_bit(const zest_reader *reader) {
 zest_status zest_reader_decode(zest_reader *reader, zest_batch *batch, unsigned first,
                                unsigned end);
 
+/* Claims the whole entries of the index, among the next `blocks`, that lanes can read at once, and
+ * returns their number. It is 0 unless the reader is at the start of an entry. */
+unsigned zest_reader_claim_entries(const zest_reader *reader, uint64_t blocks, zest_claims *claims);
+
+/* Passes those entries, once each claim's start has been moved on to where the entry ended. */
+zest_status zest_reader_pass_entries(zest_reader *reader, const zest_claims *claims,
+                                     unsigned entries);
+
 /* Passes the next blocks, at most ZEST_BATCH_BLOCKS, and gives their lengths. */
 zest_status zest_reader_measure(zest_reader *reader, uint32_t *bits, unsigned count);
 

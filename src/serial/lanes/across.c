@@ -15,19 +15,23 @@ static void encode(const zest_coding *coding, zest_batch *batch, unsigned blocks
   }
 }
 
-static bool decode(const zest_coding *coding, const zest_input *input, zest_batch *batch,
-                   unsigned blocks) {
-  return coding->dims == 1 ? decode_lanes(coding, 1, input, batch, blocks)
-                           : decode_lanes(coding, 2, input, batch, blocks);
+static bool decode(const zest_coding *coding, const zest_input *input, const zest_claims *claims,
+                   zest_batch *batch, unsigned blocks) {
+  if (coding->dims == 1) {
+    return claims ? decode_lanes(coding, 1, input, claims, batch, blocks)
+                  : decode_lanes(coding, 1, input, NULL, batch, blocks);
+  }
+  return claims ? decode_lanes(coding, 2, input, claims, batch, blocks)
+                : decode_lanes(coding, 2, input, NULL, batch, blocks);
 }
 
 const zest_lane_coder ZEST_EXPORT = {encode, decode};
 
 #else
 
-static bool decode(const zest_coding *coding, const zest_input *input, zest_batch *batch,
-                   unsigned blocks) {
-  return decode_lanes(coding, 3, input, batch, blocks);
+static bool decode(const zest_coding *coding, const zest_input *input, const zest_claims *claims,
+                   zest_batch *batch, unsigned blocks) {
+  return decode_lanes(coding, 3, input, claims, batch, blocks);
 }
 
 const zest_lane_coder ZEST_EXPORT = {NULL, decode};

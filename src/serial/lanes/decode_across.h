@@ -1,5 +1,5 @@
 /* The plane decoder with one block in each lane, for when every block's start is known: at fixed
- * rate, or in 3D from lengths that an index or a walk claims. All lanes go through the planes in
+ * rate, or from what an index or a walk claims. All lanes go through the planes in
  * step, with no branch on a block's own bits. A word of the string is the planes that fit a lane: 8
  * in 1D and 2 in 2D with 32 bits, 1 in 3D with 64. */
 #ifndef ZEST_SERIAL_LANES_DECODE_ACROSS_H
@@ -13,11 +13,12 @@
 enum { MOST_VECTORS = ZEST_BATCH_BLOCKS / LANES, MOST_STRING_WORDS = 64 };
 
 typedef struct decoding_lanes {
-  vector end;     /* of the block */
-  vector left;    /* bits of its budget */
-  vector known;   /* one short of all stands for all, since such planes are verbatim too */
-  vector planes;  /* of a block whose length is claimed */
-  vector matched; /* such lanes, once they have ended where they should */
+  vector end;   /* of the block */
+  vector left;  /* bits of its budget */
+  vector known; /* one short of all stands for all, since such planes are verbatim too */
+  vector coded; /* lanes whose block is more than a single 0 */
+  vector planes;
+  vector unused; /* of the budget, once the last plane has been read */
   window next;
   vector rest;   /* the group, after its first bit, and then its ones */
   vector length; /* of the group after its first bit; only in 3D */
@@ -104,59 +105,47 @@ ZEST_INLINE void refill(batch_input *input, decoding_lanes *in) {
   in->next = peek_lanes(input->bytes, in->end - in->left);
 }
 
-/* A claimed length gets one bit more as its budget, which must be what is left after the last
- * plane.
+/* A claimed block's budget is one bit more than its room, so that it shows if the room is passed.
  */
 ZEST_INLINE void end_plane(const batch_input *input, decoding_lanes *in, unsigned planes_done) {
   if (input->claimed) {
-    vector last = (vector)(in->planes == planes_done);
-    in->matched |= last & (vector)(in->left == constant(1));
+    vector last = is_less(in->planes, splat(planes_done + 1));
+    in->unused |= in->left & last;
     in->left &= ~last;
   }
 }
 
-typedef struct block_places {
-  word start[ZEST_BATCH_BLOCKS]; /* spare lanes have the first block's */
-  word bits[ZEST_BATCH_BLOCKS];  /* and no bits */
-  word end;
-} block_places;
-
-ZEST_INLINE void place_blocks(const zest_coding *coding, const zest_batch *batch, unsigned blocks,
-                              word first_bit, bool claimed, block_places *places) {
-  for (word block = 0; block < ZEST_BATCH_BLOCKS; block++) {
-    places->bits[block] = block < blocks ? coding->maxbits : 0;
-    places->start[block] = first_bit + (uint32_t)block * (uint32_t)places->bits[block];
-  }
-  places->end = claimed ? first_bit : first_bit + blocks * coding->maxbits;
-  for (unsigned block = 0; claimed && block < blocks; block++) {
-    places->start[block] = places->end;
-    places->bits[block] = batch->bits[block];
-    places->end += batch->bits[block];
-  }
+/* Spare lanes get the first block's start, and no room. */
+ZEST_INLINE void place_lanes(const zest_coding *coding, const zest_claims *claims, unsigned first,
+                             unsigned blocks, vector *start, vector *room) {
+  static const uint32_t numbers[ZEST_BATCH_BLOCKS] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
+                                                      11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
+                                                      22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+  vector number = load_lanes(numbers + first), present = is_less(number, splat(blocks));
+  *room = (claims ? load_lanes(claims->room + first) : splat(coding->maxbits)) & present;
+  *start = claims ? load_lanes(claims->start + first) & present
+                  : (vector)X86(mullo_epi32)((native)number, (native)*room);
 }
 
 /* Reads a vector's headers, and returns the bits that follow them. */
 ZEST_INLINE vector start_lanes(const zest_coding *coding, unsigned dims, const batch_input *input,
-                               const block_places *places, unsigned first, zest_batch *batch,
-                               decoding_lanes *in) {
+                               vector start, vector room, uint32_t *exponents, decoding_lanes *in) {
   unsigned header = zest_block_header_bits(coding);
-  vector start, length, biased = {0};
-  memcpy(&start, places->start + first, sizeof start);
-  memcpy(&length, places->bits + first, sizeof length);
-  vector bits = peek_lanes(input->bytes, start).low, coded = (vector)(length != 0);
+  vector biased = {0}, budget = room + (word)input->claimed;
+  vector bits = peek_lanes(input->bytes, start).low, coded = (vector)(room != 0);
   vector planes = splat(zest_min(coding->maxprec, coding->width));
   if (coding->floating) {
     coded &= -(bits & 1);
     biased = (bits & ((1U << header) - 1)) >> 1 & coded;
     planes = lossy_planes(coding, dims, biased);
   }
-  in->end = start + length + (word)input->claimed;
-  in->left = at_least_zero(length + (word)input->claimed - header) & coded;
+  in->end = start + budget;
+  in->left = at_least_zero(budget - header) & coded;
   in->known = splat(0);
-  in->planes = select_bits(coded, planes, splat(coding->width));
-  in->matched = ~coded & is_less(length, splat(2));
-  store_lanes(batch->exponent + first, biased);
-  store_lanes(batch->planes + first, coded); /* a mask, until the planes are known */
+  in->planes = planes & coded;
+  in->unused = room & ~coded;
+  in->coded = coded;
+  store_lanes(exponents, biased);
   /* A block's last plane is never skipped as empty. */
   return (bits >> header | shift_up(splat(1), lesser(planes - 1, splat(20)))) & coded;
 }
@@ -197,7 +186,8 @@ ZEST_INLINE unsigned decode_groups(batch_input *input, decoding_lanes *lanes, un
 
 /* Returns the word after the last that any lane reaches. */
 ZEST_INLINE unsigned decode_verbatim(batch_input *input, decoding_lanes *lanes, unsigned vectors,
-                                     unsigned place, unsigned words, lane_string *strings) {
+                                     unsigned place, unsigned words, unsigned values,
+                                     lane_string *strings) {
   vector left = {0};
   for (unsigned v = 0; v < vectors; v++) {
     left |= lanes[v].left;
@@ -207,8 +197,12 @@ ZEST_INLINE unsigned decode_verbatim(batch_input *input, decoding_lanes *lanes, 
     for (unsigned v = 0; v < vectors; v++) {
       refill(input, &lanes[v]);
       strings[v][place] = keep_low(lanes[v].next.low, lanes[v].left);
-      lanes[v].left = at_least_zero(lanes[v].left - WIDTH);
-      end_plane(input, &lanes[v], place + 1);
+      vector taken = splat(WIDTH);
+      if (input->claimed && values < WIDTH) {
+        taken = lesser(taken, at_least_zero(lanes[v].planes * values - place * WIDTH));
+      }
+      lanes[v].left = at_least_zero(lanes[v].left - taken);
+      end_plane(input, &lanes[v], (place + 1) * WIDTH / values);
       left |= lanes[v].left;
     }
   }
@@ -217,8 +211,9 @@ ZEST_INLINE unsigned decode_verbatim(batch_input *input, decoding_lanes *lanes, 
 
 /* Hands over words [first, end) of the strings, with zeros for the others that may be read. That is
  * all of them if deeper blocks may yet join the batch. */
-ZEST_INLINE void store_decoded(const zest_coding *coding, unsigned dims, lane_string *strings,
-                               unsigned blocks, unsigned first, unsigned end, zest_batch *batch) {
+ZEST_INLINE void store_decoded(const zest_coding *coding, unsigned dims,
+                               const decoding_lanes *lanes, lane_string *strings, unsigned blocks,
+                               unsigned first, unsigned end, zest_batch *batch) {
   size_t pitch = zest_block_bytes(dims, coding->width);
   unsigned reached = dims < 3 ? pitch / sizeof(word) : (end + 7) / 8 * 8;
   unsigned stored = blocks < zest_batch_capacity(coding) ? pitch / sizeof(word) : reached;
@@ -230,32 +225,30 @@ ZEST_INLINE void store_decoded(const zest_coding *coding, unsigned dims, lane_st
       strings[v][place] = constant(0);
     }
     store_strings(strings[v], stored, pitch, batch->strings + v * LANES * pitch);
-  }
-  for (size_t v = 0; v * LANES < blocks; v++) {
-    uint32_t *planes = batch->planes + v * LANES;
-    store_lanes(planes, load_lanes(planes) & (reached * WIDTH / zest_block_values(dims)));
+    store_lanes(batch->planes + v * LANES,
+                lesser(lanes[v].planes, splat(reached * WIDTH / zest_block_values(dims))));
   }
 }
 
 ZEST_INLINE bool decode_lanes(const zest_coding *shared, unsigned dims, const zest_input *input,
-                              zest_batch *batch, unsigned blocks) {
+                              const zest_claims *claims, zest_batch *batch, unsigned blocks) {
   const zest_coding coding = *shared;
   unsigned values = zest_block_values(dims), vectors = (blocks + LANES - 1) / LANES;
-  bool claimed = dims == 3 && !zest_is_fixed_rate(&coding);
-  block_places places;
   decoding_lanes lanes[MOST_VECTORS];
   lane_string strings[MOST_VECTORS];
-  place_blocks(&coding, batch, blocks, input->bit % 8, claimed, &places);
   const uint8_t *bytes = input->bytes + input->bit / 8;
-  uintptr_t span = places.end / 8 + 64;
-  batch_input from = {bytes, (uintptr_t)bytes + span, (uintptr_t)bytes + 2 * span, claimed};
+  uintptr_t span = (claims ? claims->end : blocks * coding.maxbits) / 8 + 64;
+  batch_input from = {bytes, (uintptr_t)bytes + span, (uintptr_t)bytes + 2 * span, claims != NULL};
 
-  vector any = {0}, shallow = {0}, unmatched = {0};
+  vector any = {0}, shallow = {0};
   for (unsigned v = 0; v < vectors; v++) {
-    any |= start_lanes(&coding, dims, &from, &places, v * LANES, batch, &lanes[v]);
-    shallow |= lanes[v].planes ^ coding.width;
+    vector start, room;
+    place_lanes(&coding, claims, v * LANES, blocks, &start, &room);
+    any |= start_lanes(&coding, dims, &from, start + (word)(input->bit % 8), room,
+                       batch->exponent + v * LANES, &lanes[v]);
+    shallow |= (lanes[v].planes ^ coding.width) & lanes[v].coded;
   }
-  if (!claimed && any_bit(shallow)) {
+  if (!claims && any_bit(shallow)) {
     return false;
   }
   word all = (word)1 << 20;
@@ -267,12 +260,14 @@ ZEST_INLINE bool decode_lanes(const zest_coding *shared, unsigned dims, const ze
     lanes[v].left = at_least_zero(lanes[v].left - empty);
   }
   unsigned end = decode_groups(&from, lanes, vectors, empty, coding.width, values, strings);
-  end = decode_verbatim(&from, lanes, vectors, end, coding.width * values / WIDTH, strings);
-  store_decoded(&coding, dims, strings, blocks, empty * values / WIDTH, end, batch);
-  for (unsigned v = 0; claimed && v < vectors; v++) {
-    unmatched |= ~lanes[v].matched;
+  end = decode_verbatim(&from, lanes, vectors, end, coding.width * values / WIDTH, values, strings);
+  store_decoded(&coding, dims, lanes, strings, blocks, empty * values / WIDTH, end, batch);
+  for (size_t v = 0; claims && v < vectors; v++) {
+    /* No encoder writes an exponent with no planes after it. */
+    vector unused = lanes[v].unused & ~(lanes[v].coded & (vector)(lanes[v].planes == 0));
+    store_lanes(batch->bits + v * LANES, load_lanes(claims->room + v * LANES) + 1 - unused);
   }
-  return !any_bit(unmatched);
+  return true;
 }
 
 #endif
