@@ -60,11 +60,8 @@ ZEST_INLINE vector add_halves(vector pairs) {
 
 static const uint8_t nibble_ones[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
 
-/* In these functions `size` is the most bits that the argument has: a constant that saves steps. */
+/* `size` is the most bits that the argument has: a constant that saves steps. */
 ZEST_INLINE vector count_lane_ones(vector bits, unsigned size) {
-  if (size <= 4) {
-    return look_up(nibble_ones, bits);
-  }
   vector nibble = in_every_byte(0xf);
   vector bytes = look_up(nibble_ones, bits & nibble) + look_up(nibble_ones, bits >> 4 & nibble);
   return size <= 16    ? add_byte_pairs(bytes)
@@ -81,12 +78,8 @@ ZEST_INLINE vector low_mask_length(vector mask) {
 #endif
 }
 
-/* For up to 16 bits in a lane of 32. */
-ZEST_INLINE vector lane_bit_length(vector bits, unsigned size) {
-  static const uint8_t lengths[16] = {0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4};
-  if (size <= 4) {
-    return look_up(lengths, bits);
-  }
+/* For up to 24 bits in a lane of 32. */
+ZEST_INLINE vector lane_bit_length(vector bits) {
   vector exponent = (vector)X86(cvtepi32_ps)((native)bits) >> 23;
   return (vector)X86(subs_epu16)((native)exponent, (native)constant(126));
 }
@@ -108,7 +101,7 @@ ZEST_INLINE vector double_lane_ones(vector bits, vector *ones) {
 
 /* Each 1 moves down by the number of ones below it: within nibbles by table, and then the upper
  * half of ever larger fields moves by the count of the lower. */
-ZEST_INLINE vector drop_lane_followers(vector ones, unsigned size) {
+ZEST_INLINE vector drop_lane_followers(vector ones) {
   static const uint8_t dropped[16] = {0, 1, 2, 0, 4, 3, 0, 0, 8, 5, 6, 0, 0, 0, 0, 0};
   static const uint8_t dropped_by_two[16] = {0, 4, 8, 0, 16, 12, 0, 0, 32, 20, 24, 0, 0, 0, 0, 0};
   static const uint8_t under_two[16] = {255, 255, 255, 0, 255, 0, 0, 0, 255, 0, 0, 0, 0, 0, 0, 0};
@@ -116,9 +109,6 @@ ZEST_INLINE vector drop_lane_followers(vector ones, unsigned size) {
   static const uint8_t half_factor[16] = {128, 64, 32, 16, 8};
   vector low = ones & in_every_byte(0xf), high = ones >> 4 & in_every_byte(0xf);
   vector counts = look_up(nibble_ones, low);
-  if (size <= 8) {
-    return look_up(dropped, low) | shift_down(look_up(dropped, high) << 4, counts);
-  }
   vector moved = look_up(dropped_by_two, high);
   moved += (moved & look_up(under_two, low)) + ((moved + moved) & look_up(under_one, low));
   vector bits = look_up(dropped, low) | moved, byte = in_every_pair(0xff);

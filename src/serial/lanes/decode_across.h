@@ -7,7 +7,7 @@
 
 #include "serial/coder/decode_planes.h"
 #include "serial/engine.h"
-#include "serial/lanes/bitwise.h"
+#include "serial/lanes/decode_lines.h"
 #include "serial/lanes/planes.h"
 
 enum { MOST_VECTORS = ZEST_BATCH_BLOCKS / LANES, MOST_STRING_WORDS = 64 };
@@ -24,7 +24,7 @@ typedef struct decoding_lanes {
   vector length; /* of the group after its first bit; only in 3D */
 } decoding_lanes;
 
-/* The bits of a group that a step looks at. In 1D and 2D that is all of it. */
+/* The bits of a group that a step looks at. In 2D that is all of it. */
 ZEST_INLINE unsigned group_reach(unsigned values) { return values < 64 ? 2 * values - 2 : 55; }
 
 /* A 1 is put where the budget or the reach ends. If the decoder is searching there, that is the 1
@@ -67,9 +67,8 @@ ZEST_INLINE vector close_plane(const uint8_t *bytes, decoding_lanes *in, unsigne
   vector ones = count_lane_ones(before_last, values), length = in->length, reach;
   vector plane = shift_up(before_last | (last & complete), in->known);
   if (values < 64) {
-    reach = in->known + lane_bit_length(before_last, values);
+    reach = in->known + lane_bit_length(before_last);
   } else {
-
     reach = in->known + length - ones;
   }
   reach = select_bits(complete, constant(values - 1), reach);
@@ -170,7 +169,7 @@ ZEST_INLINE unsigned decode_groups(batch_input *input, decoding_lanes *lanes, un
         strings[v][place] |= open_plane(&lanes[v], values) << shift;
       }
       for (unsigned v = 0; v < vectors; v++) {
-        lanes[v].rest = drop_lane_followers(lanes[v].rest, values < 64 ? 2 * values : 64);
+        lanes[v].rest = drop_lane_followers(lanes[v].rest);
       }
       for (unsigned v = 0; v < vectors; v++) {
         strings[v][place] |= close_plane(input->bytes, &lanes[v], values) << shift;
@@ -179,6 +178,31 @@ ZEST_INLINE unsigned decode_groups(batch_input *input, decoding_lanes *lanes, un
         unknown |= lesser(lanes[v].left, constant(values - 1) - lanes[v].known);
       }
     } while (plane % word_planes && any_bit(left));
+    coded = any_bit(unknown);
+  }
+  return place;
+}
+
+/* The same for 1D, a word at a time from `place`. */
+ZEST_INLINE unsigned decode_lines(batch_input *input, decoding_lanes *lanes, unsigned vectors,
+                                  unsigned place, unsigned words, lane_string *strings) {
+  enum { WORD_PLANES = WIDTH / 4 };
+  for (bool coded = true; coded && place < words; place++) {
+    vector unknown = {0};
+    for (unsigned v = 0; v < vectors; v++) {
+      refill(input, &lanes[v]);
+    }
+    for (unsigned v = 0; v < vectors; v++) {
+      decoding_lanes *in = &lanes[v];
+      vector planes = constant(WORD_PLANES), used;
+      if (input->claimed) {
+        planes = lesser(planes, at_least_zero(in->planes - place * WORD_PLANES));
+      }
+      strings[v][place] = decode_word_1d(in->next, in->left, planes, &in->known, &used);
+      in->left = at_least_zero(in->left - used);
+      end_plane(input, in, (place + 1) * WORD_PLANES);
+      unknown |= lesser(in->left, 3 - in->known);
+    }
     coded = any_bit(unknown);
   }
   return place;
@@ -255,13 +279,16 @@ ZEST_INLINE bool decode_lanes(const zest_coding *shared, unsigned dims, const ze
   for (unsigned lane = 0; lane < LANES; lane++) {
     all |= any[lane];
   }
-  unsigned empty = __builtin_ctzll(all);
+  unsigned empty = __builtin_ctzll(all) & (dims == 1 ? -(WIDTH / values) : ~0U);
   for (unsigned v = 0; v < vectors; v++) {
     lanes[v].left = at_least_zero(lanes[v].left - empty);
   }
-  unsigned end = decode_groups(&from, lanes, vectors, empty, coding.width, values, strings);
-  end = decode_verbatim(&from, lanes, vectors, end, coding.width * values / WIDTH, values, strings);
-  store_decoded(&coding, dims, lanes, strings, blocks, empty * values / WIDTH, end, batch);
+  unsigned first = empty * values / WIDTH, words = coding.width * values / WIDTH;
+  unsigned end = dims == 1
+                     ? decode_lines(&from, lanes, vectors, first, words, strings)
+                     : decode_groups(&from, lanes, vectors, empty, coding.width, values, strings);
+  end = decode_verbatim(&from, lanes, vectors, end, words, values, strings);
+  store_decoded(&coding, dims, lanes, strings, blocks, first, end, batch);
   for (size_t v = 0; claims && v < vectors; v++) {
     /* No encoder writes an exponent with no planes after it. */
     vector unused = lanes[v].unused & ~(lanes[v].coded & (vector)(lanes[v].planes == 0));

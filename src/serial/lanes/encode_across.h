@@ -58,7 +58,7 @@ ZEST_INLINE vector encode_plane_2d(vector plane, vector *known, vector *length) 
   vector rest = shift_down(plane, *known), ones, last = plane >> 15;
   vector doubled = double_lane_ones(rest, &ones);
   vector code = keep_low(plane, *known) | shift_up(doubled + doubled + 1, *known);
-  *known += lane_bit_length(rest, 16) - last;
+  *known += lane_bit_length(rest) - last;
   *length = *known + ones + 1 - last;
   return keep_low(code, *known + ones);
 }
