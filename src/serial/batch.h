@@ -46,7 +46,14 @@ ZEST_INLINE size_t zest_block_bytes(unsigned dims, unsigned width) {
 
 /* A multiple of every vector's lanes, and small enough for the first-level cache. */
 ZEST_INLINE unsigned zest_batch_capacity(const zest_coding *coding) {
-  return coding->dims < 3 ? ZEST_BATCH_BLOCKS : coding->dims == 4 && coding->width == 64 ? 8 : 16;
+  return coding->dims < 4 ? ZEST_BATCH_BLOCKS : coding->width == 64 ? 8 : 16;
+}
+
+/* The 3D decoder hides its latency behind more blocks, but the encoder only loses cache to them. */
+enum { ZEST_ENCODED_CUBES = 16 };
+
+ZEST_INLINE unsigned zest_encoding_capacity(const zest_coding *coding) {
+  return coding->dims == 3 ? ZEST_ENCODED_CUBES : zest_batch_capacity(coding);
 }
 
 ZEST_INLINE bool zest_is_inside(unsigned inside, unsigned value) {

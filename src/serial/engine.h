@@ -82,7 +82,8 @@ typedef struct zest_claims {
 
 /* Where it is faster, a plane coder that takes a batch's first `blocks` blocks across the lanes. */
 typedef struct zest_lane_coder {
-  void (*encode)(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+  /* False, with nothing written, if it needs planes below the batch's depth. */
+  bool (*encode)(const zest_coding *coding, zest_batch *batch, unsigned blocks,
                  zest_output *output);
   /* Only for lossy blocks, with ZEST_READ_AHEAD_BYTES after them. At fixed rate there are no
    * claims, and it returns false, leaving the batch to the other coder, if planes are limited.
@@ -101,6 +102,7 @@ typedef struct zest_engine {
   const zest_lanes *wide;
   const zest_coder *coders;
   const zest_lane_coder *lane_coders[4]; /* by dimensions; NULL where there is none */
+  unsigned lane_encoder_dims;            /* with more, the plane coder encodes faster */
 } zest_engine;
 
 enum { ZEST_MAX_ENGINES = 4 };

@@ -33,7 +33,8 @@ uint32_t zest_encode_range(const zest_engine *engine, const zest_encode_job *job
   zest_coding coding = job->coding;
   const zest_lanes *lanes = zest_lanes_for(engine, &coding);
   const zest_coder *coder = zest_coder_for(engine, &coding);
-  const zest_lane_coder *across = engine->lane_coders[coding.dims - 1];
+  const zest_lane_coder *across =
+      coding.dims <= engine->lane_encoder_dims ? engine->lane_coders[coding.dims - 1] : NULL;
   unsigned least_depth = first_depth(&coding, end - first), calm = 0;
   uint32_t warnings = 0;
   zest_cursor cursor;
@@ -41,17 +42,17 @@ uint32_t zest_encode_range(const zest_engine *engine, const zest_encode_job *job
   zest_cursor_open(&cursor, &coding, &job->view, origin, lanes->count, first);
   batch.depth = least_depth;
   while (first < end) {
-    unsigned count = (unsigned)zest_min(end - first, zest_batch_capacity(&coding));
+    unsigned count = (unsigned)zest_min(end - first, zest_encoding_capacity(&coding));
     zest_cursor_clear(&cursor);
     zest_cursor_add(&cursor, count);
     zest_cursor_gather(&cursor);
     for (unsigned done = 0;; batch.depth += DEPTH_STEP, calm = 0) {
       warnings |= lanes->analyze(&coding, &cursor.rows, count, &batch);
-      if (across && across->encode && count >= ZEST_LANE_CODER_BLOCKS) {
-        across->encode(&coding, &batch, count, output);
-        break;
+      if (across && count >= ZEST_LANE_CODER_BLOCKS) {
+        done = across->encode(&coding, &batch, count, output) ? count : 0;
+      } else {
+        done = coder->encode(&coding, &batch, done, count, output);
       }
-      done = coder->encode(&coding, &batch, done, count, output);
       if (done == count) {
         break;
       }

@@ -6,13 +6,14 @@
 
 #include "serial/lanes/encode_across.h"
 
-static void encode(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+static bool encode(const zest_coding *coding, zest_batch *batch, unsigned blocks,
                    zest_output *output) {
   if (coding->dims == 1) {
     encode_lanes(coding, 1, batch, blocks, output);
   } else {
     encode_lanes(coding, 2, batch, blocks, output);
   }
+  return true;
 }
 
 static bool decode(const zest_coding *coding, const zest_input *input, const zest_claims *claims,
@@ -29,11 +30,18 @@ const zest_lane_coder ZEST_EXPORT = {encode, decode};
 
 #else
 
+#include "serial/lanes/encode_cubes.h"
+
+static bool encode(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+                   zest_output *output) {
+  return encode_cubes(coding, batch, blocks, output);
+}
+
 static bool decode(const zest_coding *coding, const zest_input *input, const zest_claims *claims,
                    zest_batch *batch, unsigned blocks) {
   return decode_lanes(coding, 3, input, claims, batch, blocks);
 }
 
-const zest_lane_coder ZEST_EXPORT = {NULL, decode};
+const zest_lane_coder ZEST_EXPORT = {encode, decode};
 
 #endif

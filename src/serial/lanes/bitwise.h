@@ -24,17 +24,25 @@ ZEST_INLINE vector constant(word value) {
   return all;
 }
 
+ZEST_INLINE vector lane_numbers(void) {
+  static const uint32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return load_lanes(numbers);
+}
+
 ZEST_INLINE vector in_every_byte(uint8_t value) { return constant((word)-1 / 0xff * value); }
 ZEST_INLINE vector in_every_pair(uint16_t value) { return constant((word)-1 / 0xffff * value); }
 
+ZEST_INLINE native in_every_granule(const uint8_t bytes[16]) {
+#if defined(ZEST_USE_AVX512)
+  return _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)bytes));
+#else
+  return _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)bytes));
+#endif
+}
+
 /* Replaces each byte, which is below 16, with that entry of the table. */
 ZEST_INLINE vector look_up(const uint8_t table[16], vector nibbles) {
-#if defined(ZEST_USE_AVX512)
-  native entries = _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table));
-#else
-  native entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table));
-#endif
-  return (vector)X86(shuffle_epi8)(entries, (native)nibbles);
+  return (vector)X86(shuffle_epi8)(in_every_granule(table), (native)nibbles);
 }
 
 ZEST_INLINE vector multiply_pairs(vector a, vector b) {
@@ -84,19 +92,36 @@ ZEST_INLINE vector lane_bit_length(vector bits) {
   return (vector)X86(subs_epu16)((native)exponent, (native)constant(126));
 }
 
-/* For up to 16 bits in a lane of 32: nibbles by table, which are then joined in two steps. */
+/* Gives each byte in the low half of a lane 16 bits. */
+ZEST_INLINE vector spread_bytes(vector bits) {
+  enum { NONE = 0x80 };
+  static const uint8_t narrow[16] = {0, NONE, 1, NONE, 4,  NONE, 5,  NONE,
+                                     8, NONE, 9, NONE, 12, NONE, 13, NONE};
+  static const uint8_t wide[16] = {0, NONE, 1, NONE, 2,  NONE, 3,  NONE,
+                                   8, NONE, 9, NONE, 10, NONE, 11, NONE};
+  return (vector)X86(shuffle_epi8)((native)bits, in_every_granule(WIDTH == 32 ? narrow : wide));
+}
+
+/* For the low half of a lane: nibbles by table, which are then joined in pairs, again and again. */
 ZEST_INLINE vector double_lane_ones(vector bits, vector *ones) {
   static const uint8_t doubled[16] = {0,  3,  6,  15,  12, 27,  30,  63,
                                       24, 51, 54, 111, 60, 123, 126, 255};
   static const uint8_t growth[16] = {1, 2, 2, 4, 2, 4, 4, 8, 2, 4, 4, 8, 4, 8, 8, 16};
-  vector bytes = (bits | bits << 8) & in_every_pair(0xff);
-  vector low = bytes & in_every_pair(0xf), high = bytes >> 4 & in_every_pair(0xf);
-  vector factor = (look_up(growth, low) & in_every_pair(0xff)) << 4;
-  vector pairs = look_up(doubled, low) | multiply_pairs(look_up(doubled, high), factor);
-  vector counts = look_up(nibble_ones, low) + look_up(nibble_ones, high);
-  *ones = add_halves(counts);
-  return (pairs & constant(0xffff)) |
-         shift_up(pairs >> 16, (counts & constant(0xffff)) + constant(8));
+  static const uint8_t doubled_length[16] = {4, 5, 5, 6, 5, 6, 6, 7, 5, 6, 6, 7, 6, 7, 7, 8};
+  vector bytes = spread_bytes(bits), nibbles = (bytes | bytes << 4) & in_every_byte(0xf);
+  vector codes = look_up(doubled, nibbles), lengths = look_up(doubled_length, nibbles);
+  vector factors = (vector)X86(slli_epi16)((native)look_up(growth, nibbles), 8);
+  codes = (codes & in_every_pair(0xff)) | weigh_byte_pairs(codes, factors) << 4;
+  vector pairs = add_byte_pairs(lengths), pair = constant((word)0x0000ffff0000ffffULL);
+  codes = (codes & pair) |
+          (vector)X86(sllv_epi32)(X86(srli_epi32)((native)codes, 16), (native)(pairs & pair));
+  if (WIDTH == 32) {
+    *ones = add_halves(pairs) - constant(WIDTH / 2);
+    return codes;
+  }
+  vector quad = constant((word)0xffffffff);
+  *ones = (vector)X86(sad_epu8)((native)lengths, (native)splat(0)) - constant(WIDTH / 2);
+  return (codes & quad) | shift_up(codes >> WIDTH / 2, add_halves(pairs) & quad);
 }
 
 /* Each 1 moves down by the number of ones below it: within nibbles by table, and then the upper
@@ -126,6 +151,19 @@ ZEST_INLINE vector drop_lane_followers(vector ones) {
   }
   vector quad = constant((word)0xffffffff);
   return (bits & quad) | shift_down(bits & ~quad, add_halves(counts) & quad);
+}
+
+typedef union lane_words {
+  vector all;
+  word of_lane[LANES];
+} lane_words;
+
+/* Going through memory is faster than taking lanes out of a register, as the compiler would. */
+ZEST_INLINE const word *spill_lanes(vector all, lane_words *memory) {
+  const word *words = memory->of_lane;
+  memory->all = all;
+  __asm__("" : "+r"(words) : "m"(*memory));
+  return words;
 }
 
 /* Two words from each lane's own place in a stream. The top seven bits are zero. */
@@ -170,13 +208,9 @@ ZEST_INLINE window peek_lanes(const uint8_t *bytes, vector bit) {
   loaded.low = (vector)_mm512_i64gather_epi64((native)(bit / 8), bytes, 1);
   loaded.high = (vector)_mm512_i64gather_epi64((native)(bit / 8), bytes + 8, 1);
 #else
-  /* AVX2's gathers are slower than plain loads, and so is taking the places out of a register. */
-  union {
-    vector all;
-    word of_lane[LANES];
-  } places = {bit / 8};
-  const word *place = places.of_lane;
-  __asm__("" : "+r"(place) : "m"(places));
+  /* AVX2's gathers are slower than plain loads. */
+  lane_words places;
+  const word *place = spill_lanes(bit / 8, &places);
 #if ZEST_WIDTH == 32
   __m256 halves[2];
   UNROLLED for (unsigned i = 0; i < 2; i++) {

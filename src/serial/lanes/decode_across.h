@@ -117,10 +117,7 @@ ZEST_INLINE void end_plane(const batch_input *input, decoding_lanes *in, unsigne
 /* Spare lanes get the first block's start, and no room. */
 ZEST_INLINE void place_lanes(const zest_coding *coding, const zest_claims *claims, unsigned first,
                              unsigned blocks, vector *start, vector *room) {
-  static const uint32_t numbers[ZEST_BATCH_BLOCKS] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
-                                                      11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
-                                                      22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-  vector number = load_lanes(numbers + first), present = is_less(number, splat(blocks));
+  vector number = lane_numbers() + first, present = is_less(number, splat(blocks));
   *room = (claims ? load_lanes(claims->room + first) : splat(coding->maxbits)) & present;
   *start = claims ? load_lanes(claims->start + first) & present
                   : (vector)X86(mullo_epi32)((native)number, (native)*room);

@@ -49,7 +49,7 @@ ZEST_INLINE vector decode_word_1d(window next, vector left, vector planes, vecto
   read_stretch(&parse, 0, planes, left);
   vector pairs = read_stretch(&parse, 1, planes, left);
   vector triples = read_stretch(&parse, 2, planes, left);
-  pairs = (pairs | pairs << 8) & in_every_pair(0xff);
+  pairs = spread_bytes(pairs);
   pairs = (pairs | pairs << 4) & in_every_byte(0xf);
   pairs = (pairs | pairs << 2) & in_every_byte(0x33);
   triples =

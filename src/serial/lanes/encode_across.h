@@ -4,15 +4,13 @@
 #ifndef ZEST_SERIAL_LANES_ENCODE_ACROSS_H
 #define ZEST_SERIAL_LANES_ENCODE_ACROSS_H
 
-#include "serial/coder/encode.h"
-#include "serial/lanes/bitwise.h"
+#include "serial/lanes/encode_headers.h"
 #include "serial/lanes/planes.h"
 
 enum {
   MOST_WORDS = 32,
   MOST_PIECES = 1 + MOST_WORDS,
   MOST_PIECE_BITS = 63,
-  MOST_SKIPPED = 40,       /* empty planes, which share a piece with a header of up to 19 bits */
   MOST_VERBATIM_WORDS = 2, /* more are copied faster for each block on its own */
   STEP_BITS = 16           /* of a string: one plane in 2D, and four in 1D */
 };
@@ -39,16 +37,10 @@ typedef struct encoding_lanes {
 /* The header, followed by the planes that are empty in every block. */
 ZEST_INLINE void start_encoding(const zest_coding *coding, unsigned values, const zest_batch *batch,
                                 unsigned first, unsigned empty, encoding_lanes *lanes) {
-  uint32_t bits[LANES], lengths[LANES];
-  for (size_t lane = 0; lane < LANES; lane++) {
-    block_header made =
-        header_of(coding, batch->exponent[first + lane], batch->planes[first + lane]);
-    bits[lane] = made.bits;
-    lengths[lane] = made.length;
-  }
+  vector length, header = lane_headers(coding, batch, first, &length);
   vector planes = load_lanes(batch->planes + first), skipped = lesser(planes, splat(empty));
-  vector length = lesser(load_lanes(lengths) + skipped, splat(coding->maxbits));
-  lanes->open = (lane_code){{load_lanes(bits), {0}}, length};
+  length = lesser(length + skipped, splat(coding->maxbits));
+  lanes->open = (lane_code){{header, {0}}, length};
   lanes->left = coding->maxbits - length;
   lanes->uncoded = (planes - skipped) * values;
   lanes->known = splat(0);
@@ -71,7 +63,7 @@ ZEST_INLINE vector encode_planes_1d(vector nibbles, vector *known, vector *lengt
   static const uint8_t powers[16] = {1, 2, 4, 8, 16, 32, 64, 128};
   const zest_1d_groups *first = &zest_coder_tables.first_groups_1d;
   const zest_1d_groups *later = &zest_coder_tables.later_groups_1d;
-  vector pairs = (nibbles | nibbles << 8) & in_every_pair(0xff);
+  vector pairs = spread_bytes(nibbles);
   vector planes = (pairs | pairs << 4) & in_every_byte(0xf), reach = look_up(reaches, planes);
   vector before = reach << 8 | *known;
   before = larger_bytes(before, before << 8);
@@ -208,19 +200,11 @@ ZEST_INLINE void finish_encoding(const zest_coding *coding, zest_batch *batch, u
   }
 }
 
-/* The planes, in whole steps, that no block has a 1 in. */
-ZEST_INLINE unsigned empty_in_all(const zest_batch *batch, unsigned blocks, unsigned values) {
-  unsigned planes = MOST_SKIPPED;
-  for (size_t block = 0; block < blocks; block++) {
-    planes = planes < batch->empty[block] ? planes : batch->empty[block];
-  }
-  return planes & -(STEP_BITS / values);
-}
-
 ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_batch *batch,
                               unsigned blocks, zest_output *output) {
   const zest_coding coding = *shared;
-  unsigned values = zest_block_values(dims), empty = empty_in_all(batch, blocks, values);
+  unsigned values = zest_block_values(dims);
+  unsigned empty = empty_in_all(batch, 0, blocks) & -(STEP_BITS / values);
   size_t vectors = (blocks + LANES - 1) / LANES, pitch = zest_block_bytes(dims, coding.width);
   encoding_lanes lanes[ZEST_BATCH_BLOCKS / LANES];
   piece pieces[MOST_PIECES], *open = pieces;
