@@ -4,24 +4,18 @@
 
 #include "serial/lanes/hazards.h"
 #include "serial/lanes/planes.h"
+#include "serial/lanes/rows.h"
 #include "zest.h"
 
 /* Returns the largest magnitude, taking the values as floating-point. */
 ZEST_INLINE vector load_values(const zest_rows *rows, unsigned first, unsigned dims,
                                vector *values) {
   const uintptr_t *offsets = rows->offsets[first];
-  uintptr_t corners[LANES];
+  lane_corners corners = corners_of(rows, first);
   vector largest = {0};
-  UNROLLED for (unsigned lane = 0; lane < LANES; lane++) {
-    corners[lane] = rows->corner[first + lane];
-  }
   ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
     vector line[4];
-    uintptr_t offset = offsets[row];
-
-    UNROLLED for (unsigned x = 0; x < 4; x += GRANULE_WORDS) {
-      gather_words(corners, offset + x * sizeof(word), line + x);
-    }
+    load_row(&corners, offsets[row], line);
     UNROLLED for (unsigned x = 0; x < 4; x++) {
       values[4 * row + x] = line[x];
       largest = larger_magnitude(largest, line[x] & ~SIGN_BIT);

@@ -24,11 +24,6 @@ ZEST_INLINE vector constant(word value) {
   return all;
 }
 
-ZEST_INLINE vector lane_numbers(void) {
-  static const uint32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return load_lanes(numbers);
-}
-
 ZEST_INLINE vector in_every_byte(uint8_t value) { return constant((word)-1 / 0xff * value); }
 ZEST_INLINE vector in_every_pair(uint16_t value) { return constant((word)-1 / 0xffff * value); }
 

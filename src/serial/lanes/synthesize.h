@@ -3,6 +3,7 @@
 #define ZEST_SERIAL_LANES_SYNTHESIZE_H
 
 #include "serial/lanes/planes.h"
+#include "serial/lanes/rows.h"
 
 /* Undoes the lifting, the last of it along each row as that is converted and stored. */
 ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool floating,
@@ -10,15 +11,11 @@ ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool f
   const uintptr_t *offsets = rows->offsets[first];
   vector patterns = (vector)(biased == ZEST_PATTERNS);
   scale by = scale_for(biased & ~patterns, -1);
-  uintptr_t corners[LANES];
   lookahead ahead = lookahead_of(rows, first, dims);
   lift_axes(block, dims, 1, kind, &ahead);
-  UNROLLED for (unsigned lane = 0; lane < LANES; lane++) {
-    corners[lane] = rows->corner[first + lane];
-  }
+  lane_corners corners = corners_of(rows, first);
   ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
     vector line[4];
-    uintptr_t offset = offsets[row];
     prefetch_share(ahead, dims, 0, row);
     UNROLLED for (unsigned x = 0; x < 4; x++) { line[x] = block[4 * row + x]; }
     lift_line(line, 1, kind);
@@ -29,9 +26,7 @@ ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool f
                                                      dequantize(line[x] & ~patterns, by));
       }
     }
-    UNROLLED for (unsigned x = 0; x < 4; x += GRANULE_WORDS) {
-      scatter_words(corners, offset + x * sizeof(word), line + x);
-    }
+    store_row(&corners, offsets[row], line);
   }
 }
 

@@ -168,6 +168,13 @@ ZEST_INLINE vector load_lanes(const uint32_t *numbers) {
 #endif
 }
 
+ZEST_INLINE vector lane_numbers(void) {
+  static const word numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  vector all;
+  memcpy(&all, numbers, sizeof all);
+  return all;
+}
+
 ZEST_INLINE void store_lanes(uint32_t *numbers, vector all) {
 #if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64 /* GCC takes five shuffles */
   __m128i narrowed = _mm256_castsi256_si128(
