@@ -114,8 +114,7 @@ zest_status zest_decode_range(const zest_engine *engine, const zest_decode_job *
   zest_cursor cursor;
   zest_batch batch;
   zest_cursor_open(&cursor, coding, &job->view, job->origin, lanes->count, first);
-  /* In 3D an entry of several blocks has short ones, for which the lanes are no faster. */
-  uint64_t next_try = reader->index && !gaps && coding->dims <= 2 ? first : end;
+  uint64_t next_try = !gaps && zest_entries_suit_lanes(reader) ? first : end;
   for (uint64_t done = 0; first < end; first += done) {
     zest_status status = ZEST_OK;
     done = 0;

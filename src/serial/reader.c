@@ -180,7 +180,7 @@ static bool decode_across(zest_reader *reader, zest_batch *batch, unsigned count
 unsigned zest_reader_claim_entries(const zest_reader *reader, uint64_t blocks,
                                    zest_claims *claims) {
   unsigned shift = reader->index->entry_shift;
-  if (!reader->across || reader->block >> shift << shift != reader->block) {
+  if (reader->block >> shift << shift != reader->block) {
     return 0;
   }
   unsigned most = (unsigned)zest_min(entries_in_reach(reader), zest_batch_capacity(reader->coding));
