@@ -47,7 +47,7 @@ static uint64_t source_bits(const search *work) {
 /* Returns the bit after the batch. */
 static uint64_t measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BATCH_BLOCKS]) {
   const zest_source *source = &work->job->source;
-  zest_input input = {source->bytes, source->size, bit - 8 * source->offset, false};
+  zest_input input = {source->bytes, source->size, bit - 8 * source->offset, false, false};
   work->coder->measure(&work->job->coding, &input, bits, ZEST_BATCH_BLOCKS);
   return input.bit + 8 * source->offset;
 }

@@ -19,7 +19,7 @@ enum {
 typedef struct zest_batch {
   /* For each block, its planes as one string of bits, top plane first. The coder reads and writes
    * whole words, which reach into the next string or the slack. A decoded string has zeros after
-   * its planes, except in 1D and 2D when lengths are free and the input is not exact. */
+   * its planes, except in 1D and 2D when lengths are free and the input is not tight. */
   _Alignas(ZEST_VECTOR_ALIGNMENT) uint8_t strings[ZEST_BATCH_BYTES + ZEST_VECTOR_ALIGNMENT];
   uint32_t exponent[ZEST_BATCH_BLOCKS]; /* biased */
   uint32_t planes[ZEST_BATCH_BLOCKS];   /* to be coded, or reached by the decoder */

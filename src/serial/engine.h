@@ -49,16 +49,12 @@ static inline bool zest_has_free_lengths(const zest_coding *coding) {
   return coding->minbits <= 1 && coding->maxbits > zest_block_read_bits(coding);
 }
 
-static inline unsigned zest_read_ahead_bits(const zest_coding *coding) {
-  return 8 * (coding->dims <= 2 && zest_has_free_lengths(coding) ? ZEST_FREE_READ_AHEAD_BYTES
-                                                                 : ZEST_READ_AHEAD_BYTES);
-}
-
 typedef struct zest_input {
   const uint8_t *bytes;
   uint64_t size;
   uint64_t bit;
   bool exact; /* read no byte that the block does not need, even within `size` */
+  bool tight; /* read no more than ZEST_READ_AHEAD_BYTES past it */
 } zest_input;
 
 /* The plane coder for one number of dimensions. Each call works on blocks [first, end) of a batch

@@ -15,17 +15,23 @@ static bool suits_lanes(const zest_coding *coding) {
                                     : zest_has_free_lengths(coding);
 }
 
+/* From this block on, those that follow may not fill that many bytes. */
+static uint64_t first_block_near_end(const zest_coding *coding, uint64_t blocks, uint64_t bytes) {
+  return blocks - zest_min(blocks, 8 * bytes / zest_block_min_bits(coding) + 1);
+}
+
 void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest_coding *coding,
                       const zest_source *source, const zest_index *index, uint64_t blocks) {
-  *reader =
-      (zest_reader){.coding = coding,
-                    .coder = zest_coder_for(engine, coding),
-                    .source = source,
-                    .index = zest_is_fixed_rate(coding) ? NULL : index,
-                    .input = {source->bytes, zest_min(source->size, LARGEST_SOURCE), 0, false},
-                    .block = NOWHERE,
-                    .blocks = blocks,
-                    .exact_block = NOWHERE};
+  *reader = (zest_reader){
+      .coding = coding,
+      .coder = zest_coder_for(engine, coding),
+      .source = source,
+      .index = zest_is_fixed_rate(coding) ? NULL : index,
+      .input = {source->bytes, zest_min(source->size, LARGEST_SOURCE), 0, false, false},
+      .block = NOWHERE,
+      .blocks = blocks,
+      .exact_block = NOWHERE,
+      .tight_block = NOWHERE};
   if (suits_lanes(coding)) {
     reader->across = engine->lane_coders[coding->dims - 1];
   }
@@ -33,8 +39,8 @@ void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest
     uint64_t end = zest_divide_up(source->first_block_bit + blocks * coding->maxbits, 8);
     reader->input.size = zest_min(reader->input.size, end - source->offset);
   } else if (source->size_is_bound) {
-    uint64_t cover = zest_read_ahead_bits(coding) / zest_block_min_bits(coding) + 1;
-    reader->exact_block = blocks - zest_min(blocks, cover);
+    reader->exact_block = first_block_near_end(coding, blocks, ZEST_READ_AHEAD_BYTES);
+    reader->tight_block = first_block_near_end(coding, blocks, ZEST_FREE_READ_AHEAD_BYTES);
   }
 }
 
@@ -115,6 +121,7 @@ static zest_status advance(zest_reader *reader, uint64_t bit, const uint32_t *bi
  * before `exact_block` have enough of them. */
 static uint64_t begin_reading(zest_reader *reader, unsigned count) {
   reader->input.exact = reader->block + count > reader->exact_block;
+  reader->input.tight = reader->block + count > reader->tight_block;
   return zest_reader_bit(reader);
 }
 

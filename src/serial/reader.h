@@ -16,6 +16,7 @@ typedef struct zest_reader {
   uint64_t block;         /* the next one */
   uint64_t blocks;        /* in the stream */
   uint64_t exact_block;   /* from this one on, reading ahead could pass the stream's last byte */
+  uint64_t tight_block;   /* the same for the decoder that reads furthest */
   const uint16_t *walked; /* lengths from `block` on that a walk has found, or NULL */
   uint64_t entry_start;   /* of the index's entry that holds `block` */
   zest_index_group group;

@@ -125,7 +125,7 @@ uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const
                                   uint64_t size, uint64_t bit) {
   const zest_engine *engine = shared_engine();
   uint8_t spare[ZEST_DEFAULT_MAXBITS / 8 + 2 * ZEST_READ_AHEAD_BYTES];
-  zest_input input = {buffer, zest_min(size, UINT64_MAX / 16), bit, true};
+  zest_input input = {buffer, zest_min(size, UINT64_MAX / 16), bit, true, true};
   uint64_t end = 8 * input.size;
   zest_batch batch;
   bool known_length = zest_is_fixed_rate(coding) && bit + coding->maxbits <= end;
@@ -139,7 +139,7 @@ uint32_t zest_decode_single_block(const zest_coding *coding, void *values, const
     uint64_t bytes = zest_divide_up(bit % 8 + zest_block_read_bits(coding), 8);
     memset(spare + bytes, 0, ZEST_READ_AHEAD_BYTES + 1);
     memcpy(spare, buffer + bit / 8, bytes);
-    input = (zest_input){spare, bytes + ZEST_READ_AHEAD_BYTES + 1, bit % 8, false};
+    input = (zest_input){spare, bytes + ZEST_READ_AHEAD_BYTES + 1, bit % 8, false, true};
   }
   zest_coder_for(engine, coding)->decode(coding, &input, &batch, 0, 1);
   synthesize(engine, coding, &batch, values, spare);

@@ -5,6 +5,7 @@
 
 #include "random.h"
 #include "reference.h"
+#include "serial/engine.h"
 
 static uint64_t end_bit(const sample *made) { return made->starts[made->blocks]; }
 
@@ -167,6 +168,31 @@ bool decodes_damage_alike(subject *tested, sample *made) {
   job.source.size = damaged.size;
   bool same = decoders_agree(tested, made, job, job.source);
   guarded_free(damaged);
+  return same;
+}
+
+/* The plain form knows no index, so the verdict is compared with that of the portable engine, which
+ * reads one block after another. */
+bool judges_damage_by_an_index(subject *tested, sample *made) {
+  const zest_engine *engines[ZEST_MAX_ENGINES];
+  zest_list_engines(engines);
+  guarded damaged = guarded_copy(made->stream.bytes, made->stream.size);
+  uint64_t bit = random_below(&made->random, 8 * damaged.size);
+  damaged.bytes[bit / 8] ^= 1U << bit % 8;
+  zest_index index = sample_index(made);
+  zest_decode_job job = sample_decode_job(made);
+  array found = array_like(&made->field);
+  zest_outcome outcome;
+  job.source.bytes = damaged.bytes;
+  job.index = &index;
+  job.view = found.view;
+  zest_status due =
+      zest_serial_backend.decode(&(zest_context){.state = (void *)engines[0]}, &job, &outcome);
+  bool same = due == ZEST_OK ? decoders_agree(tested, made, job, job.source)
+                             : tested->backend->decode(&tested->context, &job, &outcome) == due;
+  guarded_free(found.memory);
+  guarded_free(damaged);
+  free((void *)index.bytes);
   return same;
 }
 

@@ -20,6 +20,7 @@ check decodes_a_box;
 check decodes_with_an_index;
 check decodes_damage_alike;
 check notices_a_wrong_index;
+check judges_damage_by_an_index;
 check walks_alike;
 check finds_the_range;
 

@@ -125,6 +125,17 @@ static double wave(double half_turns) {
   return 2 * phase * (1 - fabs(phase));
 }
 
+static double uneven(uint64_t line, unsigned place) {
+  static const double basis[4][4] = {
+      {1, 1, 1, 1}, {1.5, 0.5, -0.5, -1.5}, {-1, 1, 1, -1}, {-0.25, 1.25, -1.25, 0.25}};
+  double sum = 0;
+  for (unsigned order = 0; order < 4; order++) {
+    int depth = (int)random_below(&line, 1 + 8 * (uint64_t)order);
+    sum += ldexp(random_real(&line), -2 - depth) * basis[order][place];
+  }
+  return sum;
+}
+
 static double shade(uint64_t *random, texture kind, const zest_view *view, uint64_t value,
                     double noise) {
   uint64_t x = value % view->size[0], row = value / view->size[0];
@@ -137,6 +148,8 @@ static double shade(uint64_t *random, texture kind, const zest_view *view, uint6
     return 0.7;
   case TEXTURE_PERIODIC:
     return (double)(x % 8) / 9 - 0.3;
+  case TEXTURE_UNEVEN:
+    return uneven(value - x % 4, x % 4);
   default:
     return wave((double)x / 35 + (double)(row % view->size[1]) / 53) +
            ldexp(noise, -(int)(row / 4 % 3 * 9)) * random_real(random); /* depths vary by row */

@@ -35,6 +35,7 @@ typedef enum texture {
   TEXTURE_PERIODIC,
   TEXTURE_PATTERNS,
   TEXTURE_EXTREME,
+  TEXTURE_UNEVEN, /* each coefficient of each line of four has a magnitude of its own */
   TEXTURES
 } texture;
 

@@ -40,6 +40,12 @@ static void wrong_indexes(void) {
   CU_ASSERT(passes_everywhere(notices_a_wrong_index, 8000000, samples));
 }
 
+static void damaged_streams_with_indexes(void) {
+  CU_ASSERT(passes_everywhere(judges_damage_by_an_index, 12000000, samples));
+}
+
+static void long_free_streams(void) { CU_ASSERT(decodes_long_free_streams(samples / 4)); }
+
 static void walking(void) { CU_ASSERT(passes_everywhere(walks_alike, 9000000, samples)); }
 
 static void ranges(void) { CU_ASSERT(passes_everywhere(finds_the_range, 10000000, samples)); }
@@ -66,13 +72,24 @@ static void capping_the_instruction_set(void) {
 }
 
 int main(int argc, char **argv) {
-  static const CU_TestInfo tests[] = {
-      TEST(encoding),           TEST(small_buffers),  TEST(decoding),
-      TEST(overstated_sizes),   TEST(longer_sources), TEST(boxes),
-      TEST(boxes_of_long_rows), TEST(indexes),        TEST(damaged_streams),
-      TEST(wrong_indexes),      TEST(walking),        TEST(ranges),
-      TEST(resynchronization),  TEST(single_blocks),  TEST(capping_the_instruction_set),
-      CU_TEST_INFO_NULL};
+  static const CU_TestInfo tests[] = {TEST(encoding),
+                                      TEST(small_buffers),
+                                      TEST(decoding),
+                                      TEST(overstated_sizes),
+                                      TEST(longer_sources),
+                                      TEST(boxes),
+                                      TEST(boxes_of_long_rows),
+                                      TEST(indexes),
+                                      TEST(damaged_streams),
+                                      TEST(wrong_indexes),
+                                      TEST(damaged_streams_with_indexes),
+                                      TEST(long_free_streams),
+                                      TEST(walking),
+                                      TEST(ranges),
+                                      TEST(resynchronization),
+                                      TEST(single_blocks),
+                                      TEST(capping_the_instruction_set),
+                                      CU_TEST_INFO_NULL};
   samples = argc > 2 ? strtoull(argv[2], NULL, 10) : samples;
   return run_tests((const CU_TestInfo *const[]){tests, NULL}, argc > 1 ? argv[1] : NULL);
 }

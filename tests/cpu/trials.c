@@ -72,6 +72,28 @@ bool decodes_boxes_of_long_rows(uint64_t samples) {
   return passed;
 }
 
+/* Long enough for the decoders of free lengths, and for whole batches of the index's entries. */
+bool decodes_long_free_streams(uint64_t samples) {
+  static const texture textures[] = {TEXTURE_UNEVEN, TEXTURE_SMOOTH, TEXTURE_UNEVEN, TEXTURE_NOISE};
+  check *const checks[] = {decodes_alike,         decodes_within_an_overstated_size,
+                           walks_alike,           decodes_with_an_index,
+                           notices_a_wrong_index, judges_damage_by_an_index};
+  bool passed = true;
+  for (uint64_t seed = 0; samples; seed++) {
+    sample trial = textured_sample(seed, 1, TEXTURE_SMOOTH);
+    bool suits = trial.coding.dims <= 3 && zest_has_free_lengths(&trial.coding);
+    free_sample(&trial);
+    if (suits) {
+      sample made = textured_sample(seed, 20000, textures[--samples % 4]);
+      for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
+        passed &= passes_on_engines(checks[i], &made, seed);
+      }
+      free_sample(&made);
+    }
+  }
+  return passed;
+}
+
 /* Parses of constant and periodic data need never meet. */
 bool resynchronizes(uint64_t samples) {
   static const texture textures[] = {TEXTURE_CONSTANT, TEXTURE_PERIODIC, TEXTURE_SPARSE,

@@ -2,9 +2,30 @@
 #ifndef ZEST_SERIAL_CODER_DECODE_H
 #define ZEST_SERIAL_CODER_DECODE_H
 
-#include "serial/coder/decode_header.h"
 #include "serial/coder/decode_planes.h"
 #include "serial/engine.h"
+
+/* Returns the number of planes that follow. */
+ZEST_INLINE uint64_t get_header(block_reader *in, const zest_coding *coding, unsigned dims,
+                                uint32_t *exponent) {
+  unsigned width = coding->width;
+  *exponent = 0;
+  if (coding->floating && UNLIKELY(!take(in, 1))) {
+    return 0;
+  }
+  if (zest_is_reversible(coding)) {
+    if (coding->floating) {
+      *exponent = take(in, 1) ? ZEST_PATTERNS : (uint32_t)take(in, zest_exponent_bits(width));
+    }
+    return take(in, zest_precision_bits(width)) + 1;
+  }
+  if (!coding->floating) {
+    return zest_min(coding->maxprec, width);
+  }
+  *exponent = (uint32_t)take(in, zest_exponent_bits(width));
+  int wanted = zest_planes_wanted((int)*exponent - zest_exponent_bias(width), coding->minexp, dims);
+  return zest_planes_coded(wanted, coding->maxprec, width);
+}
 
 typedef struct block_summary {
   uint32_t exponent;
@@ -41,8 +62,9 @@ static __attribute__((noinline)) block_summary get_block_carefully(const zest_co
 }
 
 /* Blocks that start below this bit can be read with no regard for the end of the input. */
-ZEST_INLINE uint64_t safe_bits(const zest_coding *coding, const zest_input *input) {
-  uint64_t margin = zest_block_read_bits(coding) + zest_read_ahead_bits(coding);
+ZEST_INLINE uint64_t safe_bits(const zest_coding *coding, const zest_input *input,
+                               uint64_t read_ahead) {
+  uint64_t margin = zest_block_read_bits(coding) + 8 * read_ahead;
   return input->exact || 8 * input->size < margin ? 0 : 8 * input->size - margin;
 }
 
@@ -50,7 +72,8 @@ ZEST_INLINE void decode_blocks(const zest_coding *shared, zest_input *input, zes
                                unsigned block, unsigned end, unsigned dims) {
   const zest_coding coding = *shared; /* which stores of bytes cannot alias */
   block_reader in = {.bytes = input->bytes, .bit = input->bit, .stores = true};
-  uint64_t safe = safe_bits(&coding, input), pitch = zest_block_bytes(dims, coding.width);
+  uint64_t safe = safe_bits(&coding, input, ZEST_READ_AHEAD_BYTES);
+  uint64_t pitch = zest_block_bytes(dims, coding.width);
   uint8_t *string = batch->strings + block * pitch;
   memset(string, 0, (end - block) * pitch + 8);
   for (; block < end; block++, string += pitch) {
@@ -75,7 +98,7 @@ ZEST_INLINE void measure_blocks(const zest_coding *shared, zest_input *input, ui
                                 unsigned count, unsigned dims) {
   const zest_coding coding = *shared;
   block_reader in = {.bytes = input->bytes, .bit = input->bit};
-  uint64_t safe = safe_bits(&coding, input);
+  uint64_t safe = safe_bits(&coding, input, ZEST_READ_AHEAD_BYTES);
   uint8_t unused[ZEST_DEFAULT_MAXBITS / 8 + 8];
   for (unsigned block = 0; block < count; block++) {
     if (LIKELY(in.bit < safe)) {

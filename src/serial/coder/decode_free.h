@@ -1,35 +1,38 @@
-/* Reads 1D and 2D blocks whose lengths are free. Each starts where the one before ends, so what
- * counts is the time to that end; with no budget to watch, it is about half of the general one. */
+/* Reads 1D to 3D blocks whose lengths are free. Each starts where the one before ends, so what
+ * counts is the time to find that end, which is shorter with no budget to watch. */
 #ifndef ZEST_SERIAL_CODER_DECODE_FREE_H
 #define ZEST_SERIAL_CODER_DECODE_FREE_H
 
-#include "serial/coder/decode_header.h"
+#include "serial/coder/decode.h"
+#include "serial/coder/decode_groups.h"
 #include "serial/coder/decode_line.h"
-#include "serial/coder/decode_square.h"
-#include "serial/engine.h"
 
+/* Blocks that start below this bit can be read here; 0 if the coding is not served. */
+ZEST_INLINE uint64_t free_bits(const zest_coding *coding, unsigned dims, const zest_input *input) {
 #if defined(ZEST_USE_PDEP)
-#define HAS_FREE_FORM(dims) ((dims) <= 2)
+  const unsigned fewest_dims = 1;
 #else
-#define HAS_FREE_FORM(dims) ((dims) == 2)
+  const unsigned fewest_dims = 2;
 #endif
+  bool served = dims >= fewest_dims && dims <= 3 && !input->tight && zest_has_free_lengths(coding);
+  return served ? safe_bits(coding, input, ZEST_FREE_READ_AHEAD_BYTES) : 0;
+}
 
-ZEST_INLINE bool get_free_planes(block_reader *in, uint8_t *string, uint64_t planes, unsigned dims,
-                                 unsigned width) {
+ZEST_INLINE bool get_free_planes(block_reader *in, uint8_t *string, uint64_t planes,
+                                 unsigned dims) {
 #if defined(ZEST_USE_PDEP)
   if (dims == 1) {
     return get_line(in, string, planes);
   }
 #endif
-  return dims == 2 && get_square(in, string, planes, width);
+  return dims > 1 && get_groups(in, string, planes, zest_block_values(dims));
 }
 
 typedef struct block_run {
   uint32_t *lengths;
   size_t next;
   size_t end;
-  uint64_t
-      safe; /* blocks that start below this bit can be read with no regard for the input's end */
+  uint64_t safe; /* from free_bits */
 } block_run;
 
 ZEST_INLINE size_t get_free_run(const zest_coding *coding, unsigned dims, zest_input *input,
@@ -46,7 +49,7 @@ ZEST_INLINE size_t get_free_run(const zest_coding *coding, unsigned dims, zest_i
       batch->planes[block] = (uint32_t)planes;
       string = batch->strings + block * zest_block_bytes(dims, coding->width);
     }
-    if (LIKELY(planes) && UNLIKELY(!get_free_planes(&in, string, planes, dims, coding->width))) {
+    if (LIKELY(planes) && UNLIKELY(!get_free_planes(&in, string, planes, dims))) {
       in.bit = start;
       break;
     }

@@ -31,11 +31,6 @@ ZEST_INLINE const zest_1d_shape *find_shape(uint64_t bits) {
   return pair + (bits >> 1 >> third & 1);
 }
 
-/* The length of the code of at most ZEST_1D_SHAPE_PLANES planes. */
-ZEST_INLINE uint64_t shape_bits(const zest_1d_shape *shape, uint64_t planes) {
-  return trailing_zeros(_pdep_u64((uint64_t)1 << planes, shape->starts));
-}
-
 /* Planes past the block's last are left as they come, and may reach into later strings. */
 ZEST_INLINE void store_line(const block_reader *in, const zest_1d_shape *shape, uint64_t bits,
                             uint64_t empty, uint8_t *string) {
@@ -44,7 +39,7 @@ ZEST_INLINE void store_line(const block_reader *in, const zest_1d_shape *shape, 
   store_word(string + empty / 2, head << empty % 2 * 4);
 
   uint64_t byte = (empty + shape->third) / 2 + 1;
-  copy_four_words(string + byte, in->bytes, in->bit + shape_bits(shape, 2 * byte - empty));
+  copy_four_words(string + byte, in->bytes, in->bit + shape->lengths[2 * byte - empty]);
 }
 
 /* False if the third coefficient comes too late for a shape, and before the block's end. */
@@ -77,7 +72,7 @@ ZEST_INLINE bool get_line(block_reader *in, uint8_t *string, uint64_t planes) {
   uint64_t shaped = zest_min(planes, ZEST_1D_SHAPE_PLANES);
   in->bit += 4 * (planes - shaped);
   __asm__("" : "+r"(in->bit)); /* the next term comes last, and must be added last */
-  in->bit += shape_bits(shape, shaped);
+  in->bit += shape->lengths[shaped];
   return true;
 }
 

@@ -47,8 +47,7 @@ static zest_1d_step decode_window(unsigned known, unsigned window) {
 
 /* Coefficient i, up to the third, becomes known in plane[i], where its bit is digit[i]. */
 static zest_1d_shape shape_of(const unsigned plane[3], const unsigned digit[3]) {
-  zest_1d_shape shape = {
-      .digits = UINT64_MAX, .starts = 1, .implied = 63, .third = (uint8_t)plane[2]};
+  zest_1d_shape shape = {.digits = UINT64_MAX, .implied = 63, .third = (uint8_t)plane[2]};
   for (unsigned now = 0, bit = 0; now < ZEST_1D_SHAPE_PLANES; now++) {
     for (unsigned i = 0; i < 4 && (!i || plane[i - 1] <= now); i++) {
       bool after_zero = i && plane[i - 1] == now && !digit[i - 1];
@@ -62,7 +61,7 @@ static zest_1d_shape shape_of(const unsigned plane[3], const unsigned digit[3]) 
         bit++;
       }
     }
-    shape.starts |= (uint64_t)1 << bit;
+    shape.lengths[now + 1] = (uint8_t)bit;
   }
   return shape;
 }

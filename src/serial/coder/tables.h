@@ -20,22 +20,23 @@ typedef struct zest_1d_step {
   uint8_t length[ZEST_1D_STEP_PLANES]; /* after each plane; the last is that of all */
 } zest_1d_step;
 
-/* The code of a 1D block's first planes that are not empty. It follows from where the second and
- * the third coefficient's tests are, each counted from the one before, and from the third's bit. */
-typedef struct zest_1d_shape {
-  uint64_t digits; /* the code's bits that are in the string: all but the tests that are 1 */
-  uint64_t places; /* where they go */
-  uint64_t starts; /* each plane's first bit in the code */
-  uint8_t implied; /* the place of the last coefficient's 1 if the code leaves it out, or else 63 */
-  uint8_t third;   /* the plane in which the third coefficient becomes known */
-} zest_1d_shape;
-
 enum {
   ZEST_1D_SHAPE_PLANES = 15,
   /* How far those tests are when they come in the last of these planes. */
   ZEST_1D_SECOND_LIMIT = 2 * ZEST_1D_SHAPE_PLANES,
   ZEST_1D_THIRD_LIMIT = 3 * ZEST_1D_SHAPE_PLANES - 1
 };
+
+/* The code of a 1D block's first planes that are not empty. It follows from where the second and
+ * the third coefficient's tests are, each counted from the one before, and from the third's bit. */
+typedef struct zest_1d_shape {
+  _Alignas(64)
+      uint64_t digits; /* the code's bits that are in the string: all but the tests that are 1 */
+  uint64_t places;     /* where they go */
+  uint8_t lengths[2 * ZEST_1D_SHAPE_PLANES + 1]; /* by planes; 0 for more than the shape has */
+  uint8_t implied; /* the place of the last coefficient's 1 if the code leaves it out, or else 63 */
+  uint8_t third;   /* the plane in which the third coefficient becomes known */
+} zest_1d_shape;
 
 /* What a plane of four adds to the bits of its known coefficients, for a byte shuffle. */
 typedef struct zest_1d_groups {
@@ -44,7 +45,7 @@ typedef struct zest_1d_groups {
 } zest_1d_groups;
 
 typedef struct zest_tables {
-  _Alignas(64) zest_1d_shape shapes_1d[ZEST_1D_SECOND_LIMIT / 2 + 1][ZEST_1D_THIRD_LIMIT + 1][2];
+  zest_1d_shape shapes_1d[ZEST_1D_SECOND_LIMIT / 2 + 1][ZEST_1D_THIRD_LIMIT + 1][2];
   /* By state and two planes. */
   zest_1d_code encode_1d[ZEST_1D_STATES][256];
   /* By state and the next bits under a leading one. A full window gives the whole planes in it; a
