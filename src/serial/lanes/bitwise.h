@@ -2,7 +2,7 @@
 #ifndef ZEST_SERIAL_LANES_BITWISE_H
 #define ZEST_SERIAL_LANES_BITWISE_H
 
-#include "serial/lanes/vector.h"
+#include "serial/lanes/granules.h"
 
 /* Both shifts give zero for a count that is negative or too large. */
 ZEST_INLINE vector shift_up(vector bits, vector count) {
@@ -186,12 +186,14 @@ ZEST_INLINE void store_windows(void *to, window bits) {
   native odd = X86_LANES(unpackhi)((native)bits.low, (native)bits.high);
 #if defined(ZEST_USE_AVX512)
   native places = _mm512_setr_epi64(0, 1, 8, 9, 2, 3, 10, 11);
-  _mm512_storeu_si512(to, _mm512_permutex2var_epi64(even, places, odd));
-  _mm512_storeu_si512((native *)to + 1, _mm512_permutex2var_epi64(even, places + 4, odd));
+  native low = _mm512_permutex2var_epi64(even, places, odd);
+  native high = _mm512_permutex2var_epi64(even, places + 4, odd);
 #else
-  _mm256_storeu_si256(to, _mm256_permute2x128_si256(even, odd, 0x20));
-  _mm256_storeu_si256((native *)to + 1, _mm256_permute2x128_si256(even, odd, 0x31));
+  native low = _mm256_permute2x128_si256(even, odd, 0x20);
+  native high = _mm256_permute2x128_si256(even, odd, 0x31);
 #endif
+  memcpy(to, &low, sizeof low);
+  memcpy((uint8_t *)to + sizeof low, &high, sizeof high);
 }
 
 ZEST_INLINE window peek_lanes(const uint8_t *bytes, vector bit) {

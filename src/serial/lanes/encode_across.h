@@ -109,8 +109,8 @@ ZEST_INLINE void copy_word(encoding_lanes *lanes, vector string) {
   lanes->uncoded -= taken;
 }
 
-ZEST_INLINE void close_piece(const encoding_lanes *lanes, size_t vectors, piece *to) {
-  for (size_t v = 0; v < vectors; v++) {
+ZEST_INLINE void close_piece(const encoding_lanes *lanes, unsigned blocks, piece *to) {
+  for (size_t v = 0; v * LANES < blocks; v++) {
     store_windows(to->bits + v * LANES, lanes[v].open.bits);
     store_lanes(to->length + v * LANES, lanes[v].open.length);
   }
@@ -118,13 +118,14 @@ ZEST_INLINE void close_piece(const encoding_lanes *lanes, size_t vectors, piece 
 
 /* Adds the fresh code to the open piece, or to a new one unless it fits in every lane. Returns the
  * piece that is then open. */
-ZEST_INLINE piece *gather_code(encoding_lanes *lanes, size_t vectors, piece *open) {
+ZEST_INLINE piece *gather_code(encoding_lanes *lanes, unsigned blocks, piece *open) {
+  size_t vectors = (blocks + LANES - 1) / LANES;
   vector lengths = {0};
   for (size_t v = 0; v < vectors; v++) {
     lengths |= lanes[v].open.length + lanes[v].fresh.length;
   }
   if (any_bit(lengths & ~(word)MOST_PIECE_BITS)) {
-    close_piece(lanes, vectors, open);
+    close_piece(lanes, blocks, open);
     for (size_t v = 0; v < vectors; v++) {
       lanes[v].open = lanes[v].fresh;
     }
@@ -155,7 +156,7 @@ ZEST_INLINE void join_short_blocks(unsigned blocks, const piece *pieces, unsigne
 }
 
 ZEST_INLINE void join_pieces(const zest_coding *coding, zest_batch *batch, unsigned blocks,
-                             const piece *pieces, unsigned count, const uint8_t *verbatim,
+                             const piece *pieces, unsigned count, unsigned place,
                              const uint32_t *verbatim_bits, zest_output *output) {
   size_t pitch = zest_block_bytes(coding->dims, coding->width);
   uint64_t minbits = coding->minbits;
@@ -166,8 +167,9 @@ ZEST_INLINE void join_pieces(const zest_coding *coding, zest_batch *batch, unsig
     for (const piece *next = pieces; next < pieces + count; next++) {
       put(&out, next->bits[block], next->length[block]);
     }
-    if (verbatim) {
-      put_verbatim(&out, verbatim + block * pitch, out.bit + verbatim_bits[block]);
+    if (verbatim_bits) {
+      put_verbatim(&out, batch->strings + block * pitch + place * sizeof(word),
+                   out.bit + verbatim_bits[block]);
     }
     batch->bits[block] = pad(&out, output, start, minbits);
   }
@@ -194,9 +196,8 @@ ZEST_INLINE void finish_encoding(const zest_coding *coding, zest_batch *batch, u
     join_short_blocks(blocks, pieces, 2, batch->bits, output);
     break;
   default:
-    join_pieces(coding, batch, blocks, pieces, count,
-                any_bit(verbatim) ? batch->strings + place * sizeof(word) : NULL, verbatim_bits,
-                output);
+    join_pieces(coding, batch, blocks, pieces, count, place,
+                any_bit(verbatim) ? verbatim_bits : NULL, output);
   }
 }
 
@@ -238,9 +239,9 @@ ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_bat
         copy_word(&lanes[v], lanes[v].words[within]);
       }
     }
-    open = gather_code(lanes, vectors, open);
+    open = gather_code(lanes, blocks, open);
   }
-  close_piece(lanes, vectors, open);
+  close_piece(lanes, blocks, open);
   finish_encoding(&coding, batch, blocks, lanes, pieces, (unsigned)(open - pieces) + 1, place,
                   output);
 }

@@ -5,6 +5,7 @@
 
 #include "codec/order.h"
 #include "serial/batch.h"
+#include "serial/lanes/granules.h"
 #include "serial/lanes/numbers.h"
 
 enum { WORD_BYTES = WIDTH / 8, WIDTH_LOG = WIDTH == 32 ? 5 : 6 };

@@ -3,7 +3,7 @@
 #define ZEST_SERIAL_LANES_ROWS_H
 
 #include "serial/batch.h"
-#include "serial/lanes/vector.h"
+#include "serial/lanes/granules.h"
 
 typedef struct lane_corners {
   uintptr_t of_lane[LANES];
