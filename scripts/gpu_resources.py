@@ -29,9 +29,6 @@ KINDS = {
     None: "fixed rate",
     "Lb0E": "lossy",
     "Lb1E": "reversible",
-    "L11gpu_encoder0E": "fixed rate",
-    "L11gpu_encoder1E": "lossy",
-    "L11gpu_encoder2E": "reversible",
 }
 
 

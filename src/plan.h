@@ -47,13 +47,6 @@ static inline uint64_t zest_most_bits(const zest_plan *plan) {
   return plan->blocks * zest_block_max_bits(&plan->coding);
 }
 
-/* A reversible block states its own precision, and a damaged one can state more than maxprec.
- * Decoders size their margins by the coding, so theirs allows every plane within the budget. */
-static inline zest_coding zest_coding_for_reading(zest_coding coding) {
-  coding.maxprec = zest_is_reversible(&coding) ? ZEST_MAX_PRECISION : coding.maxprec;
-  return coding;
-}
-
 /* Whether ZEST_OPTION_INDEX applies: at fixed rate every block's place is known. */
 static inline bool zest_wants_index(const zest_stream *stream, const zest_plan *plan) {
   return stream->index && !zest_is_fixed_rate(&plan->coding);

@@ -52,6 +52,13 @@ ZEST_INLINE unsigned zest_block_content_bits(const zest_coding *coding) {
                             coding->maxbits);
 }
 
+/* A reversible block states its own precision, and a damaged one can state more than maxprec.
+ * Decoders size their margins by the coding, so theirs allows every plane within the budget. */
+ZEST_INLINE zest_coding zest_coding_for_reading(zest_coding coding) {
+  coding.maxprec = zest_is_reversible(&coding) ? coding.width : coding.maxprec;
+  return coding;
+}
+
 ZEST_INLINE unsigned zest_block_max_bits(const zest_coding *coding) {
   return (unsigned)zest_max(zest_block_content_bits(coding), coding->minbits);
 }

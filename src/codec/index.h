@@ -73,11 +73,18 @@ typedef struct zest_index {
 ZEST_INLINE uint64_t zest_load_word(const uint8_t *bytes, uint64_t word) {
   uint64_t value;
 #if defined(__CUDA_ARCH__)
-  if ((uintptr_t)bytes % 8 == 0) { /* the copy below is eight loads; volatile keeps the two apart */
-    return ((const volatile uint64_t *)bytes)[word];
+  /* Here the copy below would be eight loads at any alignment. No kernel reads what it writes. */
+  if ((uintptr_t)bytes % 8 == 0) {
+    return __ldg((const unsigned long long *)bytes + word);
   }
-#endif
+  value = 0;
+#pragma unroll 1
+  for (unsigned i = 0; i < 8; i++) {
+    value |= (uint64_t)bytes[8 * word + i] << 8 * i;
+  }
+#else
   __builtin_memcpy(&value, bytes + 8 * word, 8);
+#endif
   return value;
 }
 
@@ -106,6 +113,11 @@ ZEST_INLINE uint32_t zest_index_entry_bits(const zest_index *index, const zest_i
     excess |= zest_load_word(index->bytes, word + 1) << (64 - bit % 64);
   }
   return group->shortest + ((uint32_t)excess & ((1U << group->width) - 1));
+}
+
+/* Such an entry ends where the next group or the stream does, whatever length is stored for it. */
+ZEST_INLINE bool zest_index_closes_group(const zest_index *index, uint64_t entry) {
+  return (entry + 1) % ZEST_INDEX_GROUP == 0 || entry + 1 >= index->entries;
 }
 
 /* The bit at which an entry starts, or the stream's end for the entry after the last. */

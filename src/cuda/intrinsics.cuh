@@ -6,6 +6,15 @@
 // The registers of a multiprocessor are to hold `groups` groups.
 #define KERNEL(threads, groups) static __global__ void __launch_bounds__(threads, groups)
 
+DEVICE u32 thread_index() { return threadIdx.x; }
+
+// Read at each use, or it is kept across the plane coder, in scratch memory.
+DEVICE u32 group_size() {
+  u32 size;
+  asm volatile("mov.u32 %0, %%ntid.x;" : "=r"(size));
+  return size;
+}
+
 // Selects bytes of the pair (low, high), numbered 0 to 7, for the bytes of a word.
 DEVICE u32 byte_selector(u32 a, u32 b, u32 c, u32 d) { return a | b << 4 | c << 8 | d << 12; }
 
@@ -18,6 +27,13 @@ DEVICE u32 permute_bytes(u32 low, u32 high, u32 selector) {
 // The low and the high word of (low, high) shifted by `shift` modulo 32.
 DEVICE u32 funnel_right(u32 low, u32 high, u32 shift) { return __funnelshift_r(low, high, shift); }
 DEVICE u32 funnel_left(u32 low, u32 high, u32 shift) { return __funnelshift_l(low, high, shift); }
+
+// Counting leading zeros would take two additions more.
+DEVICE u32 bit_length(u32 word) {
+  u32 highest;
+  asm("bfind.u32 %0, %1;" : "=r"(highest) : "r"(word));
+  return highest + 1;
+}
 
 // All ones from 32 upward.
 DEVICE u32 low_mask(u32 bits) { return __funnelshift_lc(~0U, 0U, bits); }
@@ -35,6 +51,13 @@ DEVICE u32 opaque(u32 word) {
   return word;
 }
 
+// The kernel's argument again. AMD's compiler would else work out everything that follows from it
+// before a loop, and keep that in registers.
+template <class Launch>
+DEVICE const Launch &reread(const Launch &launch) {
+  return launch;
+}
+
 // A pointer that was loaded from memory would otherwise take the slower generic accesses.
 template <class T>
 DEVICE T *in_global_memory(T *pointer) {
@@ -42,34 +65,26 @@ DEVICE T *in_global_memory(T *pointer) {
   return pointer;
 }
 
-// On sm_90 a shared address depends on a special register, which the compiler reads again at every
-// use unless the address comes from a shuffle. The whole squad calls this.
+// Shared memory by 32-bit byte addresses, which the compiler cannot mistake for generic ones. On
+// sm_90 an address depends on a special register, which is read again at every use unless the
+// address comes from a shuffle. So the whole squad calls these two.
+DEVICE u32 shared_address(const void *pointer) {
+  return __shfl_sync(~0U, (u32)__cvta_generic_to_shared(pointer), 0);
+}
+
 template <class T>
 DEVICE T *in_shared_memory(T *pointer) {
-  return (T *)__cvta_shared_to_generic(__shfl_sync(~0U, (u32)__cvta_generic_to_shared(pointer), 0));
+  return (T *)__cvta_shared_to_generic(shared_address(pointer));
 }
+
+DEVICE u32 *shared_words(u32 address) { return (u32 *)__cvta_shared_to_generic(address); }
 
 DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl_sync(~0U, word, lane); }
 DEVICE u32 squad_vote(bool yes) { return __ballot_sync(~0U, yes); }
 DEVICE void squad_sync() { __syncwarp(); }
 
-// Copies to shared memory without waiting, so that all of a thread's loads are in flight at once.
-DEVICE void start_copy(u32 *shared, const u32 *global) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile(
-      "cp.async.ca.shared.global [%0], [%1], 4;" ::"r"((u32)__cvta_generic_to_shared(shared)),
-      "l"(global)
-      : "memory");
-#else
-  *shared = *global;
-#endif
-}
-
-DEVICE void finish_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
+// Brings memory into the cache that all groups share, without waiting.
+DEVICE void prefetch(const void *global) { asm volatile("prefetch.global.L2 [%0];" ::"l"(global)); }
 
 // Replaces the masked bits while other groups replace the others.
 DEVICE void merge_bits(u32 *word, u32 bits, u32 mask) {

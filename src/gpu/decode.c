@@ -82,11 +82,7 @@ static zest_status upload_marks(decoding *work, gpu_chunk *chunk, gpu_decode_lau
   const gpu_runs *runs = &launch->runs;
   uint64_t *marks = (uint64_t *)chunk->pinned[GPU_MARKS];
   for (uint64_t run = 0; run < runs->count; run++, marks += runs->entries.value + 1) {
-    uint64_t first = runs->first_block;
-    for (uint64_t axis = 0, rest = run * runs->blocks; axis < 4;
-         rest /= chunk->box.along[axis++].value) {
-      first += rest % chunk->box.along[axis].value * runs->block_stride[axis];
-    }
+    uint64_t first = gpu_run_start(runs, &chunk->box, run, launch->coding.dims);
     uint64_t entry = first >> runs->entry_shift;
     uint64_t entries = zest_shift_up(first + runs->blocks, runs->entry_shift) - entry;
     TRY(gpu_list_marks(&work->table, entry, entries, marks));

@@ -7,17 +7,18 @@ static bool list_from_index(const zest_decode_job *job, uint64_t first, uint64_t
   zest_index_group group = {0};
   bool sound = zest_index_entry_start(index, first, marks);
   for (uint64_t i = 0; sound && i < count; i++) {
-    unsigned place = (first + i) % ZEST_INDEX_GROUP;
-    if (!i || !place) {
-      sound = zest_index_read_group(index, (first + i) / ZEST_INDEX_GROUP, &group) &&
-              (place || group.start == marks[i]);
+    uint64_t entry = first + i;
+    unsigned place = entry % ZEST_INDEX_GROUP;
+    if ((!i || !place) && !zest_index_read_group(index, entry / ZEST_INDEX_GROUP, &group)) {
+      return false;
     }
-    uint32_t length = sound ? zest_index_entry_bits(index, &group, place) : 0;
-    marks[i + 1] = marks[i] + length;
-    sound &= length <= longest;
+    marks[i + 1] = marks[i] + zest_index_entry_bits(index, &group, place);
+    if (zest_index_closes_group(index, entry)) {
+      sound = zest_index_entry_start(index, entry + 1, &marks[i + 1]);
+    }
+    sound &= marks[i + 1] - marks[i] <= longest;
   }
-  uint64_t end;
-  return sound && zest_index_entry_start(index, first + count, &end) && end == marks[count];
+  return sound;
 }
 
 static void list_from_lengths(gpu_entry_table *table, uint64_t first, uint64_t count,

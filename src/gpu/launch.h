@@ -16,24 +16,59 @@ enum {
   GPU_SQUAD = 32,
   GPU_SMALLEST_GROUP = 64,
   GPU_GROUP = 128,
+  GPU_LARGEST_GROUP = 256,
   /* A 4D block does not fit one thread's registers, so a team of threads shares it. */
   GPU_TEAM_4D = 8,
-  GPU_GROUP_4D = 256
+  GPU_GROUP_4D = GPU_LARGEST_GROUP,
+  /* The threads that pack one group of an index. */
+  GPU_INDEX_PACKERS = 4
 };
 
 ZEST_INLINE unsigned gpu_team_size(unsigned dims) { return dims == 4 ? GPU_TEAM_4D : 1; }
 
 /* The words that a plane coder may touch after the one in which its budget ends. */
-ZEST_INLINE unsigned gpu_encoder_slack(unsigned dims) { return dims < 3 ? 1 : dims == 3 ? 5 : 17; }
+ZEST_INLINE unsigned gpu_encoder_slack(unsigned dims) { return dims < 3 ? 1 : dims == 3 ? 5 : 19; }
 ZEST_INLINE unsigned gpu_decoder_slack(unsigned dims) { return dims < 3 ? 1 : dims == 3 ? 2 : 9; }
+
+/* Rows are filled in aligned packets, and a block keeps its place in the first. */
+enum { GPU_PACKET_BITS = 128 };
+
+/* At variable rate rows are joined through registers, of which each thread has this many to lend.
+ * They hold the longest block, or several in 1D and 2D. */
+#define GPU_CARRIED_WORDS(width, dims)                                                             \
+  ((dims) < 3 ? 37 : (dims) == 3 ? 2 * (width) + 3 : (width) + 2)
+
+/* 3D blocks of 64-bit values leave no shared memory to spare, so on their way to the array they
+ * pass through this many words of their rows. */
+#define GPU_PASSAGE_WORDS(width, dims) ((width) == 64 && (dims) == 3 ? 32 : 0)
+
+/* Memory takes writes in 32-byte sectors, and a line of a 32-bit block fills half of one. So in 3D
+ * and 4D, where a thread cannot hold two blocks, two seats take an entry's blocks in turn. Returns
+ * log2 of the seats for an entry. */
+ZEST_INLINE unsigned gpu_sharing_shift(unsigned width, unsigned dims, unsigned entry_shift) {
+  return width == 32 && dims >= 3 && entry_shift > 0;
+}
 
 typedef struct gpu_divisor {
   uint64_t value;
-  uint64_t reciprocal; /* (2^64 - 1) / value */
+  uint64_t reciprocal;       /* (2^64 - 1) / value */
+  uint32_t short_reciprocal; /* (2^32 - 1) / value */
 } gpu_divisor;
 
-/* The blocks that cover an array. In a region the first block along an axis may start `skew` places
- * before the array does, and `data` is where that block's corner would be. */
+/* For a divisor below 2^32. Leaves the quotient in `number`. */
+ZEST_INLINE uint32_t gpu_take_remainder(uint32_t *number, const gpu_divisor *divisor) {
+  uint32_t value = (uint32_t)divisor->value;
+  uint32_t reciprocal = divisor->short_reciprocal;
+  uint32_t quotient = (uint32_t)((uint64_t)*number * reciprocal >> 32);
+  uint32_t remainder = *number - quotient * value;
+  bool short_by_one = remainder >= value;
+  *number = quotient + short_by_one;
+  return short_by_one ? remainder - value : remainder;
+}
+
+/* The blocks that cover an array: under 2^32 of them, except in 1D. In a region the first block
+ * along an axis may start `skew` places before the array does, and `data` is where that block's
+ * corner would be. */
 typedef struct gpu_box {
   char *data;
   int64_t stride[4]; /* bytes */
@@ -41,23 +76,28 @@ typedef struct gpu_box {
   uint32_t skew[4];
   uint32_t last_places[4]; /* 1 to 4: where the array ends in the last block */
   uint64_t blocks;
-  bool packed_rows; /* values are adjacent along x, and the other strides are multiples of 16 */
-  bool whole_lines; /* no block overhangs along x */
+  /* A block in one of the first layers along the last axis has a whole one this many bytes on. */
+  uint64_t prefetching_layers;
+  int64_t ahead;
+  bool packed_rows;  /* values are adjacent along x, and the other strides are multiples of 16 */
+  bool whole_lines;  /* no block overhangs along x */
+  bool whole_blocks; /* nor along any other axis */
 } gpu_box;
 
-/* A tile is the work of one group of threads. Each block's bits pass through a row of shared
- * memory, and each seat (a thread, or a team in 4D) takes one block a round. */
+/* A tile is the work of one group of threads. Each seat (a thread, or a team in 4D) takes one block
+ * a round, whose bits pass through a row of shared memory. */
 typedef struct gpu_tile {
   uint32_t seats;
   uint32_t rounds;
-  uint32_t rows;
-  uint32_t row_words;
-  uint32_t row_reciprocal; /* 2^31 / row_words, rounded up */
-  uint32_t row_step;       /* rows whose words a group covers at once; at least 1 */
-  uint32_t step_reciprocal;
-  uint32_t pitch;        /* words from row to row; odd, to spread rows over the banks */
-  uint32_t content_bits; /* zest_block_content_bits */
-  uint32_t per_field;    /* tiles */
+  uint32_t blocks;         /* seats x rounds */
+  uint32_t per_field;      /* tiles */
+  uint32_t count;          /* of all fields */
+  uint32_t team_pitch;     /* 4D: words from one team's memory to the next; rows follow them all */
+  uint32_t pitch;          /* words from row to row; odd, to spread rows over the banks */
+  uint32_t content_bits;   /* zest_block_content_bits */
+  uint32_t row_capacity;   /* the most bits that a row holds */
+  uint32_t row_reciprocal; /* encoding: 2^31 / the words of that, rounded up */
+  gpu_divisor even_bits;   /* encoding: a row's length with its padding if that is constant, or 0 */
 } gpu_tile;
 
 /* Where the compressed bits are, and where the outcome goes. */
@@ -107,6 +147,17 @@ typedef struct gpu_runs {
   uint32_t entry_shift;
 } gpu_runs;
 
+/* The number in the field of a run's first block. A box with several runs has under 2^32 blocks. */
+ZEST_INLINE uint64_t gpu_run_start(const gpu_runs *runs, const gpu_box *box, uint64_t run,
+                                   unsigned dims) {
+  uint32_t in_box = (uint32_t)(run * runs->blocks);
+  uint64_t in_field = runs->first_block;
+  for (unsigned axis = 0; axis < dims; axis++) {
+    in_field += gpu_take_remainder(&in_box, &box->along[axis]) * runs->block_stride[axis];
+  }
+  return in_field;
+}
+
 typedef struct gpu_decode_launch {
   zest_coding coding;
   gpu_box box;
@@ -128,8 +179,16 @@ typedef struct gpu_segment {
   uint64_t entry; /* the bit that it was last parsed from */
   uint64_t exit;  /* the first block boundary at or after its end */
   uint64_t blocks;
-  uint64_t first_block;
+  bool strayed; /* the parse passed over bits that seemed not to start a block */
 } gpu_segment;
+
+enum {
+  /* Shorter segments would be parsed many times over before they agree. */
+  GPU_SEGMENT_VALUES = 2048,
+  GPU_SEGMENT_BYTES = 128,
+  /* A walking thread's row: several of the longest planes, and odd. */
+  GPU_WALK_PITCH = 65
+};
 
 typedef struct gpu_walk_launch {
   zest_coding coding;
@@ -140,9 +199,11 @@ typedef struct gpu_walk_launch {
       margin; /* for a window on a longer stream: no block may start in its last `margin` bits */
   uint32_t segment_count; /* for each field */
   uint32_t groups;        /* for each field */
-  bool first_pass;
+  uint32_t pass;          /* of the settling, from 0 */
+  bool guided; /* unlikely block headers are passed over, so the outcome is only a guess */
   gpu_segment *segments;
-  uint64_t *marks; /* for each field, as in gpu_encode_launch */
+  uint64_t *progress; /* of the marking, as in gpu_encode_launch; the settling zeroes it */
+  uint64_t *marks;    /* for each field, as in gpu_encode_launch */
   uint32_t phase;
   uint64_t *walked; /* if set, receives the number of blocks found, and too few is no error */
 } gpu_walk_launch;

@@ -147,9 +147,10 @@ static void plan_compression(const zest_context *context, const message *call, c
   }
   if (job->indexed) {
     uint64_t marks = gpu_mark_count(&job->coding, 0, call->box.blocks);
-    work->index = (gpu_plan){gpu_index_kernel(GPU_INDEX_WRITE),
-                             zest_divide_up(zest_index_groups(marks - 1), GPU_SMALLEST_GROUP),
-                             GPU_SMALLEST_GROUP, 0};
+    work->index = (gpu_plan){
+        gpu_index_kernel(GPU_INDEX_WRITE),
+        zest_divide_up(zest_index_groups(marks - 1) * GPU_INDEX_PACKERS, GPU_LARGEST_GROUP),
+        .threads = GPU_LARGEST_GROUP};
     work->cleared_bytes += gpu_progress_bytes(&work->index);
     work->workspace_bytes = 8 * marks;
   }
@@ -207,7 +208,7 @@ static zest_status start_decompression(zest_context *context, const message *cal
     launch.start = start;
   } else if (job->indexed) {
     gpu_trailer_launch trailer = describe_trailer(call);
-    gpu_plan find = {gpu_index_kernel(GPU_INDEX_FIND), 1, GPU_SMALLEST_GROUP, 0};
+    gpu_plan find = {gpu_index_kernel(GPU_INDEX_FIND), 1, .threads = GPU_SMALLEST_GROUP};
     launch.addressing = GPU_BY_INDEX;
     launch.found_index = trailer.found = (zest_index *)call->workspace;
     TRY(gpu_start(context, &find, &trailer, call->queue));
@@ -243,7 +244,7 @@ zest_status gpu_reserve(zest_context *context, const zest_message_job *job) {
   size_t tiles = call.fields * gpu_most_tiles(&job->coding, call.box.blocks);
   size_t bytes = work.cleared_bytes ? work.workspace_bytes + 8 * (tiles - work.blocks.groups) : 0;
   zest_message_job reading = *job;
-  reading.coding.maxprec = 64; /* a reversible block is read with as many planes as it claims */
+  reading.coding = zest_coding_for_reading(job->coding);
   call.job = &reading;
   bytes = zest_max(bytes, plan_decompression(&call, UINT64_MAX, &walk));
   if (bytes > context->device_memory) {

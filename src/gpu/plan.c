@@ -4,14 +4,32 @@ enum {
   /* A bound on what the kernels declare themselves: tables, cursors and the store's passage. */
   DECLARED_SHARED_BYTES = 12 << 10,
   /* Above these, shared memory rather than registers limits the groups on a multiprocessor. */
-  ROUNDS_SHARED_BYTES = 17 << 10,
-  TEAMS_SHARED_BYTES = 72 << 10,
+  ROUNDS_SHARED_BYTES = 20 << 10,
+  TEAMS_SHARED_BYTES = 147 << 9,
   /* Fewer groups than this for each multiprocessor leave it waiting. */
-  GROUPS_WANTED = 4
+  GROUPS_WANTED = 4,
+  /* Prefetched values must arrive before they are wanted, and still be in the cache then. */
+  LEAST_BYTES_AHEAD = 3 << 20,
+  MOST_BYTES_AHEAD = 8 << 20,
+  MOST_GROUPS_AT_ONCE = 12,
+  /* The longest rows for entries that shared memory holds for as many groups as registers do. */
+  ENTRY_ROW_BITS_1D = 1100,
+  ENTRY_ROW_BITS_2D = 2170
 };
 
+static void look_ahead(gpu_box *box, const zest_coding *coding) {
+  uint64_t layers = box->along[coding->dims - 1].value;
+  uint64_t layer_bytes = box->blocks / layers * zest_block_values(coding->dims) * coding->width / 8;
+  uint64_t distance = zest_divide_up(LEAST_BYTES_AHEAD, layer_bytes);
+  if (layer_bytes <= MOST_BYTES_AHEAD && distance + 1 < layers) {
+    box->prefetching_layers = layers - distance - 1;
+    box->ahead = (int64_t)distance * 4 * box->stride[coding->dims - 1];
+  }
+}
+
 gpu_box gpu_make_box(const zest_view *view, const zest_coding *coding, const uint64_t origin[4]) {
-  gpu_box box = {.data = view->data, .blocks = 1, .packed_rows = view->stride[0] == 1};
+  gpu_box box = {
+      .data = view->data, .blocks = 1, .packed_rows = view->stride[0] == 1, .whole_blocks = true};
   for (unsigned axis = 0; axis < 4; axis++) {
     bool used = axis < coding->dims;
     box.stride[axis] = used && view->size[axis] > 1 ? view->stride[axis] * (coding->width / 8) : 0;
@@ -22,8 +40,10 @@ gpu_box gpu_make_box(const zest_view *view, const zest_coding *coding, const uin
     box.last_places[axis] = (end - 1) % 4 + 1;
     box.blocks *= box.along[axis].value;
     box.packed_rows &= axis == 0 || box.stride[axis] % 16 == 0;
+    box.whole_blocks &= !used || (box.skew[axis] == 0 && end % 4 == 0);
   }
   box.whole_lines = box.skew[0] == 0 && box.last_places[0] == 4;
+  look_ahead(&box, coding);
   return box;
 }
 
@@ -49,39 +69,86 @@ gpu_runs gpu_make_runs(const gpu_box *box, const uint64_t corner[4], const uint6
 /* What a kernel asks of its tiles. */
 typedef struct demand {
   const zest_coding *coding;
-  uint64_t work; /* blocks or entries, in one field */
+  uint64_t blocks; /* of one field */
+  uint64_t work;   /* blocks or entries, in one field */
   uint64_t fields;
-  unsigned row_words;
-  unsigned slack;
-  bool in_rounds;
-  bool keeps_lengths;
+  unsigned most_rounds;
+  /* Sets the pitch and the capacity for a tile's seats and rounds, and returns all rows' words. */
+  unsigned (*lay_out_rows)(const zest_coding *coding, gpu_tile *tile);
+  unsigned team_extra; /* values' worth of a team's memory besides its block */
 } demand;
 
-static unsigned shared_bytes(const demand *need, const gpu_tile *tile) {
-  unsigned rows = tile->seats * tile->rounds;
-  unsigned teams = need->coding->dims == 4 ? tile->seats * 256 * need->coding->width / 8 : 0;
-  return teams + 4 * (rows * tile->pitch + (need->keeps_lengths ? rows + 1 : 0));
+static unsigned words_for(unsigned bits) { return (bits + 31) / 32; }
+
+static unsigned set_encoder_rows(const zest_coding *coding, gpu_tile *tile, unsigned blocks) {
+  tile->row_capacity = blocks * tile->content_bits;
+  tile->row_reciprocal = (uint32_t)zest_divide_up(1U << 31, words_for(tile->row_capacity));
+  tile->pitch = (words_for(tile->row_capacity) + gpu_encoder_slack(coding->dims)) | 1;
+  if (coding->minbits >= tile->content_bits) {
+    tile->even_bits = gpu_make_divisor((uint64_t)blocks * coding->minbits);
+  }
+  return tile->blocks / blocks * tile->pitch;
 }
 
-static bool too_large(const gpu_device *device, const demand *need, const gpu_tile *tile,
+static unsigned row_for_each_block(const zest_coding *coding, gpu_tile *tile) {
+  return set_encoder_rows(coding, tile, 1);
+}
+
+static unsigned row_for_each_seat(const zest_coding *coding, gpu_tile *tile) {
+  return set_encoder_rows(coding, tile, tile->rounds) +
+         gpu_team_size(coding->dims) * GPU_CARRIED_WORDS(coding->width, coding->dims);
+}
+
+static unsigned staged_words(const zest_coding *coding, unsigned bits) {
+  unsigned end = GPU_PACKET_BITS - 1 + bits;
+  return (unsigned)zest_max(zest_divide_up(end, GPU_PACKET_BITS) * (GPU_PACKET_BITS / 32),
+                            end / 32 + 1 + gpu_decoder_slack(coding->dims));
+}
+
+static unsigned set_decoder_rows(const zest_coding *coding, gpu_tile *tile, unsigned bits) {
+  tile->row_capacity = bits;
+  tile->pitch = (uint32_t)zest_max(staged_words(coding, bits),
+                                   GPU_PASSAGE_WORDS(coding->width, coding->dims)) |
+                1;
+  return tile->seats * tile->pitch;
+}
+
+static unsigned rows_of_one_block(const zest_coding *coding, gpu_tile *tile) {
+  return set_decoder_rows(coding, tile, tile->content_bits);
+}
+
+/* A block that the budget may cut must be followed by zeros, and so has its row to itself. */
+static unsigned rows_of_entries(const zest_coding *coding, gpu_tile *tile) {
+  unsigned most = coding->dims == 1 ? ENTRY_ROW_BITS_1D : ENTRY_ROW_BITS_2D;
+  bool several = coding->dims < 3 && tile->content_bits < coding->maxbits;
+  return set_decoder_rows(coding, tile, several ? most : tile->content_bits);
+}
+
+static unsigned one_row(const zest_coding *coding, gpu_tile *tile) {
+  return staged_words(coding, tile->blocks * coding->maxbits);
+}
+
+static unsigned shared_bytes(const demand *need, gpu_tile *tile) {
+  tile->blocks = tile->seats * tile->rounds;
+  return 4 * (tile->seats * tile->team_pitch + need->lay_out_rows(need->coding, tile));
+}
+
+static bool too_large(const gpu_device *device, const demand *need, gpu_tile *tile,
                       unsigned most_bytes) {
-  uint64_t rows = tile->seats * tile->rounds;
   return shared_bytes(need, tile) >
              zest_min(most_bytes, device->shared_bytes - DECLARED_SHARED_BYTES) ||
-         need->work <= rows / 2 ||
-         need->work * need->fields < rows * GROUPS_WANTED * device->processors;
+         need->work <= tile->blocks / 2 ||
+         need->work * need->fields < (uint64_t)tile->blocks * GROUPS_WANTED * device->processors;
 }
-
-static uint32_t reciprocal_of(uint32_t value) { return (uint32_t)zest_divide_up(1U << 31, value); }
 
 static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_tile *tile) {
   unsigned dims = need->coding->dims;
   unsigned team = gpu_team_size(dims);
   *tile = (gpu_tile){.seats = (dims == 4 ? GPU_GROUP_4D : GPU_GROUP) / team,
-                     .rounds = need->in_rounds ? 1U << zest_unit_shift(dims) : 1,
-                     .row_words = need->row_words,
-                     .row_reciprocal = reciprocal_of(need->row_words),
-                     .pitch = (need->row_words + need->slack) | 1,
+                     .rounds = need->most_rounds,
+                     /* One value more spreads the teams over the banks. */
+                     .team_pitch =
+                         dims == 4 ? (256 + need->team_extra + 1) * need->coding->width / 32 : 0,
                      .content_bits = zest_block_content_bits(need->coding)};
   while (tile->rounds > 1 && too_large(device, need, tile, ROUNDS_SHARED_BYTES)) {
     tile->rounds /= 2;
@@ -90,64 +157,79 @@ static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_til
          too_large(device, need, tile, TEAMS_SHARED_BYTES)) {
     tile->seats /= 2;
   }
-  tile->rows = tile->seats * tile->rounds;
-  tile->row_step = (uint32_t)zest_max(tile->seats * team / tile->row_words, 1);
-  tile->step_reciprocal = reciprocal_of(tile->row_step);
-  uint64_t tiles = zest_divide_up(need->work, tile->rows);
+  unsigned bytes = shared_bytes(need, tile);
+  uint64_t tiles = zest_divide_up(need->work, tile->blocks);
   tile->per_field = (uint32_t)tiles;
-  return (gpu_plan){NULL, tiles * need->fields, tile->seats * team, shared_bytes(need, tile)};
+  tile->count = (uint32_t)(tiles * need->fields);
+  return (gpu_plan){NULL, tiles * need->fields, tile->seats * team, bytes,
+                    .too_many_blocks = dims > 1 && need->blocks > UINT32_MAX};
 }
 
-static unsigned words_for(unsigned bits) { return (bits + 31) / 32; }
+static unsigned unit_blocks(const zest_coding *coding) {
+  return 1U << zest_unit_shift(coding->dims);
+}
+
+/* Padding is not stored, so a block that is always padded ends its row. */
+static unsigned most_blocks_in_a_row(const zest_coding *coding) {
+  unsigned bits = zest_block_content_bits(coding);
+  unsigned blocks = coding->minbits > bits ? 1 : unit_blocks(coding);
+  while (blocks > 1 && words_for(blocks * bits) > GPU_CARRIED_WORDS(coding->width, coding->dims)) {
+    blocks /= 2;
+  }
+  return blocks;
+}
 
 gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, uint64_t fields) {
   const zest_coding *coding = &launch->coding;
-  demand need = {coding,
-                 launch->box.blocks,
-                 fields,
-                 words_for(zest_block_content_bits(coding)),
-                 gpu_encoder_slack(coding->dims),
-                 .in_rounds = true,
-                 .keeps_lengths = true};
-  gpu_plan plan = plan_tiles(device, &need, &launch->tile);
+  uint64_t blocks = launch->box.blocks;
   gpu_encoder kind = zest_is_reversible(coding)                            ? GPU_ENCODE_REVERSIBLE
                      : zest_is_fixed_rate(coding) && !coding->keep_missing ? GPU_ENCODE_FIXED
                                                                            : GPU_ENCODE_LOSSY;
+  demand need = {coding,          blocks, blocks, fields, unit_blocks(coding), row_for_each_block,
+                 .team_extra = 32};
+  if (kind != GPU_ENCODE_FIXED) {
+    need.most_rounds = most_blocks_in_a_row(coding);
+    need.lay_out_rows = row_for_each_seat;
+  }
+  gpu_plan plan = plan_tiles(device, &need, &launch->tile);
+  plan.most_running = zest_is_fixed_rate(coding) ? 0 : MOST_GROUPS_AT_ONCE * device->processors;
   plan.kernel = (coding->width == 32 ? gpu_encoder_32 : gpu_encoder_64)(coding->dims, kind);
   return plan;
 }
 
-/* A row keeps its block's place in the word, so blocks that start on words need a word less. */
-static bool starts_on_words(const gpu_decode_launch *launch) {
-  return launch->coding.maxbits % 32 == 0 && !launch->buffer.items &&
-         (8 * (uintptr_t)launch->buffer.bytes + launch->start) % 32 == 0;
+/* In 1D a tile's blocks are staged with their padding, which must not outweigh them. */
+static bool is_consecutive(const gpu_decode_launch *launch) {
+  const zest_coding *coding = &launch->coding;
+  return !zest_is_reversible(coding) && launch->addressing == GPU_BY_RATE &&
+         launch->runs.count == 1 && (coding->dims > 1 || coding->maxbits <= 8 * coding->width);
 }
 
 gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, uint64_t fields) {
   const zest_coding *coding = &launch->coding;
   const gpu_runs *runs = &launch->runs;
   gpu_decoder kind = zest_is_reversible(coding) ? GPU_DECODE_REVERSIBLE : GPU_DECODE_LOSSY;
-  unsigned last_bit = zest_block_content_bits(coding) + 31;
-  demand need = {coding, runs->count * runs->entries.value, fields, .keeps_lengths = false};
-  if (kind == GPU_DECODE_LOSSY && launch->addressing == GPU_BY_RATE && runs->count == 1) {
+  uint64_t seats = runs->count * runs->entries.value
+                   << gpu_sharing_shift(coding->width, coding->dims, runs->entry_shift);
+  demand need = {coding, launch->box.blocks, seats, fields, 1, rows_of_entries, .team_extra = 0};
+  if (is_consecutive(launch)) {
     kind = GPU_DECODE_CONSECUTIVE;
     launch->start += runs->first_block * coding->maxbits;
-    last_bit -= starts_on_words(launch) ? 31 : 0;
-    need.in_rounds = true;
+    need.most_rounds = unit_blocks(coding);
+    need.lay_out_rows = coding->dims == 1 ? one_row : rows_of_one_block;
   }
-  need.row_words = words_for(last_bit);
-  need.slack = last_bit / 32 + 1 - need.row_words + gpu_decoder_slack(coding->dims);
   gpu_plan plan = plan_tiles(device, &need, &launch->tile);
   plan.kernel = (coding->width == 32 ? gpu_decoder_32 : gpu_decoder_64)(coding->dims, kind);
   return plan;
 }
 
 zest_status gpu_start(zest_context *context, const gpu_plan *plan, void *launch, gpu_queue queue) {
-  if (plan->groups > UINT32_MAX / plan->threads) { /* HIP counts a launch's threads in 32 bits */
+  /* HIP counts a launch's threads in 32 bits. */
+  if (plan->too_many_blocks || plan->groups > UINT32_MAX / plan->threads) {
     return gpu_fail(context, ZEST_ERROR_LIMIT,
-                    "The work needs more than 2^32 GPU threads: code it in pieces.");
+                    "The work needs 2^32 GPU threads or has 2^32 blocks: code it in pieces.");
   }
-  dim3 groups = {(unsigned)plan->groups, 1, 1};
+  dim3 groups = {
+      (unsigned)zest_min(plan->groups, plan->most_running ? plan->most_running : UINT32_MAX), 1, 1};
   dim3 threads = {plan->threads, 1, 1};
   return gpu_check(
       context, GPU(LaunchKernel)(plan->kernel, groups, threads, &launch, plan->shared_bytes, queue),

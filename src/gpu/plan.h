@@ -9,10 +9,12 @@ typedef struct gpu_plan {
   uint64_t groups;
   unsigned threads;
   unsigned shared_bytes;
+  unsigned most_running; /* if set, no more groups are started, and they share the tiles */
+  bool too_many_blocks;  /* for a gpu_box */
 } gpu_plan;
 
 static inline gpu_divisor gpu_make_divisor(uint64_t value) {
-  return (gpu_divisor){value, UINT64_MAX / value};
+  return (gpu_divisor){value, UINT64_MAX / value, (uint32_t)(UINT32_MAX / value)};
 }
 
 /* `origin` is where the view lies in its field, or NULL if it starts on a block. */

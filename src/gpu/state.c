@@ -29,7 +29,7 @@ zest_status gpu_check(zest_context *context, gpu_error error, const char *action
 }
 
 /* Runtimes load kernels at their first launch, which would stall the first call for up to seconds.
- */
+ * Every stream does this, since a reset of the device undoes it. */
 static gpu_error load_kernels(const gpu_device *device) {
   const void
       *kernels[4 * 2 * (GPU_ENCODERS + GPU_DECODERS) + GPU_WALKERS + GPU_INDEXERS + GPU_SCANNERS];

@@ -37,7 +37,7 @@ static zest_status prepare(zest_context *context, const zest_coding *coding, con
 static gpu_plan plan_scan(const zest_context *context, gpu_scanner kind, uint64_t threads) {
   uint64_t most = GROUPS_PER_PROCESSOR * gpu_state_of(context)->device->processors;
   return (gpu_plan){gpu_scan_kernel(kind), zest_min(zest_divide_up(threads, GPU_GROUP), most),
-                    GPU_GROUP, 0};
+                    .threads = GPU_GROUP};
 }
 
 static zest_status run_scan(zest_context *context, const gpu_plan *plan,

@@ -4,10 +4,11 @@
 #include "gpu/plan.h"
 
 enum {
-  SEGMENT_BYTES = 8 << 10,
-  MOST_SEGMENTS = 16 << 10,
-  /* Passes over all groups at once, before one group settles what is left between them. */
-  WIDE_PASSES = 3,
+  MOST_SEGMENTS = 64 << 10,
+  /* Passes over all groups at once, before one group settles what is left between them. The first
+   * two are guided, where the mode allows that. */
+  WIDE_PASSES = 4,
+  GUIDED_PASSES = 2,
   MOST_WINDOW_BYTES = 128 << 20
 };
 
@@ -15,29 +16,43 @@ static uint64_t most_bytes(const zest_coding *coding, uint64_t blocks) {
   return zest_divide_up(blocks * zest_block_max_bits(coding), 8) + 1;
 }
 
+static uint32_t group_count(const gpu_walk_launch *launch) {
+  return (uint32_t)zest_divide_up(launch->segment_count, GPU_GROUP);
+}
+
 size_t gpu_plan_walk(gpu_walk_launch *launch, uint64_t size, uint64_t fields) {
   uint64_t bytes = zest_min(size, most_bytes(&launch->coding, launch->blocks));
-  launch->segment_count = (uint32_t)zest_min(bytes / SEGMENT_BYTES + 1, MOST_SEGMENTS);
-  return fields * (launch->segment_count * sizeof(gpu_segment) +
-                   8 * gpu_mark_count(&launch->coding, launch->phase, launch->blocks));
+  uint64_t values = launch->blocks * zest_block_values(launch->coding.dims);
+  launch->segment_count = (uint32_t)zest_min(
+      zest_min(bytes / GPU_SEGMENT_BYTES, values / GPU_SEGMENT_VALUES) + 1, MOST_SEGMENTS);
+  uint64_t words =
+      group_count(launch) + gpu_mark_count(&launch->coding, launch->phase, launch->blocks);
+  return fields * (launch->segment_count * sizeof(gpu_segment) + 8 * words) + 8;
 }
 
 static zest_status start_pass(zest_context *context, gpu_walker kind, gpu_walk_launch *launch,
                               uint32_t groups, uint64_t fields, gpu_queue queue) {
-  gpu_plan plan = {gpu_walk_kernel(kind), groups * fields, GPU_GROUP, 0};
+  gpu_plan plan = {gpu_walk_kernel(kind), groups * fields, GPU_GROUP,
+                   .shared_bytes = 4 * GPU_GROUP * GPU_WALK_PITCH};
   launch->groups = groups;
   zest_status status = gpu_start(context, &plan, launch, queue);
-  launch->first_pass = false;
+  launch->pass++;
   return status;
+}
+
+/* Only a tolerance makes some exponents more likely than others. */
+static bool can_guide(const zest_coding *coding) {
+  return coding->floating && coding->minbits <= 1 && coding->minexp > ZEST_MIN_EXPONENT;
 }
 
 zest_status gpu_start_walk(zest_context *context, gpu_walk_launch *launch, uint64_t fields,
                            char *workspace, gpu_queue queue) {
-  uint32_t groups = (uint32_t)zest_divide_up(launch->segment_count, GPU_GROUP);
+  uint32_t groups = group_count(launch);
   launch->segments = (gpu_segment *)workspace;
-  launch->marks = (uint64_t *)(launch->segments + fields * launch->segment_count);
-  launch->first_pass = true;
-  for (unsigned pass = 0; groups > 1 && pass < WIDE_PASSES; pass++) {
+  launch->progress = (uint64_t *)(launch->segments + fields * launch->segment_count);
+  launch->marks = launch->progress + 1 + fields * groups;
+  for (launch->pass = 0; groups > 1 && launch->pass < WIDE_PASSES;) {
+    launch->guided = launch->pass < GUIDED_PASSES && can_guide(&launch->coding);
     TRY(start_pass(context, GPU_WALK_SETTLE, launch, groups, fields, queue));
   }
   TRY(start_pass(context, GPU_WALK_SETTLE, launch, 1, fields, queue));

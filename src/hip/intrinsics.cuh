@@ -26,6 +26,7 @@ DEVICE u32 funnel_left(u32 low, u32 high, u32 shift) {
   return ((low | (u64)high << 32) << (shift & 31)) >> 32;
 }
 
+DEVICE u32 bit_length(u32 word) { return 32 - __clz((int)word); }
 DEVICE u32 low_mask(u32 bits) { return bits < 32 ? (1U << bits) - 1 : ~0U; }
 
 DEVICE u32 blend(u32 where_set, u32 where_clear, u32 mask) {
@@ -37,15 +38,32 @@ DEVICE u32 opaque(u32 word) {
   return word;
 }
 
+// Opaque for the same reason as `reread`.
+DEVICE u32 thread_index() { return opaque(threadIdx.x); }
+DEVICE u32 group_size() { return blockDim.x; }
+
+template <class Launch>
+DEVICE const Launch &reread(const Launch & /*launch*/) {
+  auto arguments = __builtin_amdgcn_kernarg_segment_ptr();
+  asm volatile("" : "+s"(arguments));
+  return *(const Launch *)arguments;
+}
+
 template <class T>
 DEVICE T *in_global_memory(T *pointer) {
   return (T *)(__attribute__((address_space(1))) T *)pointer;
+}
+
+DEVICE u32 shared_address(const void *pointer) {
+  return (u32)((const char *)pointer - (const char *)group_memory());
 }
 
 template <class T>
 DEVICE T *in_shared_memory(T *pointer) {
   return pointer;
 }
+
+DEVICE u32 *shared_words(u32 address) { return (u32 *)((char *)group_memory() + address); }
 
 DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl((int)word, (int)lane, GPU_SQUAD); }
 
@@ -59,8 +77,7 @@ DEVICE void squad_sync() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-DEVICE void start_copy(u32 *shared, const u32 *global) { *shared = *global; }
-DEVICE void finish_copies() {}
+DEVICE void prefetch(const void * /*global*/) {}
 
 // The word may be in host memory, and PCIe has compare-and-swap but no AND or OR.
 DEVICE void merge_bits(u32 *word, u32 bits, u32 mask) {

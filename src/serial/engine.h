@@ -36,11 +36,9 @@ typedef struct zest_lanes {
  * coder/decode_free.h. */
 enum { ZEST_READ_AHEAD_BYTES = 24, ZEST_FREE_READ_AHEAD_BYTES = 48 };
 
-/* The most bits of a block that are read. A damaged reversible block can claim every plane,
- * whatever the precision. */
+/* The most bits of a block that are read. */
 static inline unsigned zest_block_read_bits(const zest_coding *coding) {
-  zest_coding widest = *coding;
-  widest.maxprec = zest_is_reversible(coding) ? coding->width : coding->maxprec;
+  zest_coding widest = zest_coding_for_reading(*coding);
   return zest_block_content_bits(&widest);
 }
 

@@ -7,26 +7,36 @@
 #include "gpu/kernels/prefix.cuh"
 #include "gpu/kernels/team.cuh"
 
-// A block, and which of its places along each axis are in the array.
+template <int Dims>
+using BlockNumber = std::conditional_t<Dims == 1, u64, u32>;
+
+// A block, by its position along each axis.
 template <int Dims>
 struct Place {
+  const gpu_box &box;
+  BlockNumber<Dims> along[Dims];
   char *corner;
-  u32 from[Dims];
-  u32 to[Dims];
-};
 
-template <int Dims>
-DEVICE Place<Dims> locate_block(const gpu_box &box, char *data, u64 number) {
-  Place<Dims> place;
-  place.corner = data;
-  UNROLLED for (int axis = 0; axis < Dims; axis++) {
-    u64 block = axis == Dims - 1 ? number : take_remainder(number, box.along[axis]);
-    place.corner += (int64_t)block * (4 * box.stride[axis]);
-    place.from[axis] = block ? 0 : box.skew[axis];
-    place.to[axis] = block == box.along[axis].value - 1 ? box.last_places[axis] : 4;
+  MEMBER Place(const gpu_box &within, char *data, BlockNumber<Dims> number)
+      : box(within), corner(data) {
+    if constexpr (Dims > 1) {
+      UNROLLED for (int axis = 0; axis < Dims - 1; axis++) {
+        along[axis] = gpu_take_remainder(&number, &box.along[axis]);
+      }
+    }
+    along[Dims - 1] = number;
+    UNROLLED for (int axis = 0; axis < Dims; axis++) {
+      corner += (int64_t)along[axis] * (4 * box.stride[axis]);
+    }
   }
-  return place;
-}
+
+  // Its places [from, to) along an axis are in the array.
+  MEMBER u32 from(int axis) const { return along[axis] ? 0 : box.skew[axis]; }
+
+  MEMBER u32 to(int axis) const {
+    return along[axis] + 1 == (BlockNumber<Dims>)box.along[axis].value ? box.last_places[axis] : 4;
+  }
+};
 
 // Where a line lies along y, z or w. A member of a 4D team holds two of the block's 16 slices.
 template <int Dims>
@@ -52,16 +62,10 @@ DEVICE u32 lines_inside(const Place<Dims> &place, u32 member) {
     u32 below = 1U << 2 * (axis - 1);
     Lines repeats = 1 | 1 << below | (Lines)1 << 2 * below | (Lines)1 << 3 * below;
     lines = lines * repeats &
-            (((Lines)2 << (below * place.to[axis] - 1)) - ((Lines)1 << below * place.from[axis]));
+            (((Lines)2 << (below * place.to(axis) - 1)) - ((Lines)1 << below * place.from(axis)));
   }
   return (u32)(lines >> member * (Team<Dims>::values / 4));
 }
-
-template <class Word>
-struct alignas(16) Packet {
-  static constexpr int count = 16 / sizeof(Word);
-  Word values[count];
-};
 
 DEVICE bool takes_packets(const gpu_box &box, const char *data) {
   return box.packed_rows && (uintptr_t)data % 16 == 0;
@@ -86,7 +90,7 @@ DEVICE void load_slice(Word (&values)[Values], int slice, const gpu_box &box,
     const char *value = place.corner;
     UNROLLED for (int axis = Dims - 1; axis >= 0; axis--) {
       u32 at = axis ? line_coordinate<Dims>(member, i / 4, axis) : i % 4;
-      value += at ? zest_completion_source(at, place.to[axis]) * box.stride[axis] : 0;
+      value += at ? zest_completion_source(at, place.to(axis)) * box.stride[axis] : 0;
     }
     values[i] = *(const Word *)value;
   }
@@ -98,33 +102,36 @@ template <class Word, int Dims, int Values>
 DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Place<Dims> &place,
                            u32 member) {
   constexpr bool branches = Dims == 3 && sizeof(Word) == 4;
-  u32 slices = branches ? place.to[Dims - 1] : (Values + 15) / 16;
+  u32 slices = branches ? place.to(Dims - 1) : (Values + 15) / 16;
   UNROLLED for (int slice = 0; 16 * slice < Values; slice++) {
     if (!slice || slice < (int)slices) {
       load_slice(values, slice, box, place, member);
-    }
-  }
-  if constexpr (branches) {
-    if (slices < 4) {
-      UNROLLED for (u32 i = 16; i < Values; i++) {
-        if (i / 16 >= slices) {
-          Word first = values[i % 16];
-          Word second = values[16 + i % 16];
-          values[i] = zest_completion_source(i / 16, slices) ? second : first;
-        }
+    } else if constexpr (branches) {
+      UNROLLED for (int i = 0; i < 16; i++) {
+        Word first = values[i];
+        Word second = values[slice == 2 ? 16 + i : i];
+        values[16 * slice + i] = zest_completion_source(slice, slices) ? second : first;
       }
     }
   }
 }
 
 template <class Word, int Dims, int Values>
-DEVICE void load_block(Word (&values)[Values], const gpu_box &box, char *data, u64 number,
-                       const Team<Dims> &team) {
-  Place<Dims> place = locate_block<Dims>(box, data, number);
+DEVICE void load_block(Word (&values)[Values], const gpu_box &box, char *data,
+                       BlockNumber<Dims> number, const Team<Dims> &team) {
+  Place<Dims> place(box, data, number);
   bool whole = takes_packets(box, data);
-  UNROLLED for (int axis = 0; axis < Dims; axis++) { whole &= place.to[axis] == 4; }
+  if (!box.whole_blocks) {
+    UNROLLED for (int axis = 0; axis < Dims; axis++) { whole &= place.to(axis) == 4; }
+  }
   if (whole) {
     load_whole_block<Word, Dims>(values, box, place.corner, team.member);
+    // Blocks of 64-bit values leave too few threads to hide the wait for memory.
+    if (sizeof(Word) == 8 && place.along[Dims - 1] < (BlockNumber<Dims>)box.prefetching_layers) {
+      UNROLLED for (int line = 0; line < Values / 4; line++) {
+        prefetch(place.corner + box.ahead + line_offset<Dims>(box, team.member, line));
+      }
+    }
   } else {
     load_any_block(values, box, place, team.member);
   }
@@ -153,19 +160,30 @@ DEVICE void store_if(bool wanted, Piece *to, Piece value) {
 }
 
 template <class Word, int Dims>
-DEVICE Packet<Word> *passage() {
-  SHARED Packet<Word> lines[(Dims == 4 ? GPU_GROUP_4D : GPU_GROUP) * 4 / Packet<Word>::count];
-  return lines;
+constexpr bool STORES_THROUGH_ROWS = GPU_PASSAGE_WORDS(Width<Word>::bits, Dims) != 0;
+
+// A squad's room for lines on their way to the array.
+template <class Word, int Dims>
+DEVICE Packet<Word> *passage(const gpu_tile &tile) {
+  u32 first = thread_index() - squad_lane();
+  if constexpr (STORES_THROUGH_ROWS<Word, Dims>) {
+    return (Packet<Word> *)shared_words(tile_rows<Dims>(tile) + 4 * first * tile.pitch);
+  } else {
+    SHARED Packet<Word> lines[(Dims == 4 ? GPU_GROUP_4D : GPU_GROUP) * 4 / Packet<Word>::count];
+    return lines + first * 4 / Packet<Word>::count;
+  }
 }
 
 // Memory takes writes in 32-byte sectors, and partly filled ones cost up to half the bandwidth. So
 // the lanes of a squad pass each line through shared memory, and then write neighbouring pieces.
 template <class Piece, int Dims, class Word, int Values>
-DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box, char *first,
-                                u32 lines, u32 places) {
+DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box,
+                                const gpu_tile &tile, char *first, u32 lines, u32 places) {
   constexpr int packets = 4 / Packet<Word>::count;
   constexpr int pieces = 4 * sizeof(Word) / sizeof(Piece);
-  Packet<Word> *offered = passage<Word, Dims>() + packets * thread_index();
+  constexpr int at_once =
+      greater(GPU_PASSAGE_WORDS(Width<Word>::bits, Dims) / (int)sizeof(Word), 1);
+  Packet<Word> *offered = passage<Word, Dims>(tile) + packets * squad_lane();
   const Piece *passed = (const Piece *)(offered - packets * squad_lane()) + squad_lane();
   u32 x = squad_lane() % pieces * (4 / pieces);
   char *targets[pieces];
@@ -177,34 +195,51 @@ DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box
     target_lines[turn] = owned >> x & 1 ? owned >> 4 : 0;
   }
   UNROLLED for (int line = 0; line < Values / 4; line++) {
-    squad_sync();
-    UNROLLED for (int i = 0; i < packets; i++) {
-      offered[i] = packet_of(values + 4 * line + 2 * i);
+    if (line % at_once == 0) {
+      squad_sync();
+      UNROLLED for (int i = 0; i < at_once * packets; i++) {
+        offered[i / packets * packets * GPU_SQUAD + i % packets] =
+            packet_of(values + 4 * line + Packet<Word>::count * i);
+      }
+      squad_sync();
     }
-    squad_sync();
     UNROLLED for (int turn = 0; turn < pieces; turn++) {
-      store_if(target_lines[turn] >> line & 1, (Piece *)targets[turn], passed[turn * GPU_SQUAD]);
+      store_if(target_lines[turn] >> line & 1, (Piece *)targets[turn],
+               passed[(line % at_once * pieces + turn) * GPU_SQUAD]);
       targets[turn] += line_step<Dims>(box, line);
     }
+  }
+  if constexpr (STORES_THROUGH_ROWS<Word, Dims>) {
+    squad_sync();
+  }
+}
+
+template <int Dims, int Values>
+DEVICE void store_lines(const u32 (&values)[Values], const gpu_box &box, char *first, u32 lines) {
+  UNROLLED for (int line = 0; line < Values / 4; line++) {
+    store_if(lines >> line & 1, (Packet<u32> *)first, packet_of(values + 4 * line));
+    first += line_step<Dims>(box, line);
   }
 }
 
 // The whole squad calls this, `wanted` or not.
 template <class Word, int Dims, int Values>
-DEVICE void store_block(const Word (&values)[Values], const gpu_box &box, char *data, u64 number,
-                        bool wanted, const Team<Dims> &team) {
-  Place<Dims> place = locate_block<Dims>(box, data, number);
-  u32 lines = wanted ? lines_inside(place, team.member) : 0;
+DEVICE void store_block(const Word (&values)[Values], const gpu_box &box, const gpu_tile &tile,
+                        char *data, BlockNumber<Dims> number, bool wanted, const Team<Dims> &team) {
+  Place<Dims> place(box, data, number);
+  u32 lines = wanted ? ~0U : 0;
+  if (!box.whole_blocks) {
+    lines &= lines_inside(place, team.member) | ~low_mask(Values / 4);
+  }
   char *first = place.corner + line_offset<Dims>(box, team.member, 0);
   if (!takes_packets(box, data) || !box.whole_lines) {
-    u32 places = low_mask(place.to[0]) & ~low_mask(place.from[0]);
-    store_through_squad<Word, Dims>(values, box, first, lines, places);
+    u32 places = low_mask(place.to(0)) & ~low_mask(place.from(0));
+    store_through_squad<Word, Dims>(values, box, tile, first, lines, places);
   } else if constexpr (sizeof(Word) == 8) {
-    store_through_squad<Packet<Word>, Dims>(values, box, first, lines, 0xf);
-  } else {
-    UNROLLED for (int line = 0; line < Values / 4; line++) {
-      store_if(lines >> line & 1, (Packet<Word> *)first, packet_of(values + 4 * line));
-      first += line_step<Dims>(box, line);
-    }
+    store_through_squad<Packet<Word>, Dims>(values, box, tile, first, lines, 0xf);
+  } else if (lines == ~0U) {
+    store_lines<Dims>(values, box, first, ~0U);
+  } else if (lines) {
+    store_lines<Dims>(values, box, first, lines);
   }
 }

@@ -20,6 +20,13 @@ struct Width<u64> {
   static constexpr u32 bits = 64;
 };
 
+// The most that one access moves.
+template <class Word>
+struct alignas(16) Packet {
+  static constexpr int count = 16 / sizeof(Word);
+  Word values[count];
+};
+
 template <class To, class From>
 DEVICE To same_bits(From from) {
   To to;
@@ -33,7 +40,7 @@ DEVICE T lesser(T a, T b) {
 }
 
 template <class T>
-DEVICE T greater(T a, T b) {
+DEVICE constexpr T greater(T a, T b) {
   return a > b ? a : b;
 }
 
@@ -56,6 +63,16 @@ DEVICE u32 word_part(Word word, int part) {
 template <class Word>
 DEVICE Word placed_as_part(u32 bits, int part) {
   return (Word)bits << (Width<Word>::bits - 32 - 32 * part);
+}
+
+// Ones in the `count` most significant bits.
+template <class Word>
+DEVICE Word top_bits(int count) {
+  Word mask = 0;
+  UNROLLED for (int part = 0; part < (int)sizeof(Word) / 4; part++) {
+    mask |= placed_as_part<Word>(~low_mask(greater(32 * part + 32 - count, 0)), part);
+  }
+  return mask;
 }
 
 // Leaves the quotient in `number`.

@@ -1,19 +1,19 @@
-// A compressed buffer as aligned words. It may start and end at any byte, and no access strays
-// outside it.
+// A compressed buffer as words, counted from an aligned packet. It may start and end at any byte,
+// and no access strays outside it.
 #pragma once
 
 #include "gpu/kernels/bits.cuh"
 
 struct Buffer {
   u32 *words;
-  u32 lead; // bits of the first word that precede the buffer
+  u32 lead; // bits of the first packet that precede the buffer
   u64 size;
   u32 *edge_bytes; // eight zeroed words
 
   MEMBER Buffer(u8 *bytes, u64 byte_count, u32 *zeroed)
-      : words(in_global_memory((u32 *)(bytes - (uintptr_t)bytes % 4))),
-        lead((uintptr_t)bytes % 4 * 8), size(lesser(byte_count, (u64)1 << 59)), edge_bytes(zeroed) {
-  }
+      : words(in_global_memory((u32 *)(bytes - (uintptr_t)bytes % 16))),
+        lead((uintptr_t)bytes % 16 * 8), size(lesser(byte_count, (u64)1 << 59)),
+        edge_bytes(zeroed) {}
 
   MEMBER u64 bits() const { return 8 * size; }
   MEMBER u8 *bytes() const { return (u8 *)words + lead / 8; }
@@ -45,7 +45,7 @@ struct Buffer {
   // still.
   MEMBER void merge_at_edge(u64 word, u32 place, u32 bits, u32 mask) const {
     volatile u8 *byte = (u8 *)(words + word) + place;
-    u32 *gathered = edge_bytes + (word ? 4 : 0) + place;
+    u32 *gathered = edge_bytes + (32 * word < lead ? 0 : 4) + place;
     u32 own = mask << 8 | (bits & mask);
     merge_bits(gathered, own, own);
     for (u32 copied = 0, seen; memory_fence(), (seen = *(volatile u32 *)gathered) != copied;
@@ -60,12 +60,15 @@ struct Buffer {
       words[word] = value;
       return;
     }
+    bool shares_a_byte = (mask ^ mask >> 1) & 0x7f7f7f7f;
+    if (shares_a_byte && holds_words(word, 1)) {
+      merge_bits(words + word, value, mask);
+      return;
+    }
     ROLLED for (u32 i = 0; i < 4; i++) {
       u32 byte_mask = mask >> 8 * i & 0xff;
       if (byte_mask == 0xff) {
         ((u8 *)(words + word))[i] = (u8)(value >> 8 * i);
-      } else if (byte_mask && holds_words(word, 1)) {
-        merge_bits(words + word, value, byte_mask << 8 * i);
       } else if (byte_mask) {
         merge_at_edge(word, i, value >> 8 * i, byte_mask);
       }
@@ -93,10 +96,10 @@ struct Item {
 DEVICE Item find_item(const gpu_buffer &launch, char *data, u32 number) {
   u8 *bytes = launch.bytes;
   u64 size = launch.size;
-  if (launch.items) {
-    data = (char *)launch.items[number].data;
-    bytes = (u8 *)launch.items[number].buffer;
-    size = launch.items[number].size;
+  if (launch.items) { // opaque, or AMD's compiler chooses between addresses, in scratch memory
+    data = (char *)opaque((u64)launch.items[number].data);
+    bytes = (u8 *)opaque((u64)launch.items[number].buffer);
+    size = opaque(launch.items[number].size);
   }
   if (launch.compressed) {
     size = launch.compressed[number].status ? 0 : lesser(size, launch.compressed[number].size);

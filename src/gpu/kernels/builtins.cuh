@@ -9,8 +9,6 @@
 #define CONSTANT static __device__ const
 #define KERNEL_HANDLE(...) ((const void *)__VA_ARGS__)
 
-DEVICE u32 thread_index() { return threadIdx.x; }
-DEVICE u32 group_size() { return blockDim.x; }
 DEVICE u32 group_index() { return blockIdx.x; }
 DEVICE u32 group_count() { return gridDim.x; }
 DEVICE void group_sync() { __syncthreads(); }
@@ -22,7 +20,7 @@ DEVICE u32 *group_memory() {
 }
 
 DEVICE u32 count_ones(u32 word) { return __popc(word); }
-DEVICE u32 bit_length(u32 word) { return 32 - __clz((int)word); }
+
 DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 DEVICE float round_to_zero(float value) { return truncf(value); }
@@ -33,6 +31,8 @@ DEVICE void memory_fence() { __threadfence(); }
 DEVICE u64 atomic_add(u64 *word, u64 amount) {
   return atomicAdd((unsigned long long *)word, (unsigned long long)amount);
 }
+
+DEVICE void atomic_or(u32 *word, u32 bits) { atomicOr(word, bits); }
 
 DEVICE u32 atomic_swap_if(u32 *word, u32 expected, u32 wanted) {
   return atomicCAS(word, expected, wanted);

@@ -7,19 +7,31 @@
 
 // Appends to a private row. The row has slack, so a plane may overshoot the budget.
 struct Writer {
-  u32 *row;
-  u32 pending; // the word that `position` is in
+  u32 address; // of the word that `position` is in
+  u32 pending; // its bits so far
   u32 position;
   u32 budget;
 
   MEMBER bool has_room() const { return position < budget; }
 
+  // Cuts the row at `end` or pads it with zeros to there, and stores all of it.
+  MEMBER void end_at(u32 end) {
+    u32 last = address + 4 * (end / 32 - position / 32);
+    *shared_words(address) = pending;
+    ROLLED while (address < last) { *shared_words(address += 4) = 0; }
+    address = last;
+    pending = *shared_words(last) & low_mask(end % 32);
+    position = end;
+  }
+
   MEMBER void put(u32 bits, u32 count) {
-    u32 merged = pending | funnel_left(0, bits, position);
-    u32 spill = funnel_left(bits, 0, position);
     u32 end = position + count;
-    row[position / 32] = merged;
-    pending = (end ^ position) >= 32 ? spill : merged;
+    pending |= funnel_left(0, bits, position);
+    if ((end ^ position) & 32) {
+      *shared_words(address) = pending;
+      address += 4;
+      pending = funnel_left(bits, 0, position);
+    }
     position = end;
   }
 
@@ -30,16 +42,18 @@ struct Writer {
     u32 second = funnel_left(low, high, position);
     u32 third = funnel_left(high, 0, position);
     u32 end = position % 32 + count;
-    row[position / 32] = first;
-    row[position / 32 + 1] = second;
+    shared_words(address)[0] = first;
+    shared_words(address)[1] = second;
+    address += 4 * opaque(end / 32);
     pending = end >= 64 ? third : end >= 32 ? second : first;
     position += count;
   }
 };
 
 DEVICE u32 double_ones(u32 halfword, const DoublingTable &table) {
-  u32 low = halfword & 0xff;
-  return table.doubled[low] | (u32)table.doubled[halfword >> 8] << (8 + count_ones(low));
+  u32 low = permute_bytes(halfword, 0, byte_selector(0, 4, 4, 4));
+  u32 high = permute_bytes(halfword, 0, byte_selector(1, 4, 4, 4));
+  return 2U * table.doubled[high] * table.weight[low] + table.doubled[low];
 }
 
 // Sixteen positions that come before the plane's highest one.
@@ -59,51 +73,61 @@ DEVICE void put_final_chunk(Writer &out, u32 chunk, u32 &known, u32 values,
   out.put(double_ones(chunk, table) & low_mask(length - 1), length - implied);
 }
 
-// 1D: four planes at a step. Those past the last are zeroed first, and taken back afterwards.
+// The same byte of four coefficients that are `Step` apart.
+template <int Step, class Word>
+DEVICE u32 gather_bytes(const Word *from, u32 part, u32 byte) {
+  u32 pick = byte_selector(0, 4, 0, 0) + byte * byte_selector(1, 1, 0, 0);
+  return permute_bytes(
+      permute_bytes(word_part(from[0], part), word_part(from[Step], part), pick),
+      permute_bytes(word_part(from[2 * Step], part), word_part(from[3 * Step], part), pick),
+      byte_selector(0, 1, 4, 5));
+}
+
+// The table's entry for the two planes from bit `shift` of the coefficients' bytes.
+DEVICE const PlanePairTable::Entry &pair_entry(u32 bytes, int shift, u32 state,
+                                               const PlanePairTable &table) {
+  u32 gathered = (bytes & 0x03030303 << shift) * (0x01041040 >> shift); // in the top byte
+  return table.entries[permute_bytes(gathered, state, byte_selector(3, 5, 6, 6))];
+}
+
+// 1D: four planes at a step. Those past the last are zeroed first, and left outside the budget.
 template <class Word>
 DEVICE void encode_planes(Writer &out, Word (&coefficients)[4], int planes,
                           const PlanePairTable &table, const Team<1> & /*team*/) {
-  u32 entry = 0;
+  UNROLLED for (int i = 0; i < 4; i++) { coefficients[i] &= top_bits<Word>(planes); }
+  u32 state = 0;
   UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
-    ROLLED for (u32 byte = 3; byte < 4 && planes > 0 && out.has_room(); byte--) {
-      u32 pick = byte_selector(0, 4, 0, 0) + byte * byte_selector(1, 1, 0, 0);
-      u32 bytes = permute_bytes(
-          permute_bytes(word_part(coefficients[0], part), word_part(coefficients[1], part), pick),
-          permute_bytes(word_part(coefficients[2], part), word_part(coefficients[3], part), pick),
-          byte_selector(0, 1, 4, 5));
-      if (planes < 8) {
-        bytes &= (0xff00U >> planes & 0xff) * 0x01010101;
+    UNROLLED for (u32 byte = 0; byte < 4; byte++) {
+      if (planes <= 0 || !out.has_room()) {
+        break;
       }
+      u32 bytes = gather_bytes<1>(coefficients, part, 3 - byte);
+
       UNROLLED for (int shift = 4; shift >= 0; shift -= 4) {
         if (shift || (planes > 0 && out.has_room())) {
-          constexpr u32 gather = 0x01041040; // two bits of each byte into the top byte
-          u32 first =
-              table.entries[entry >> 24 << 8 | (bytes >> (shift + 2) & 0x03030303) * gather >> 24];
-          entry = table.entries[first >> 24 << 8 | (bytes >> shift & 0x03030303) * gather >> 24];
-          out.put((first & 0xffff) | funnel_left(0, entry & 0xffff, first >> 16),
-                  (first + entry) >> 16 & 0xff);
+          const auto &first = pair_entry(bytes, shift + 2, state, table);
+          u32 middle = first.state;
+          const auto &second = pair_entry(bytes, shift, middle, table);
+          state = second.state;
+          out.put(first.code | funnel_left(0, second.code, middle), (middle + state) & 0xff);
           planes -= 4;
         }
       }
     }
   }
   if (planes < 0) {
-    u32 end = out.position + planes * ((entry >> 24) + 1);
-    out.row[out.position / 32] = out.pending;
-    out.pending = out.row[end / 32];
-    out.position = end;
+    out.budget = lesser(out.budget, out.position + planes * ((state >> 8) + 1));
   }
 }
 
 // A 2D plane's whole code fits one word, and needs no branch.
 DEVICE void put_plane_2d(Writer &out, u32 plane, u32 &known, const DoublingTable &table) {
   u32 rest = plane >> known;
-  u32 code = blend(plane, (2 * double_ones(rest, table) + 1) << known, low_mask(known));
+  u32 code = plane + ((2 * double_ones(rest, table) + 1 - rest) << known);
   u32 reach = known + bit_length(rest);
-  u32 implied = reach / 16;
-  u32 kept = reach + count_ones(rest) - implied;
-  known = reach - implied;
-  out.put(code & low_mask(kept), kept + 1 - implied);
+  known = lesser(reach, 15U);
+  u32 kept = known + count_ones(rest);
+  out.put(code & low_mask(kept), kept + 1 + known - reach); // the last position's one is implied
 }
 
 // 2D: sixteen planes are transposed at a time, the upper eight into the low halves of the words.
@@ -149,6 +173,28 @@ DEVICE void put_plane_3d(Writer &out, u64 plane, u32 &known, const DoublingTable
   }
 }
 
+// Up to eight planes, the first in words 7 and 15. Unrolling them all would overfill the
+// instruction cache.
+DEVICE void put_byte_3d(Writer &out, u32 (&words)[16], int planes, u32 &known,
+                        const DoublingTable &table) {
+  constexpr int step = 4;
+  planes = lesser(planes, 8);
+  ROLLED do {
+    UNROLLED for (int i = 0; i < step; i++) {
+      u64 plane = join(words[7 - i], words[15 - i]);
+      if (planes > i && out.has_room()) {
+        put_plane_3d(out, i % 2 ? plane : ~plane, known, table);
+      }
+    }
+    UNROLLED for (int i = 15; i >= step; i--) {
+      words[i] = i % 8 < step ? words[i] : words[i - step];
+    }
+    planes -= step;
+  }
+  while (planes > 0 && out.has_room())
+    ;
+}
+
 // 3D: eight planes are transposed at a time, and none that the budget does not reach.
 template <class Word>
 DEVICE void encode_planes(Writer &out, Word (&coefficients)[64], int planes,
@@ -160,52 +206,90 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[64], int planes,
     // The first byte is unconditional, or the compiler moves the transform in here and spills.
     ROLLED for (u32 byte = 3; byte < 4 && ((!part && byte == 3) || (planes > 0 && out.has_room()));
                 byte--) {
-      u32 pick = byte_selector(0, 4, 0, 0) + byte * byte_selector(1, 1, 0, 0);
       u32 words[16];
       UNROLLED for (int i = 0; i < 16; i++) {
-        const Word *from = coefficients + i % 8 + i / 8 * 32;
-        words[i] =
-            permute_bytes(permute_bytes(word_part(from[0], part), word_part(from[8], part), pick),
-                          permute_bytes(word_part(from[16], part), word_part(from[24], part), pick),
-                          byte_selector(0, 1, 4, 5));
+        words[i] = gather_bytes<8>(coefficients + i % 8 + i / 8 * 32, part, byte);
       }
       transpose_bytes(words);
-      UNROLLED for (int i = 0; i < 8; i++) {
-        u64 plane = join(words[7 - i], words[15 - i]);
-        if (planes > i && out.has_room()) {
-          put_plane_3d(out, i % 2 ? plane : ~plane, known, table);
-        }
-      }
+#ifndef STEP
+#define STEP 8
+#endif
+      put_byte_3d(out, words, planes, known, table);
       planes -= 8;
     }
   }
 }
 
-// The plane is the eight words of the team's memory from `first`.
-DEVICE void put_plane_4d(Writer &out, const Team<4> &team, u32 first, u32 &known,
+DEVICE u64 double_word(u32 word, const DoublingTable &table) {
+  return double_ones(word, table) | (u64)double_ones(word >> 16, table)
+                                        << (16 + count_ones(word & 0xffff));
+}
+
+// Where each plane of a 4D block starts, and how many bits it has verbatim. These lie after the
+// block in the team's memory.
+template <class Word>
+struct PlaneStarts {
+  u32 *words;
+
+  MEMBER explicit PlaneStarts(const Team<4> &team) : words(&team.word(8 * Width<Word>::bits)) {}
+
+  MEMBER u32 &count() const { return words[Width<Word>::bits]; }
+  MEMBER void set(u32 plane, u32 bit, u32 known) const { words[plane] = 256 * bit + known; }
+  MEMBER u32 bit(u32 plane) const { return words[plane] / 256; }
+  MEMBER u32 known(u32 plane) const { return words[plane] % 256; }
+};
+
+// The positions of a 4D plane up to its highest one.
+DEVICE u32 plane_reach(const u32 *plane) {
+  u32 top = 0;
+  UNROLLED for (u32 i = 1; i < 8; i++) { top = plane[i] ? i : top; }
+  return 32 * top + bit_length(plane[top]);
+}
+
+// The length of a plane's code. Advances `known`.
+DEVICE u32 measure_plane_4d(const u32 *plane, u32 &known) {
+  u32 reach = plane_reach(plane);
+  u32 ones = 0;
+  UNROLLED for (int i = 0; i < 8; i++) {
+    ones += count_ones(plane[i] & ~low_mask(greater((int)known - 32 * i, 0)));
+  }
+  known = lesser(greater(known, reach), 255U);
+  return known + 1 + ones - reach / 256; // the last position's one is implied
+}
+
+// Adds a plane's code to a row of zeros, while others add theirs.
+DEVICE void add_plane_4d(u32 *row, u32 position, const u32 *plane, u32 known,
                          const DoublingTable &table) {
-  u32 top_word = 0;
-  UNROLLED for (u32 i = 1; i < 8; i++) { top_word = team.word(first + i) ? i : top_word; }
-  u32 reach = 32 * top_word + bit_length(team.word(first + top_word));
-  ROLLED for (u32 i = 0; i < known / 32; i++) { out.put(team.word(first + i), 32); }
-  u32 verbatim = team.word(first + known / 32) & low_mask(known % 32);
-  bool more = reach > known;
-  out.put(verbatim | (u32)more << known % 32, known % 32 + 1);
-  if (more && known < 255) {
-    auto next_chunk = [&] {
-      u32 word = known / 32;
-      return funnel_right(team.word(first + word), word < 7 ? team.word(first + word + 1) : 0,
-                          known) &
-             0xffff;
-    };
-    while (reach > known + 16) {
-      put_chunk(out, next_chunk(), known, table);
+  u32 reach = plane_reach(plane);
+  u32 *to = row + position / 32;
+  u32 previous = 0;
+  ROLLED for (u32 i = 0; i < known / 32; i++) {
+    atomic_or(to++, funnel_left(previous, plane[i], position));
+    previous = plane[i];
+  }
+  u32 last = blend(plane[known / 32], (u32)(reach > known) << known % 32, low_mask(known % 32));
+  atomic_or(to, funnel_left(previous, last, position));
+  atomic_or(to + 1, funnel_left(last, 0, position));
+  position += known + 1;
+  reach = known < 255 ? reach : 0;
+  ROLLED for (; known < reach; known += 32) {
+    u32 word = known / 32;
+    u32 chunk = funnel_right(plane[word], word < 7 ? plane[word + 1] : 0, known);
+    u32 length = lesser(reach - known, 32U) + count_ones(chunk);
+    u64 code = double_word(chunk, table);
+    if (known + 32 >= reach) { // the highest one ends in a zero, or is implied if it is the last
+      code &= low_mask64(length - 1 - reach / 256);
     }
-    put_final_chunk(out, next_chunk(), known, 256, table);
+    to = row + position / 32;
+    atomic_or(to, funnel_left(0, (u32)code, position));
+    atomic_or(to + 1, funnel_left((u32)code, (u32)(code >> 32), position));
+    atomic_or(to + 2, funnel_left((u32)(code >> 32), 0, position));
+    position += length;
   }
 }
 
-// 4D: the team lays all planes out in its memory, and its first member codes them.
+// 4D: the team lays all planes out in its memory, its first member finds where each one's code
+// starts, and all write some. The header is still pending, in the row's first word.
 template <class Word>
 DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
                           const DoublingTable &table, const Team<4> &team) {
@@ -219,10 +303,27 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
     }
   }
   group_sync();
+  PlaneStarts<Word> starts(team);
+  u32 *row = shared_words(out.address);
   if (team.member == 0) {
-    u32 known = 0;
-    ROLLED for (int plane = 0; plane < planes && out.has_room(); plane++) {
-      put_plane_4d(out, team, 8 * plane, known, table);
+    int plane = 0;
+    ROLLED for (u32 known = 0; plane < planes && out.has_room(); plane++) {
+      starts.set(plane, out.position, known);
+      out.position += measure_plane_4d(&team.word(8 * plane), known);
     }
+    starts.count() = plane;
+    row[0] = out.pending;
+  } else {
+    u32 most = lesser(out.budget, out.position + 255 + 256 * planes) / 32;
+    IN_FOURS for (u32 word = team.member; word <= most; word += team.size - 1) { row[word] = 0; }
+  }
+  group_sync();
+  ROLLED for (u32 plane = team.member; plane < starts.count(); plane += team.size) {
+    add_plane_4d(row, starts.bit(plane), &team.word(8 * plane), starts.known(plane), table);
+  }
+  group_sync();
+  if (team.member == 0) {
+    out.address += out.position / 32 * 4;
+    out.pending = *shared_words(out.address);
   }
 }

@@ -1,9 +1,28 @@
 // Reads the parts of a block that decide its length: the header, and each plane's search for new
-// ones. `In` has a `position`, the `end` of its budget, and `peek`, which gives 32 bits with zeros
-// past that.
+// ones.
 #pragma once
 
 #include "gpu/kernels/tables.cuh"
+
+// Reads a row in which zeros follow any block that `end` cuts, except in 1D, where anything may.
+// `position` may overshoot.
+struct Reader {
+  u32 position; // eight times a shared address, plus the bit
+  u32 end;
+
+  MEMBER bool has_bits() const { return position < end; }
+  MEMBER const u32 *words() const { return shared_words(4 * opaque(position / 32)); }
+
+  MEMBER u32 peek() const {
+    const u32 *at = words();
+    return funnel_right(at[0], at[1], position);
+  }
+
+  MEMBER u64 peek64() const {
+    const u32 *at = words();
+    return join(funnel_right(at[0], at[1], position), funnel_right(at[1], at[2], position));
+  }
+};
 
 struct BlockHead {
   int exponent;
@@ -11,8 +30,7 @@ struct BlockHead {
   bool as_patterns;
 };
 
-template <class In>
-DEVICE BlockHead read_block_head(In &in, const zest_coding &coding, u32 width, u32 dims,
+DEVICE BlockHead read_block_head(Reader &in, const zest_coding &coding, u32 width, u32 dims,
                                  bool reversible) {
   BlockHead head = {0, (int)lesser(coding.maxprec, width), false};
   u32 bits = in.peek();
@@ -46,7 +64,8 @@ DEVICE u32 squeeze_half(u32 ones, int byte, const SqueezingTable &table) {
   return 2U * table.squeezed[high] * table.weight[low] + table.squeezed[low];
 }
 
-DEVICE u32 squeeze_flags(u32 ones, const SqueezingTable &table) {
+// A bit for each position that a window's ones stand for.
+DEVICE u32 squeeze(u32 ones, const SqueezingTable &table) {
   u32 found = squeeze_half(ones, 0, table);
   if (ones >> 16) {
     found |= squeeze_half(ones, 2, table) << (16 - count_ones(ones & 0xffff));
@@ -54,49 +73,67 @@ DEVICE u32 squeeze_flags(u32 ones, const SqueezingTable &table) {
   return found;
 }
 
-// What one window of a search holds.
-struct Search {
-  u32 found; // a bit for each position passed
-  u32 span;  // positions passed
-  u32 length;
-  u32 more; // not bool, which the compiler packs and unpacks
+// A window starts where a position's bit is due. Ones come in pairs until the last, so the first
+// run of odd length ends the plane; adding the starts of runs finds it without a loop.
+struct Window {
+  u32 ones;  // the first of each pair, and the last
+  u32 stops; // zeros that follow such a one
+
+  MEMBER explicit Window(u32 bits) {
+    u32 even_runs = bits & ~(bits + (bits & ~(bits << 1) & 0x55555555));
+    ones = bits & (even_runs ^ 0xaaaaaaaa);
+    stops = ones << 1 & ~bits;
+  }
 };
 
-// The window starts where a position's bit is due. Ones come in pairs until the last, so the first
-// run of odd length ends the plane; adding the starts of runs finds it without a loop. `left` bits
-// of budget and `room` positions before the block's last remain.
-DEVICE Search search_window(u32 window, u32 left, u32 room, const SqueezingTable &table) {
-  u32 even_runs = window & ~(window + (window & ~(window << 1) & 0x55555555));
-  u32 ones = window & (even_runs ^ 0xaaaaaaaa);
-  u32 stops = ones << 1 & ~window;
-  Search search;
-  search.more = false;
-  u32 used = stops ^ (stops - 1);
-  if (!stops) {
-    search.more = left >= 32;
-    // When the budget ends first, the one that was promised goes to the first position not read.
-    used = search.more ? ~0U >> (ones >> 31) : low_mask(left + 2);
-    ones |= search.more ? 0 : 1U << left;
+// Follows a search to its end. Where `Finds`, calls add(found, first position) for each window,
+// with a bit for each position passed.
+template <bool Finds, class Add>
+DEVICE void read_search(Reader &in, u32 &known, u32 values, const SqueezingTable &table, Add add) {
+  for (bool more = true; more;) {
+    Window window(in.peek());
+    u32 used = window.stops ^ (window.stops - 1);
+    more = false;
+    if (!window.stops) {
+      // When the budget ends first, the one that was promised goes to the first position not read.
+      u32 left = in.end - in.position;
+      more = left >= 32;
+      used = more ? ~0U >> (window.ones >> 31) : low_mask(left + 2);
+      window.ones |= more ? 0 : 1U << left;
+    }
+    u32 ones = window.ones & used;
+    u32 found = Finds ? squeeze(ones, table) : 0;
+    u32 length = count_ones(used);
+    u32 reach = known + length - count_ones(ones);
+    if (reach >= values) { // the last position's one is implied
+      u32 room = values - 1 - known;
+      found = (Finds ? found : squeeze(ones, table)) & low_mask(room);
+      add(found | 1U << room, known);
+      in.position += room + count_ones(found);
+      known = values - 1;
+      return;
+    }
+    add(found, known);
+    in.position += length;
+    known = reach;
   }
-  ones &= used;
-  search.found = squeeze_flags(ones, table);
-  search.length = count_ones(used);
-  search.span = search.length - count_ones(ones);
-  if (search.span > room) { // the last position's one is implied
-    u32 before = search.found & low_mask(room);
-    search = {before | 1U << room, room, room + count_ones(before), false};
-  }
-  return search;
 }
 
-// Follows a search to its end, calling add(found, first position) for each window.
-template <class In, class Add>
-DEVICE void read_search(In &in, u32 &known, u32 values, const SqueezingTable &table, Add add) {
-  Search search;
-  do {
-    search = search_window(in.peek(), in.end - in.position, values - 1 - known, table);
-    add(search.found, known);
-    known += search.span;
-    in.position += search.length;
-  } while (search.more);
+DEVICE void skip_plane(Reader &in, u32 &known, u32 values, const SqueezingTable &table) {
+  in.position = lesser(in.position + known, in.end);
+  bool more = in.peek() & 1;
+  in.position++;
+  if (more) {
+    read_search<false>(in, known, values, table, [](u32 /*found*/, u32 /*first*/) {});
+  }
+}
+
+DEVICE void skip_block(Reader &in, const zest_coding &coding, u32 width, u32 dims, bool reversible,
+                       const SqueezingTable &table) {
+  u32 values = zest_block_values(dims);
+  int planes = read_block_head(in, coding, width, dims, reversible).planes;
+  ROLLED for (u32 known = 0; planes > 0 && known < values - 1 && in.has_bits(); planes--) {
+    skip_plane(in, known, values, table);
+  }
+  in.position += planes * values;
 }

@@ -30,7 +30,7 @@ DEVICE T squad_sum(T term) {
 // The sum over the threads below this one. A barrier must part one call from the next.
 template <class T>
 DEVICE T group_sum_below(T term, T &total) {
-  SHARED T squad_totals[GPU_GROUP_4D / GPU_SQUAD];
+  SHARED T squad_totals[GPU_LARGEST_GROUP / GPU_SQUAD];
   u32 squad = thread_index() / GPU_SQUAD;
   T running = squad_running_sum(term);
   if (squad_lane() == GPU_SQUAD - 1) {
@@ -47,40 +47,51 @@ DEVICE T group_sum_below(T term, T &total) {
 }
 
 // Numbers tiles in the order that they start, so that a tile only ever waits for running ones.
-// The number stays in shared memory, where it costs no register. Without `progress` it is the
-// group's.
-DEVICE const volatile u32 &claim_tile(u64 *progress) {
+DEVICE u32 claim_tile(u64 *progress) {
   SHARED u32 claimed;
   if (thread_index() == 0) {
-    claimed = progress ? (u32)atomic_add(progress, 1) : group_index();
+    claimed = (u32)atomic_add(progress, 1);
   }
   group_sync();
   return claimed;
 }
 
+// Each tile posts its length as soon as it can and its end when known, so a look back stops at the
+// nearest posted end (Merrill and Garland's decoupled look-back).
+constexpr u64 POSTED_LENGTH = (u64)1 << 62;
+constexpr u64 POSTED_END = (u64)1 << 63;
+
+DEVICE void post_length(volatile u64 *posts, u32 tile, u64 length) {
+  if (thread_index() == 0 && tile) {
+    posts[tile] = POSTED_LENGTH | length;
+  }
+}
+
 // Where a tile's output starts: `origin`, which only tile 0 needs to know, plus the lengths of the
-// tiles before it. Each tile posts its length at once and its end when known, so a look back stops
-// at the nearest posted end (Merrill and Garland's decoupled look-back).
+// tiles before it. Hundreds of tiles run at once, so each lane fetches several posts at a time.
 DEVICE u64 find_tile_start(volatile u64 *posts, u32 tile, u64 length, u64 origin) {
-  constexpr u64 LENGTH = (u64)1 << 62;
-  constexpr u64 END = (u64)1 << 63;
+  constexpr u32 AT_ONCE = 4;
   SHARED u64 found;
   if (thread_index() < GPU_SQUAD) {
-    u64 start = tile ? 0 : origin;
-    if (thread_index() == 0 && tile) {
-      posts[tile] = LENGTH | length;
-    }
+    u64 own = tile || thread_index() ? 0 : origin;
     for (u32 behind = tile; behind;) {
-      u64 post = squad_lane() < behind ? 0 : END;
-      while (!post) {
-        post = posts[behind - 1 - squad_lane()];
+      u64 fetched[AT_ONCE];
+      UNROLLED for (u32 i = 0; i < AT_ONCE; i++) {
+        u32 distance = i * GPU_SQUAD + squad_lane();
+        fetched[i] = distance < behind ? (u64)posts[behind - 1 - distance] : POSTED_END;
       }
-      u32 ends = squad_vote(post & END);
-      start += squad_sum(squad_lane() <= trailing_zeros(ends) ? post % LENGTH : 0);
-      behind = ends ? 0 : behind - GPU_SQUAD;
+      UNROLLED for (u32 i = 0; i < AT_ONCE && behind; i++) {
+        while (!fetched[i]) {
+          fetched[i] = posts[behind - 1 - squad_lane()];
+        }
+        u32 ends = squad_vote(fetched[i] & POSTED_END);
+        own += squad_lane() <= trailing_zeros(ends) ? fetched[i] % POSTED_LENGTH : 0;
+        behind = ends ? 0 : behind - GPU_SQUAD;
+      }
     }
+    u64 start = squad_sum(own);
     if (thread_index() == 0) {
-      posts[tile] = END | (start + length);
+      posts[tile] = POSTED_END | (start + length);
       found = start;
     }
   }

@@ -8,17 +8,20 @@
 
 #include "gpu/kernels/bits.cuh"
 
-// Each byte with every one written twice.
+// Each byte with every one written twice, and half of 2 to the power of the bits that this gives.
 struct alignas(16) DoublingTable {
   u16 doubled[256];
+  u16 weight[256];
 
-  constexpr DoublingTable() : doubled() {
+  constexpr DoublingTable() : doubled(), weight() {
     for (u32 byte = 0; byte < 256; byte++) {
-      for (u32 bit = 0, at = 0; bit < 8; bit++, at++) {
+      u32 at = 0;
+      for (u32 bit = 0; bit < 8; bit++, at++) {
         if (byte >> bit & 1) {
           doubled[byte] |= 3 << at++;
         }
       }
+      weight[byte] = 1 << (at - 1);
     }
   }
 };
@@ -42,10 +45,13 @@ struct alignas(16) SqueezingTable {
   }
 };
 
-// Two planes of a 1D block, by `known` and two bits of each coefficient: their code, its length
-// << 16, and the new `known` << 24.
+// Two planes of a 1D block, by `known` and two bits of each coefficient.
 struct alignas(16) PlanePairTable {
-  u32 entries[4 * 256];
+  struct Entry {
+    u16 code;
+    u16 state; // the code's length, and the new `known` << 8
+  };
+  Entry entries[4 * 256];
 
   constexpr PlanePairTable() : entries() {
     for (u32 index = 0; index < 4 * 256; index++) {
@@ -64,16 +70,15 @@ struct alignas(16) PlanePairTable {
           length++;
         }
       }
-      entries[index] = code | length << 16 | known << 24;
+      entries[index] = {(u16)code, (u16)(length | known << 8)};
     }
   }
 };
 
 // One plane of a 1D block, by `known` and the next 7 bits, or fewer where the budget ends, with a
-// one above them. An entry has the plane in the top bits of its bytes, the length, and the new
-// `known`.
+// one above them. An entry has the length, the new `known`, and the plane in the low bits of its
+// upper four nibbles, so that doubling and adding gathers four planes there.
 struct alignas(16) PlaneTable {
-  static constexpr u32 PLANE = 0x80808080;
   static constexpr u32 LENGTH = 0x1f;
   static constexpr u32 KNOWN = 0xc00; // where a byte offset into the table has it
   u32 entries[4 * 256];
@@ -82,17 +87,17 @@ struct alignas(16) PlaneTable {
     u32 plane = 0;
     u32 at = 0;
     for (; at < known; at++) {
-      plane |= (bits >> at & 1) << 8 * at;
+      plane |= (bits >> at & 1) << 4 * at;
     }
     for (bool more = bits >> at++ & 1; more;) {
       while (known < 3 && at < left && !(bits >> at++ & 1)) {
         known++;
       }
-      plane |= 1U << 8 * known;
+      plane |= 1U << 4 * known;
       more = known < 3 && bits >> at++ & 1;
       known += known < 3;
     }
-    return plane << 7 | (at < left ? at : left) | known << 10;
+    return plane << 16 | (at < left ? at : left) | known << 10;
   }
 
   constexpr PlaneTable() : entries() {
@@ -133,13 +138,10 @@ DEVICE const auto &decoding_table() {
 // The copy is ready after the next barrier.
 template <class Table>
 DEVICE const Table &share_table(const Table &table) {
-  struct alignas(16) Chunk {
-    u32 words[4];
-  };
-  constexpr u32 chunks = sizeof(Table) / sizeof(Chunk);
-  SHARED Chunk copy[chunks];
-  ROLLED for (u32 i = thread_index(); i < chunks; i += group_size()) {
-    copy[i] = ((const Chunk *)&table)[i];
+  constexpr u32 packets = sizeof(Table) / sizeof(Packet<u32>);
+  SHARED Packet<u32> copy[packets];
+  ROLLED for (u32 i = thread_index(); i < packets; i += group_size()) {
+    copy[i] = ((const Packet<u32> *)&table)[i];
   }
   return *in_shared_memory((const Table *)copy);
 }

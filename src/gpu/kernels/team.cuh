@@ -7,6 +7,7 @@
 template <int Dims>
 struct Team {
   static constexpr int values = 1 << 2 * Dims;
+  static constexpr u32 size = 1;
   static constexpr u32 member = 0;
   u32 seat = thread_index();
 
@@ -14,6 +15,8 @@ struct Team {
 
   // Whether to enter a branch that holds calls to the team.
   MEMBER bool must_follow(bool wanted) const { return wanted; }
+  MEMBER void sync() const {}
+  MEMBER u32 from_first(u32 own) const { return own; }
 
   template <class T, class Combine>
   MEMBER T reduce(T own, Combine /*combine*/) const {
@@ -24,44 +27,41 @@ struct Team {
 template <>
 struct Team<4> {
   static constexpr int values = 256 / GPU_TEAM_4D;
-  u32 seats;
+  static constexpr u32 size = GPU_TEAM_4D;
   u32 member;
   u32 seat;
   u32 *memory;
 
-  // `shared` has room for a block at each seat. Seats are interleaved, so whichever words the lanes
-  // of a squad touch, they fall in different banks.
+  // The lanes of a squad are the same member of different teams, so they run the same code. Groups
+  // differ in which squad has the first members, whose longer work would else fall on one
+  // scheduler.
   MEMBER Team(const gpu_tile &tile, u32 *shared)
-      : seats(tile.seats), member(thread_index() >> trailing_zeros(tile.seats)),
-        seat(thread_index() & (tile.seats - 1)), memory(shared + seat) {}
+      : member(((thread_index() >> trailing_zeros(tile.seats)) +
+                group_index() * (GPU_SQUAD >> trailing_zeros(tile.seats))) %
+               GPU_TEAM_4D),
+        seat(thread_index() & (tile.seats - 1)), memory(shared + seat * tile.team_pitch) {}
 
   MEMBER bool must_follow(bool wanted) const { return group_any(wanted); }
+  MEMBER void sync() const { group_sync(); }
+  MEMBER u32 &word(u32 index) const { return memory[index]; }
 
-  MEMBER u32 &word(u32 index) const { return memory[index * seats]; }
-
-  template <class Word>
-  MEMBER void set(u32 place, Word value) const {
-    UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
-      word(256 * part + place) = word_part(value, part);
+  // What the first member passes.
+  MEMBER u32 from_first(u32 own) const {
+    group_sync();
+    if (member == 0) {
+      word(0) = own;
     }
-  }
-
-  template <class Word>
-  MEMBER Word get(u32 place) const {
-    Word value = 0;
-    UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
-      value |= placed_as_part<Word>(word(256 * part + place), part);
-    }
-    return value;
+    group_sync();
+    return word(0);
   }
 
   // Value i goes to place from(i) of the block, and is replaced by what is at place to(i).
   template <class Word, class From, class To>
   MEMBER void exchange(Word (&held)[values], From from, To to) const {
     group_sync();
-    UNROLLED for (int i = 0; i < values; i++) { set(from(i), held[i]); }
+    UNROLLED for (int i = 0; i < values; i++) { ((Word *)memory)[from(i)] = held[i]; }
     group_sync();
-    UNROLLED for (int i = 0; i < values; i++) { held[i] = get<Word>(to(i)); }
+    UNROLLED for (int i = 0; i < values; i++) { held[i] = ((const Word *)memory)[to(i)]; }
   }
 
   template <class T, class Combine>
@@ -93,8 +93,13 @@ DEVICE T team_max(const Team<Dims> &team, T own) {
   return team.reduce(own, [](T a, T b) { return greater(a, b); });
 }
 
-// The words of shared memory that come before the rows.
-template <class Word, int Dims>
-DEVICE u32 team_words(const gpu_tile &tile) {
-  return Dims == 4 ? tile.seats * 256 * (sizeof(Word) / 4) : 0;
+// The address of the rows, which follow the teams' memory. The whole squad calls this.
+template <int Dims>
+DEVICE u32 tile_rows(const gpu_tile &tile) {
+  return shared_address(group_memory()) + (Dims == 4 ? 4 * tile.seats * tile.team_pitch : 0);
+}
+
+template <int Dims>
+DEVICE u32 own_row(const gpu_tile &tile, const Team<Dims> &team) {
+  return tile_rows<Dims>(tile) + 4 * team.seat * tile.pitch;
 }

@@ -16,44 +16,63 @@ DEVICE void store_word(const Buffer &buffer, u64 word, u64 value) {
   }
 }
 
-// The entries of one group of the index.
-struct GroupEntries {
-  const u64 *marks;
-  u64 units;
-  u64 first;
+constexpr u32 OWN_ENTRIES = ZEST_INDEX_GROUP / GPU_INDEX_PACKERS;
+
+using Starts = u32[GPU_LARGEST_GROUP][OWN_ENTRIES + 1];
+
+// A thread's part of a group of the index. It fills whole bytes, whatever the group's width.
+struct GroupPart {
+  u64 start;
   u32 count;
-  u32 span_shift;
+  u32 lengths[OWN_ENTRIES];
 
-  MEMBER u64 start(u32 place) const { return marks[lesser((first + place) << span_shift, units)]; }
-  MEMBER u32 length(u32 place) const { return (u32)(start(place + 1) - start(place)); }
-};
-
-DEVICE zest_index_group measure_group(const GroupEntries &entries) {
-  u32 shortest = ~0U;
-  u32 longest = 0;
-  UNROLLED for (u32 place = 0; place < ZEST_INDEX_GROUP; place++) {
-    u32 length = entries.length(place);
-    shortest = place < entries.count ? lesser(shortest, length) : shortest;
-    longest = greater(longest, length);
-  }
-  return {entries.start(0), 0, shortest, entries.count ? bit_length(longest - shortest) : 0};
-}
-
-DEVICE void write_payload(const Buffer &buffer, u64 word, const GroupEntries &entries,
-                          const zest_index_group &group) {
-  u64 pending = 0;
-  u32 filled = 0;
-  for (u32 place = 0; place < ZEST_INDEX_GROUP; place++) {
-    u64 excess = place < entries.count ? entries.length(place) - group.shortest : 0;
-    pending |= excess << filled;
-    filled += group.width;
-    if (filled >= 64) {
-      store_word(buffer, word++, pending);
-      filled -= 64;
-      pending = excess >> (group.width - filled);
+  // All threads call this. The marks pass through `starts`, so that neighbours fetch neighbouring
+  // ones.
+  MEMBER GroupPart(const u64 *marks, u64 units, u32 span_shift, u64 tile_first, Starts &starts) {
+    marks += tile_first << span_shift;
+    u32 last = (u32)lesser<u64>(units - (tile_first << span_shift), INT32_MAX);
+    auto mark = [&](u32 place) { return marks[lesser(place << span_shift, last)]; };
+    u32 own = thread_index() * OWN_ENTRIES;
+    u32 entries = (u32)zest_shift_up(last, span_shift);
+    count = lesser(entries - lesser(own, entries), OWN_ENTRIES);
+    start = mark(own);
+    starts[thread_index()][OWN_ENTRIES] = (u32)mark(own + OWN_ENTRIES);
+    UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
+      u32 place = i * GPU_LARGEST_GROUP + thread_index();
+      starts[place / OWN_ENTRIES][place % OWN_ENTRIES] = (u32)mark(place);
+    }
+    group_sync();
+    UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
+      lengths[i] = starts[thread_index()][i + 1] - starts[thread_index()][i];
     }
   }
-}
+
+  // The whole squad calls this.
+  MEMBER zest_index_group measure_group() const {
+    u32 shortest = ~0U;
+    u32 longest = 0;
+    UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
+      shortest = i < count ? lesser(shortest, lengths[i]) : shortest;
+      longest = greater(longest, lengths[i]);
+    }
+    UNROLLED for (u32 distance = 1; distance < GPU_INDEX_PACKERS; distance *= 2) {
+      shortest = lesser(shortest, squad_read(shortest, squad_lane() ^ distance));
+      longest = greater(longest, squad_read(longest, squad_lane() ^ distance));
+    }
+    return {start, 0, shortest, longest > shortest ? bit_length(longest - shortest) : 0};
+  }
+
+  MEMBER void pack(u8 *bytes, const zest_index_group &group) const {
+    u64 pending = 0;
+    u32 filled = 0;
+    UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
+      pending |= (u64)(i < count ? lengths[i] - group.shortest : 0) << filled;
+      ROLLED for (filled += group.width; filled >= 8; filled -= 8, pending >>= 8) {
+        *bytes++ = (u8)pending;
+      }
+    }
+  }
+};
 
 DEVICE void write_frame(const gpu_trailer_launch &launch, const Item &item, u64 stream_bits,
                         u32 span_shift, u64 index_words) {
@@ -75,38 +94,46 @@ DEVICE void write_frame(const gpu_trailer_launch &launch, const Item &item, u64 
   }
 }
 
-// A thread for each group of the index. The launch allows for the finest span.
-KERNEL(GPU_SMALLEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch) {
+// A few neighbouring threads pack each group of the index. The launch allows for the finest span.
+KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch) {
   Item item = find_item(launch.buffer, nullptr, 0);
   u64 units = zest_shift_up(launch.blocks, launch.unit_shift);
   u64 stream_bits = launch.marks[units];
   u32 span_shift = zest_index_span_shift(stream_bits - launch.marks[0], units);
-  u64 entry_count = zest_shift_up(units, span_shift);
-  u64 groups = zest_index_groups(entry_count);
+  u64 groups = zest_index_groups(zest_shift_up(units, span_shift));
   u32 tile = claim_tile(launch.progress);
-  if ((u64)tile * group_size() >= groups) {
+  if ((u64)tile * GPU_LARGEST_GROUP >= groups * GPU_INDEX_PACKERS) {
     return;
   }
 
-  u64 number = (u64)tile * group_size() + thread_index();
-  u64 first = number * ZEST_INDEX_GROUP;
-  u32 count = number < groups ? (u32)lesser<u64>(entry_count - first, ZEST_INDEX_GROUP) : 0;
-  GroupEntries entries = {launch.marks, units, first, count, span_shift};
-  zest_index_group group = measure_group(entries);
+  u64 packer = (u64)tile * GPU_LARGEST_GROUP + thread_index();
+  u64 number = packer / GPU_INDEX_PACKERS;
+  u32 place = packer % GPU_INDEX_PACKERS;
+  SHARED union {
+    Starts starts;
+    u64 payload[GPU_LARGEST_GROUP / GPU_INDEX_PACKERS * ZEST_INDEX_MAX_WIDTH];
+  } shared;
+  GroupPart part(launch.marks, units, span_shift, (packer - thread_index()) * OWN_ENTRIES,
+                 shared.starts);
+  zest_index_group group = part.measure_group();
   u32 tile_words;
-  group.payload = group_sum_below(group.width, tile_words);
-  group.payload +=
+  group.payload = group_sum_below(place == GPU_INDEX_PACKERS - 1 ? group.width : 0, tile_words);
+  post_length(launch.progress + 1, tile, tile_words);
+  part.pack((u8 *)(shared.payload + group.payload) + place * group.width * OWN_ENTRIES / 8, group);
+  u64 tile_payload =
       find_tile_start(launch.progress + 1, tile, tile_words, zest_index_record_word(groups));
-  if (!count) {
+  u64 section = zest_padded_bytes(stream_bits) / 8 + ZEST_HEAD_WORDS;
+  for (u32 word = thread_index(); word < tile_words; word += GPU_LARGEST_GROUP) {
+    store_word(item.buffer, section + tile_payload + word, shared.payload[word]);
+  }
+  if (place || number >= groups) {
     return;
   }
-
-  u64 section = zest_padded_bytes(stream_bits) / 8 + ZEST_HEAD_WORDS;
+  group.payload += tile_payload;
   u64 record[2];
   zest_index_pack_record(&group, record);
   store_word(item.buffer, section + zest_index_record_word(number), record[0]);
   store_word(item.buffer, section + zest_index_record_word(number) + 1, record[1]);
-  write_payload(item.buffer, section + group.payload, entries, group);
   if (number == groups - 1) {
     write_frame(launch, item, stream_bits, span_shift, group.payload + group.width);
   }

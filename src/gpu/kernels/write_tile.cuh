@@ -1,101 +1,72 @@
-// Joins a tile's rows into the stream, with neighbouring lanes writing neighbouring words.
+// Writes a tile's rows to the stream, with neighbouring lanes writing neighbouring words.
 #pragma once
 
 #include "gpu/kernels/buffer.cuh"
-#include "gpu/kernels/columns.cuh"
 #include "gpu/kernels/prefix.cuh"
 
-struct Rows {
-  const u32 *words;
-  const u32 *offsets; // where each row starts in the tile's output, then the end
-  u32 count;
-  u32 pitch;
-  u32 filled_words; // after these a row is padding
+// Each of these gives the bits of a tile's output from bit 32 x `word` + `shift` on, of which
+// `count` are wanted.
 
-  MEMBER u32 read(u32 row, u32 word, u32 shift) const {
-    const u32 *at = words + row * pitch + word;
-    return word < filled_words ? funnel_right(at[0], at[1], shift) : 0;
+// Rows that were joined.
+struct JoinedRows {
+  const u32 *words;
+
+  MEMBER u32 operator()(int word, u32 shift, u32 /*count*/) const {
+    return funnel_right(words[word], words[word + 1], shift);
   }
 };
 
-// Turns the rows' lengths into their offsets, and returns the total.
-DEVICE u32 sum_row_lengths(u32 *lengths, u32 count, u32 rounds) {
-  u32 first = thread_index() * rounds;
-  u32 end = lesser(first + rounds, count);
-  u32 own = 0;
-  ROLLED for (u32 row = first; row < end; row++) { own += lengths[row]; }
-  u32 total;
-  u32 offset = group_sum_below(own, total);
-  ROLLED for (u32 row = first; row < end; row++) {
-    u32 length = lengths[row];
-    lengths[row] = offset;
-    offset += length;
-  }
-  if (thread_index() == 0) {
-    lengths[count] = total;
-  }
-  return total;
-}
+// Rows of `row_words` whole words, for an output that starts on a word.
+struct WholeRows {
+  const u32 *words;
+  u32 row_reciprocal;
+  u32 gap;
 
-// Every row is exactly its words, and they start on a word.
-DEVICE void write_whole_rows(u32 *out, const Rows &rows, const gpu_tile &tile) {
-  for_own_columns(tile, rows.count, [&](u32 column, u32 row, u32 step, u32 count) {
-    const u32 *from = rows.words + row * tile.pitch + column;
-    u32 *to = in_global_memory(out + (row * tile.row_words + column));
-    IN_FOURS for (u32 i = 0; i < count; i++) {
-      to[i * step * tile.row_words] = from[i * step * tile.pitch];
+  MEMBER u32 operator()(int word, u32 /*shift*/, u32 /*count*/) const {
+    return words[word + (int)(multiply_high(2 * (u32)word, row_reciprocal) * gap)];
+  }
+};
+
+// Rows of any one length. What exceeds their capacity is padding, and is not stored.
+struct EvenRows {
+  const u32 *words;
+  const gpu_tile &tile;
+
+  MEMBER u32 operator()(int word, u32 shift, u32 count) const {
+    u32 row = 32 * (u32)word + shift;
+    u32 bit = gpu_take_remainder(&row, &tile.even_bits);
+    const u32 *from = words + row * tile.pitch;
+    u32 stored = lesser(bit, tile.row_capacity - 1);
+    u32 value = funnel_right(from[stored / 32], from[stored / 32 + 1], stored) &
+                low_mask(tile.row_capacity - lesser(bit, tile.row_capacity));
+    ROLLED for (u32 done = (u32)tile.even_bits.value - bit; done < count;
+                done += (u32)tile.even_bits.value) {
+      from += tile.pitch;
+      value |= (*from & low_mask(tile.row_capacity)) << done;
     }
-  });
-}
-
-// The words that lie within one row. Up to a sector's worth of lanes share a row.
-DEVICE void write_inner_words(u32 *out, u32 phase, const Rows &rows) {
-  u32 typical_words = rows.offsets[rows.count] >> (bit_length(rows.count) + 4);
-  u32 lane_shift = lesser(bit_length(typical_words / 4), 3U);
-  int lanes = 1 << lane_shift;
-  int lane = (int)thread_index() & (lanes - 1);
-  ROLLED for (u32 row = thread_index() >> lane_shift; row < rows.count;
-              row += group_size() >> lane_shift) {
-    u32 start = phase + rows.offsets[row];
-    u32 first = (start + 31) / 32;
-    int count = (int)((phase + rows.offsets[row + 1]) / 32 - first);
-    int filled = lesser(count, (int)rows.filled_words);
-    const u32 *from = rows.words + row * rows.pitch + lane;
-    u32 *to = in_global_memory(out + (first + lane));
-    int i = lane;
-    ROLLED for (; i < filled; i += lanes, from += lanes, to += lanes) {
-      *to = funnel_right(from[0], from[1], -start);
-    }
-    ROLLED for (; i < count; i += lanes, to += lanes) { *to = 0; }
+    return value;
   }
-}
+};
 
-// The word from bit `at` of the tile's output on, which starts in `row` and goes on into later
-// ones.
-DEVICE void write_seam(const Buffer &buffer, u64 start, const Rows &rows, u32 row, u32 at) {
-  u32 shift = (u32)(start + at) % 32;
-  u32 count = lesser(32 - shift, rows.offsets[rows.count] - at);
-  u32 value = 0;
-  ROLLED for (u32 done = 0; done < count; row++) {
-    u32 bit = at + done - rows.offsets[row];
-    u32 taken = rows.offsets[row + 1] - at - done;
-    value |= (rows.read(row, bit / 32, bit) & low_mask(taken)) << done;
-    done += taken;
+// `start` counts from the buffer's first packet. Each squad takes a stretch of the words, so that a
+// lane's addresses differ by constants.
+template <class Rows>
+DEVICE void write_rows(const Buffer &buffer, u64 start, u32 length, const Rows &rows) {
+  u32 opening = lesser((u32)-start % 32, length);
+  u32 count = (length - opening) / 32;
+  u32 closing = (length - opening) % 32;
+  u32 *out = in_global_memory(buffer.words + (start + 31) / 32);
+  u32 share = (((count + group_size() - 1) >> trailing_zeros(group_size()))) * GPU_SQUAD;
+  u32 first = thread_index() / GPU_SQUAD * share;
+  int end = (int)lesser(first + share, count);
+  IN_FOURS for (int word = (int)(first + squad_lane()); word < end; word += GPU_SQUAD) {
+    out[word] = rows(word, opening, 32);
   }
-  buffer.store((start + at) / 32, value << shift, low_mask(count) << shift);
-}
-
-// `start` counts from the buffer's first word.
-DEVICE void write_rows(const Buffer &buffer, u64 start, const Rows &rows) {
-  u32 phase = start % 32;
-  write_inner_words(buffer.words + start / 32, phase, rows);
-  // The step past the last row stands for the tile's first word.
-  ROLLED for (u32 row = thread_index(); row <= rows.count; row += group_size()) {
-    bool opening = row == rows.count;
-    u32 end = opening ? 0 : rows.offsets[row + 1];
-    u32 tail = (phase + end) % 32;
-    if (tail && (opening || end - rows.offsets[row] >= tail)) {
-      write_seam(buffer, start, rows, opening ? 0 : row, opening ? 0 : end - tail);
-    }
+  bool opens = thread_index() == 0;
+  u32 bits = opens ? opening : thread_index() == GPU_SQUAD ? closing : 0;
+  if (bits) {
+    u32 value = rows(opens ? 0 : (int)count, opens ? 0 : opening, bits);
+    u32 shift = opens ? start % 32 : 0;
+    buffer.store((start + (opens ? 0 : length)) / 32, value << shift, low_mask(bits) << shift);
   }
 }

@@ -73,9 +73,18 @@ DEVICE u32 permute_bytes(u32 low, u32 high, u32 selector) {
 
 DEVICE u32 opaque(u32 word) { return word; }
 
+template <class Launch>
+DEVICE const Launch &reread(const Launch &launch) {
+  return launch;
+}
+
 template <class T>
 DEVICE T *in_global_memory(T *pointer) {
   return pointer;
+}
+
+DEVICE u32 shared_address(const void *pointer) {
+  return (u32)((const char *)pointer - (const char *)group_memory());
 }
 
 template <class T>
@@ -83,11 +92,15 @@ DEVICE T *in_shared_memory(T *pointer) {
   return pointer;
 }
 
-DEVICE void start_copy(u32 *shared, const u32 *global) { *shared = *global; }
-DEVICE void finish_copies() {}
+DEVICE u32 *shared_words(u32 address) { return (u32 *)((char *)group_memory() + address); }
+
+// Reads, so that the sanitizers and the guard pages check the address.
+DEVICE void prefetch(const void *global) { (void)*(const volatile u8 *)global; }
 DEVICE void memory_fence() {}
 
 DEVICE u64 atomic_add(u64 *word, u64 amount) { return (*word += amount) - amount; }
+
+DEVICE void atomic_or(u32 *word, u32 bits) { *word |= bits; }
 
 DEVICE u32 atomic_swap_if(u32 *word, u32 expected, u32 wanted) {
   return __sync_val_compare_and_swap(word, expected, wanted);

@@ -87,6 +87,21 @@ static void damaged_streams_do_no_harm(void) {
   for_each_sample(3, ANY | LARGE, check_damage);
 }
 
+/* The last entry ends where the stream does, so no policy needs its stored length. */
+static void the_last_length_in_an_index_is_not_read(void) {
+  enum { SHORTEST_ENTRY_BYTE = 8 * 4 + 8 + 8 + 5 }; /* after the head, the span and a start */
+  static const float values[4] = {1, 2, 3, 5};
+  settings chosen = {ZEST_MODE_REVERSIBLE, .index = true};
+  sample given = sample_of(zest_field_1d(ZEST_FLOAT, 4), values, chosen);
+  round_trip trip = reference_trip(&given);
+  trip.stream.bytes[padded_bytes(trip.result.bits) + SHORTEST_ENTRY_BYTE] ^= 1;
+  for (unsigned placement = 0; placement < 20; placement++) {
+    check_decoding(&given, &trip, trip.stream, trip.stream.size);
+  }
+  free_trip(&trip);
+  free_array(&given.values);
+}
+
 /* Ones throughout: each block claims all planes, though the mode allows one. */
 static void a_block_cannot_outgrow_its_mode(void) {
   static const float zeros[16 * 16 * 4];
@@ -104,7 +119,10 @@ static void a_block_cannot_outgrow_its_mode(void) {
   }
 }
 
-const CU_TestInfo damage_tests[] = {
-    TEST(a_stream_cut_at_any_length_is_an_error), TEST(longer_streams_cut_anywhere_are_errors),
-    TEST(a_checksum_catches_any_flipped_bit),     TEST(damaged_streams_do_no_harm),
-    TEST(a_block_cannot_outgrow_its_mode),        CU_TEST_INFO_NULL};
+const CU_TestInfo damage_tests[] = {TEST(a_stream_cut_at_any_length_is_an_error),
+                                    TEST(longer_streams_cut_anywhere_are_errors),
+                                    TEST(a_checksum_catches_any_flipped_bit),
+                                    TEST(damaged_streams_do_no_harm),
+                                    TEST(the_last_length_in_an_index_is_not_read),
+                                    TEST(a_block_cannot_outgrow_its_mode),
+                                    CU_TEST_INFO_NULL};

@@ -20,6 +20,37 @@ static void check_large_index(sample *given) {
 /* Such an index is packed in parts, on OpenMP by several threads, and hashed afterwards. */
 static void large_indexes(void) { for_each_sample(4, LARGE, check_large_index); }
 
+/* Eight stretches of noise, of which every third is far louder. */
+static sample make_stretches(zest_field field) {
+  double quiet = field.type == ZEST_FLOAT ? 0x1p-24 : 0x1p-44;
+  sample given = {.random = field.dims, .values = new_array(field), .pattern = "stretches"};
+  for (uint64_t place = 0; place < given.values.count; place++) {
+    bool loud = 8 * place / given.values.count % 3 == 2;
+    set_number(&given.values, place, random_real(&given.random) * (loud ? 1 : quiet));
+  }
+  return given;
+}
+
+/* A GPU sizes its rows by the blocks just before, and takes a header that asks for more planes than
+ * there are to be no header. At the fine tolerance both guesses fail; at the coarse one an entry of
+ * the index has several blocks. */
+static void fields_that_change_abruptly(void) {
+  for (zest_type type = ZEST_FLOAT; type <= ZEST_DOUBLE; type++) {
+    const zest_field fields[] = {zest_field_1d(type, 300001), zest_field_2d(type, 99, 3000),
+                                 zest_field_3d(type, 30, 28, 350),
+                                 zest_field_4d(type, 12, 12, 11, 180)};
+    for (unsigned run = 0; run < 4 * 3; run++) {
+      sample given = make_stretches(fields[run / 3]);
+      double fine = type == ZEST_FLOAT ? 0x1p-26 : 0x1p-58;
+      given.settings =
+          (settings){ZEST_MODE_ACCURACY, .number = run % 3 == 2 ? 32 : fine, .index = run % 3 != 0};
+      use_sample(&given);
+      check_round_trip(&given);
+      free_array(&given.values);
+    }
+  }
+}
+
 static void check_small_buffer(sample *given) {
   round_trip trip = reference_trip(given);
   size_t needed = trip.stream.size;
@@ -161,6 +192,7 @@ const CU_TestInfo whole_tests[] = {TEST(whole_plain_fields),
                                    TEST(whole_fields_with_trailers),
                                    TEST(whole_large_fields),
                                    TEST(large_indexes),
+                                   TEST(fields_that_change_abruptly),
                                    TEST(small_buffers_report_the_size_needed),
                                    TEST(bytes_after_a_stream_are_left_over),
                                    TEST(decoding_follows_the_header),
