@@ -3,24 +3,33 @@
 #include "message.h"
 #include "stored.h"
 
-/* Fetching a header from the device takes as long as decoding a small field. So a stream that has
- * the size which the caller's own fixed rate gives is first taken to have that header too, and the
- * GPU checks the guess as it decodes. ZEST_ERROR_MISMATCH means that the guess was of no use. */
+/* Fetching a header or a trailer from the device takes as long as decoding a small field. So a
+ * stream is first taken to be what the caller's own settings would write, if that is a fixed rate
+ * that gives its size or has an index, and the GPU checks the guess as it decodes.
+ * ZEST_ERROR_MISMATCH means that the guess was of no use. */
 static zest_status decode_by_guess(zest_stream *stream, const zest_field *field, void *data,
                                    const void *buffer, size_t size, zest_result *result) {
   zest_plan plan;
   zest_packed_header header;
-  if (stream->expect_trailer || !buffer || zest_plan_field(stream, field, &plan) != ZEST_OK ||
-      !zest_is_fixed_rate(&plan.coding) || zest_plan_data(stream, data, &plan) != ZEST_OK ||
-      zest_stream_header(stream, &plan, false, &header) != ZEST_OK) {
+  if (!buffer || zest_plan_field(stream, field, &plan) != ZEST_OK ||
+      zest_plan_data(stream, data, &plan) != ZEST_OK) {
+    return ZEST_ERROR_MISMATCH;
+  }
+  bool indexed = zest_wants_index(stream, &plan) && !stream->checksum && !stream->keep_missing;
+  if ((!indexed && (stream->expect_trailer || !zest_is_fixed_rate(&plan.coding))) ||
+      zest_stream_header(stream, &plan, indexed, &header) != ZEST_OK) {
     return ZEST_ERROR_MISMATCH;
   }
   uint64_t bits = header.bits + zest_fewest_bits(&plan);
-  if (size < zest_whole_bytes(bits) || size > zest_padded_bytes(bits) ||
+  if (size < zest_whole_bytes(bits) || (!indexed && size > zest_padded_bytes(bits)) ||
       !zest_on_device(stream, data) || !zest_on_device(stream, buffer)) {
     return ZEST_ERROR_MISMATCH;
   }
-  return zest_run_message(stream, ZEST_DECOMPRESS, &plan, &header, buffer, size, result);
+  zest_status status =
+      zest_run_message(stream, ZEST_DECOMPRESS, &plan, &header, buffer, size, result);
+  /* The stream may be sound with another trailer or none, and if not, the host names the cause. */
+  bool doubted = status == ZEST_ERROR_TRUNCATED || status == ZEST_ERROR_CORRUPT;
+  return indexed && doubted ? ZEST_ERROR_MISMATCH : status;
 }
 
 static zest_status verify(zest_stream *stream, const zest_reading *reading) {
