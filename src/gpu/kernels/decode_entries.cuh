@@ -97,9 +97,11 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
     }
     ROLLED while (squad_vote(cursor.has_block())) {
       u32 block = cursor.block;
-      Word values[2][count];
-      decode(values[0]);
-      decode(values[1]);
+      Word values[2][count] = {};
+      ROLLED for (u32 turn = 0; turn < 2; turn++) { // one copy, for the instruction cache
+        UNROLLED for (int i = 0; i < count; i++) { values[0][i] = values[1][i]; }
+        decode(values[1]);
+      }
       UNROLLED for (int i = 0; i < count; i++) {
         Word first = values[0][i];
         Word second = values[1][i];

@@ -119,7 +119,7 @@ DEVICE u64 read_plane_3d(Reader &in, u32 &known, const SqueezingTable &table) {
     plane &= flag - 1;
     if (more) {
       auto add = [&](u32 found, u32 first) { plane |= (u64)found << first; };
-      read_search<true>(in, known, 64, table, add);
+      read_search<true>(in, in.peek(), known, 64, table, add);
     }
   }
   return plane;
@@ -185,7 +185,7 @@ DEVICE void read_plane_4d(Reader in, u32 *plane, u32 known, const SqueezingTable
   plane[whole] = window & low_mask(known % 32);
   in.position += known + 1;
   if (window >> known % 32 & 1) {
-    read_search<true>(in, known, 256, table, [&](u32 found, u32 position) {
+    read_search<true>(in, in.peek(), known, 256, table, [&](u32 found, u32 position) {
       plane[position / 32] |= funnel_left(0, found, position);
       if (u32 spill = funnel_left(found, 0, position)) {
         plane[position / 32 + 1] = spill;

@@ -208,9 +208,9 @@ DEVICE void hold_tile(const gpu_encode_launch &launch, volatile Relay<Dims> &rel
                       const RowPlace &place) {
   Team<Dims> team(launch.tile, group_memory());
   u32 number = relay.coding;
-  CarriedRow<Word, Dims> row(
-      shared_words(RowLayout<Dims>(launch.tile, relay.held_length).row(launch.tile, team)),
-      place.length, team);
+  // No rows were coded behind a tile that left no room for them.
+  RowLayout<Dims> layout(launch.tile, place.total ? relay.held_length : 0);
+  CarriedRow<Word, Dims> row(shared_words(layout.row(launch.tile, team)), place.length, team);
   int likely_length = (int)(place.length + place.length / 4 + 64);
   bool pauses = group_any(place.total &&
                           (has_even_rows(launch) ||

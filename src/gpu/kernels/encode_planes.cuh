@@ -262,14 +262,18 @@ DEVICE void add_plane_4d(u32 *row, u32 position, const u32 *plane, u32 known,
                          const DoublingTable &table) {
   u32 reach = plane_reach(plane);
   u32 *to = row + position / 32;
-  u32 previous = 0;
-  ROLLED for (u32 i = 0; i < known / 32; i++) {
-    atomic_or(to++, funnel_left(previous, plane[i], position));
-    previous = plane[i];
+  u32 whole = known / 32;
+  u32 words[7];
+  UNROLLED for (u32 i = 0; i < 7; i++) { words[i] = plane[i]; }
+  UNROLLED for (u32 i = 0; i < 7; i++) {
+    u32 word = funnel_left(i ? words[i - 1] : 0, words[i], position);
+    if (i < whole) {
+      atomic_or(to + i, word);
+    }
   }
-  u32 last = blend(plane[known / 32], (u32)(reach > known) << known % 32, low_mask(known % 32));
-  atomic_or(to, funnel_left(previous, last, position));
-  atomic_or(to + 1, funnel_left(last, 0, position));
+  u32 last = blend(plane[whole], (u32)(reach > known) << known % 32, low_mask(known % 32));
+  atomic_or(to + whole, funnel_left(whole ? plane[whole - 1] : 0, last, position));
+  atomic_or(to + whole + 1, funnel_left(last, 0, position));
   position += known + 1;
   reach = known < 255 ? reach : 0;
   ROLLED for (; known < reach; known += 32) {
@@ -318,8 +322,11 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
     IN_FOURS for (u32 word = team.member; word <= most; word += team.size - 1) { row[word] = 0; }
   }
   group_sync();
-  ROLLED for (u32 plane = team.member; plane < starts.count(); plane += team.size) {
-    add_plane_4d(row, starts.bit(plane), &team.word(8 * plane), starts.known(plane), table);
+  // The vote also brings the lanes back together.
+  ROLLED for (u32 plane = team.member; squad_vote(plane < starts.count()); plane += team.size) {
+    if (plane < starts.count()) {
+      add_plane_4d(row, starts.bit(plane), &team.word(8 * plane), starts.known(plane), table);
+    }
   }
   group_sync();
   if (team.member == 0) {

@@ -86,14 +86,15 @@ struct Window {
   }
 };
 
-// Follows a search to its end. Where `Finds`, calls add(found, first position) for each window,
-// with a bit for each position passed.
+// Follows a search from its first window to its end. Where `Finds`, calls add(found, first
+// position) for each window, with a bit for each position passed.
 template <bool Finds, class Add>
-DEVICE void read_search(Reader &in, u32 &known, u32 values, const SqueezingTable &table, Add add) {
-  for (bool more = true; more;) {
-    Window window(in.peek());
+DEVICE void read_search(Reader &in, u32 bits, u32 &known, u32 values, const SqueezingTable &table,
+                        Add add) {
+  for (;; bits = in.peek()) {
+    Window window(bits);
     u32 used = window.stops ^ (window.stops - 1);
-    more = false;
+    bool more = false;
     if (!window.stops) {
       // When the budget ends first, the one that was promised goes to the first position not read.
       u32 left = in.end - in.position;
@@ -116,15 +117,19 @@ DEVICE void read_search(Reader &in, u32 &known, u32 values, const SqueezingTable
     add(found, known);
     in.position += length;
     known = reach;
+    if (!more) {
+      return;
+    }
   }
 }
 
 DEVICE void skip_plane(Reader &in, u32 &known, u32 values, const SqueezingTable &table) {
   in.position = lesser(in.position + known, in.end);
-  bool more = in.peek() & 1;
+  u64 bits = in.peek64();
   in.position++;
-  if (more) {
-    read_search<false>(in, known, values, table, [](u32 /*found*/, u32 /*first*/) {});
+  if (bits & 1) {
+    read_search<false>(in, (u32)(bits >> 1), known, values, table,
+                       [](u32 /*found*/, u32 /*first*/) {});
   }
 }
 

@@ -166,6 +166,7 @@ DEVICE u32 read_trailer(const gpu_trailer_launch &launch, const Buffer &buffer, 
   index.words = (trailer_bytes - sizeof(zest_trailer_frame)) / 8;
   u64 span_shift = zest_load_word(index.bytes, 0);
   if (zest_load_word(head, ZEST_HEAD_INDEX_BYTES) != 8 * index.words ||
+      zest_load_word(head, ZEST_HEAD_MISSING_BYTES) != 0 ||
       span_shift > ZEST_INDEX_MAX_SPAN_SHIFT) {
     return ZEST_ERROR_CORRUPT;
   }

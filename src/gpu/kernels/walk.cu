@@ -71,7 +71,7 @@ DEVICE bool parse_blocks(const Walk &walk, u64 &bit, bool guided, GoesOn goes_on
   const zest_coding &coding = walk.launch.coding;
   u32 values = zest_block_values(coding.dims);
   u32 content_bits = zest_block_content_bits(&coding);
-  u32 last_step = ROW_BITS - (zest_block_header_bits(&coding) + 2 * values + 32);
+  u32 last_step = ROW_BITS - (zest_block_header_bits(&coding) + 2 * values + 64);
   u32 used = 0;
   u32 known = 0;
   int planes = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdlib>
 
 #include "emulator/threads.h"
 #include "gpu/kernels/words.cuh"
@@ -92,7 +93,13 @@ DEVICE T *in_shared_memory(T *pointer) {
   return pointer;
 }
 
-DEVICE u32 *shared_words(u32 address) { return (u32 *)((char *)group_memory() + address); }
+// A host compiler drops loads whose values go unused, and so would hide a wrong address.
+DEVICE u32 *shared_words(u32 address) {
+  if (address > emu_here.shared_bytes) {
+    abort();
+  }
+  return (u32 *)((char *)group_memory() + address);
+}
 
 // Reads, so that the sanitizers and the guard pages check the address.
 DEVICE void prefetch(const void *global) { (void)*(const volatile u8 *)global; }

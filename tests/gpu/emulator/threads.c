@@ -107,8 +107,10 @@ void emu_run_kernel(emu_kernel *kernel, const void *launch, unsigned groups, uns
   }
   running_kernel = kernel;
   running_launch = launch;
-  emu_here =
-      (emu_position){.threads = threads, .groups = groups, .shared = malloc(shared_bytes + 1)};
+  emu_here = (emu_position){.threads = threads,
+                            .groups = groups,
+                            .shared = malloc(shared_bytes + 1),
+                            .shared_bytes = shared_bytes};
   for (; emu_here.shared && emu_here.group < groups; emu_here.group++) {
     memset(emu_here.shared, JUNK, shared_bytes);
     run_group();

@@ -15,6 +15,7 @@ typedef void emu_kernel(const void *launch);
 typedef struct emu_position {
   uint32_t thread, threads, group, groups;
   uint32_t *shared;
+  size_t shared_bytes;
 } emu_position;
 
 extern emu_position emu_here;
