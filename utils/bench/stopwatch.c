@@ -10,10 +10,15 @@ double call_seconds(timed_call *call, void *argument) {
   return seconds_now() - start;
 }
 
-static int compare_times(const void *a, const void *b) {
+static int compare_numbers(const void *a, const void *b) {
   double first = *(const double *)a;
   double second = *(const double *)b;
   return (first > second) - (first < second);
+}
+
+double median(double *numbers, unsigned count) {
+  qsort(numbers, count, sizeof *numbers, compare_numbers);
+  return (numbers[count / 2] + numbers[(count - 1) / 2]) / 2;
 }
 
 double median_seconds(timed_call *call, void *argument, const effort *limits) {
@@ -23,8 +28,7 @@ double median_seconds(timed_call *call, void *argument, const effort *limits) {
   do {
     times[count++] = call_seconds(call, argument);
   } while (count < limits->least || (count < limits->most && seconds_now() < deadline));
-  qsort(times, count, sizeof *times, compare_times);
-  double median = (times[count / 2] + times[(count - 1) / 2]) / 2;
+  double seconds = median(times, count);
   free(times);
-  return median;
+  return seconds;
 }

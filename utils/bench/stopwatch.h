@@ -13,4 +13,7 @@ typedef void timed_call(void *argument);
 double call_seconds(timed_call *call, void *argument);
 double median_seconds(timed_call *call, void *argument, const effort *limits);
 
+/* Sorts the numbers. */
+double median(double *numbers, unsigned count);
+
 #endif

@@ -94,7 +94,7 @@ static score measure_control(const bench *state, unsigned threads) {
   return result;
 }
 
-static score measure_target(report *out, const target *row, engine on) {
+static score measure_once(report *out, const target *row, engine on) {
   score result = {0};
   out->state->first_call = row->measured == GPU_FIRST_CALL;
   measurement own = measure_and_record(out, on, &result);
@@ -113,6 +113,31 @@ static score measure_target(report *out, const target *row, engine on) {
     result.unjudged = "needs 16 cores";
   }
   return result;
+}
+
+/* A shared core changes speed between the two sides of a ratio by more than these rows' margins, so
+ * the sides take turns. */
+static score measure_in_rounds(report *out, const target *row, engine on) {
+  enum { ROUNDS = 5 };
+  double figures[DIRECTIONS][ROUNDS];
+  score result = {0};
+  for (unsigned round = 0; round < ROUNDS && !result.fault; round++) {
+    result = measure_once(out, row, on);
+    figures[COMPRESS][round] = result.figure[COMPRESS];
+    figures[DECOMPRESS][round] = result.figure[DECOMPRESS];
+  }
+  for (direction way = COMPRESS; way < DIRECTIONS && !result.fault; way++) {
+    result.figure[way] = median(figures[way], ROUNDS);
+  }
+  return result;
+}
+
+static score measure_target(report *out, const target *row, engine on) {
+  if (row->measured == CONTROL_SPEEDUP) {
+    return measure_control(out->state, on.threads);
+  }
+  return strcmp(row->group, "cpu-main") == 0 ? measure_in_rounds(out, row, on)
+                                             : measure_once(out, row, on);
 }
 
 static bool reaches(const target *row, const score *result, const double bounds[DIRECTIONS]) {
@@ -165,8 +190,7 @@ static verdict run_target(const options *chosen, report *out, const target *row)
     return NOT_RUN;
   }
   bool capped = prepare_case(chosen, out->state, row);
-  score result = row->measured == CONTROL_SPEEDUP ? measure_control(out->state, on.threads)
-                                                  : measure_target(out, row, on);
+  score result = measure_target(out, row, on);
   if (result.fault) {
     record(out, row, &result, result.fault);
     return MISSED;
