@@ -91,7 +91,7 @@ typedef struct gpu_tile {
   uint32_t rounds;
   uint32_t blocks;         /* seats x rounds */
   uint32_t per_field;      /* tiles */
-  uint32_t count;          /* of all fields */
+  uint32_t count;          /* tiles of all fields */
   uint32_t team_pitch;     /* 4D: words from one team's memory to the next; rows follow them all */
   uint32_t pitch;          /* words from row to row; odd, to spread rows over the banks */
   uint32_t content_bits;   /* zest_block_content_bits */

@@ -2,6 +2,7 @@
 #ifndef ZEST_GPU_PLAN_H
 #define ZEST_GPU_PLAN_H
 
+#include "gpu/geometry.h"
 #include "gpu/state.h"
 
 typedef struct gpu_plan {
@@ -12,18 +13,6 @@ typedef struct gpu_plan {
   unsigned most_running; /* if set, no more groups are started, and they share the tiles */
   bool too_many_blocks;  /* for a gpu_box */
 } gpu_plan;
-
-static inline gpu_divisor gpu_make_divisor(uint64_t value) {
-  return (gpu_divisor){value, UINT64_MAX / value, (uint32_t)(UINT32_MAX / value)};
-}
-
-/* `origin` is where the view lies in its field, or NULL if it starts on a block. */
-gpu_box gpu_make_box(const zest_view *view, const zest_coding *coding, const uint64_t origin[4])
-    PER_VENDOR(gpu_make_box);
-
-/* For a box whose first block is at `corner`, in blocks. */
-gpu_runs gpu_make_runs(const gpu_box *box, const uint64_t corner[4], const uint64_t field_size[4],
-                       unsigned entry_shift) PER_VENDOR(gpu_make_runs);
 
 /* Sets the tile of a launch that has its coding and box. */
 gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, uint64_t fields)

@@ -116,8 +116,15 @@ static void refusals_leave_the_stream_usable(void) {
   CHECK(zest_compress(reference, &given.values.field, on_device.bytes, buffer.bytes, buffer.size,
                       NULL) != ZEST_OK);
   CHECK(strstr(zest_stream_error(reference), "GPU"));
-  take_back(&on_device, NULL);
   free(buffer.bytes);
+
+  /* Its rows overlap, and it is refused before any value is read. */
+  zest_field vast = zest_field_2d(ZEST_FLOAT, (size_t)1 << 18, (size_t)1 << 18);
+  vast.stride[1] = 1;
+  CHECK_REFUSED(
+      zest_compress(subject, &vast, on_device.bytes, on_device.bytes, (size_t)1 << 40, NULL),
+      ZEST_ERROR_LIMIT, "2^32 blocks");
+  take_back(&on_device, NULL);
 
   check_round_trip(&given);
   free_array(&given.values);

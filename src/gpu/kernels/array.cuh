@@ -72,11 +72,10 @@ DEVICE bool takes_packets(const gpu_box &box, const char *data) {
 }
 
 template <class Word, int Dims, int Values>
-DEVICE void load_whole_block(Word (&values)[Values], const gpu_box &box, const char *corner,
-                             u32 member) {
+DEVICE void load_whole_block(Word (&values)[Values], const gpu_box &box, const char *first) {
   constexpr int count = Packet<Word>::count;
   UNROLLED for (int i = 0; i < Values; i += count) {
-    const char *line = corner + line_offset<Dims>(box, member, i / 4);
+    const char *line = first + line_offset<Dims>(box, 0, i / 4);
     Packet<Word> packet = ((const Packet<Word> *)line)[i % 4 / count];
     UNROLLED for (int j = 0; j < count; j++) { values[i + j] = packet.values[j]; }
   }
@@ -125,11 +124,12 @@ DEVICE void load_block(Word (&values)[Values], const gpu_box &box, char *data,
     UNROLLED for (int axis = 0; axis < Dims; axis++) { whole &= place.to(axis) == 4; }
   }
   if (whole) {
-    load_whole_block<Word, Dims>(values, box, place.corner, team.member);
+    const char *first = place.corner + line_offset<Dims>(box, team.member, 0);
+    load_whole_block<Word, Dims>(values, box, first);
     // Blocks of 64-bit values leave too few threads to hide the wait for memory.
     if (sizeof(Word) == 8 && place.along[Dims - 1] < (BlockNumber<Dims>)box.prefetching_layers) {
       UNROLLED for (int line = 0; line < Values / 4; line++) {
-        prefetch(place.corner + box.ahead + line_offset<Dims>(box, team.member, line));
+        prefetch(first + box.ahead + line_offset<Dims>(box, 0, line));
       }
     }
   } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/kernels/decode_planes.cuh"
+#include "gpu/kernels/decode_planes_4d.cuh"
 #include "gpu/kernels/quantize.cuh"
 #include "gpu/kernels/transform.cuh"
 
@@ -9,7 +10,6 @@
 template <bool Reversible, int Step3D = 2, class Word, int Dims, int Values, class Table>
 DEVICE void decode_block(Word (&values)[Values], Reader &in, const zest_coding &coding,
                          const Table &table, const Team<Dims> &team) {
-
   BlockHead head = read_block_head(in, coding, Width<Word>::bits, Dims, Reversible);
   Word coefficients[Values];
   if constexpr (Dims == 3) {

@@ -3,34 +3,15 @@
 
 #include "gpu/kernels/array.cuh"
 #include "gpu/kernels/decode_block.cuh"
+#include "gpu/kernels/decoded_field.cuh"
 #include "gpu/kernels/occupancy.cuh"
 #include "gpu/kernels/stage.cuh"
-
-// Worked out at each use, so that it takes no register in between.
-DEVICE u32 own_field(const gpu_decode_launch &launch) {
-  return launch.buffer.items ? opaque(group_index()) / launch.tile.per_field : 0;
-}
-
-// What one thread of a field's first tile has to say about a fixed-rate stream.
-DEVICE void judge_fixed_rate(const gpu_decode_launch &launch, const Item &item, u32 field) {
-  u64 end = launch.start + launch.box.blocks * launch.coding.maxbits;
-  u32 status = check_opening(launch.buffer, item, field);
-  if (status == ZEST_OK && end > item.buffer.bits()) {
-    status = ZEST_ERROR_TRUNCATED;
-  }
-  if (status != ZEST_OK) {
-    item.result->status = status;
-  } else {
-    report_end(item, end);
-  }
-}
 
 // 1D blocks need no zeros after them, so they share one row.
 template <class Word, int Dims>
 KERNEL(GROUP_THREADS<Dims>, (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_CONSECUTIVE][Dims - 1]))
 decode_consecutive_kernel(const gpu_decode_launch launch) {
   const gpu_tile &tile = launch.tile;
-
   Team<Dims> team(tile, group_memory());
   u32 row = Dims == 1 ? tile_rows<Dims>(tile) : own_row(tile, team);
   u32 field = own_field(launch);
@@ -42,9 +23,8 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
   // Seats past the tile's last block repeat it, so that every thread reaches every barrier.
   auto offset_of = [&](u32 block) { return lesser(block, blocks - 1) * block_bits; };
   auto stage = [&](u32 block) {
-    return stage_row < Dims == 3
-               ? 8
-               : 2 > (row, item.buffer, start + offset_of(block), tile.content_bits, team);
+    constexpr int batch = Dims == 3 ? 8 : 2;
+    return stage_row<batch>(row, item.buffer, start + offset_of(block), tile.content_bits, team);
   };
 
   Reader in;
@@ -68,7 +48,8 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
     }
     Word values[Team<Dims>::values];
     // Only this kernel, for 32-bit values, is small enough to gain from unrolling all planes.
-    decode_block<false, sizeof(Word) == 4 ? 8 : 2>(values, in, launch.coding, table, team);
+    constexpr int step_3d = sizeof(Word) == 4 ? 8 : 2;
+    decode_block<false, step_3d>(values, in, launch.coding, table, team);
     store_block(values, launch.box, tile, item.data, first_block + lesser(block, blocks - 1),
                 block < blocks, team);
     done += tile.seats;

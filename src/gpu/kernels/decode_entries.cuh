@@ -2,8 +2,11 @@
 // another.
 #pragma once
 
-#include "gpu/kernels/decode_consecutive.cuh"
+#include "gpu/kernels/decode_block.cuh"
+#include "gpu/kernels/decoded_field.cuh"
 #include "gpu/kernels/entries.cuh"
+#include "gpu/kernels/occupancy.cuh"
+#include "gpu/kernels/stage.cuh"
 
 // How far a seat has come in its entry.
 template <int Dims>
@@ -46,10 +49,9 @@ DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
   Reader in = {cursor.position, cursor.position + cursor.staged};
   if (team.must_follow(squad_vote(cursor.staged < cursor.budget(launch.tile.content_bits)))) {
     Buffer buffer = find_item(launch.buffer, nullptr, own_field(launch)).buffer;
-    in = stage_row < Dims == 3
-             ? 8
-             : 3 > (own_row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
-                    cursor.budget(launch.tile.row_capacity), team);
+    constexpr int batch = Dims == 3 ? 8 : 3;
+    in = stage_row<batch>(own_row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
+                          cursor.budget(launch.tile.row_capacity), team);
     if (team.member == 0) {
       cursor.position = in.position;
       cursor.staged = in.end - in.position;
@@ -152,7 +154,6 @@ KERNEL(GROUP_THREADS<Dims>,
        (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_LOSSY + Reversible][Dims - 1]))
 decode_entries_kernel(const gpu_decode_launch launch) {
   const gpu_tile &tile = launch.tile;
-
   const auto &table = share_table(decoding_table<Dims>());
   Team<Dims> team(tile, group_memory());
   u32 field = own_field(launch);
@@ -166,7 +167,6 @@ decode_entries_kernel(const gpu_decode_launch launch) {
     }
     cursor.entry = find_entry<Word, Dims>(launch, item, field, seat);
   }
-
   if constexpr (Dims < 3) {
     group_sync();
     decode_small_blocks<Reversible, Word>(cursor, launch, table, team);

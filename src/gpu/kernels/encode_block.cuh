@@ -3,6 +3,7 @@
 
 #include "gpu/kernels/array.cuh"
 #include "gpu/kernels/encode_planes.cuh"
+#include "gpu/kernels/encode_planes_4d.cuh"
 #include "gpu/kernels/occupancy.cuh"
 #include "gpu/kernels/quantize.cuh"
 #include "gpu/kernels/transform.cuh"

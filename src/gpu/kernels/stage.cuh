@@ -23,7 +23,6 @@ DEVICE Reader copy_packets(u32 address, const Buffer &buffer, u64 start, u32 cou
   }
   const Packet<u32> *from = in_global_memory((const Packet<u32> *)(buffer.words + first) + own);
   u32 *to = row + words * own;
-
   ROLLED for (int left = (int)(packets - own); left > 0; left -= Batch * step) {
     Packet<u32> batch[Batch] = {}; // or they would hold registers throughout the caller's loop
     UNROLLED for (u32 i = 0; i < Batch; i++) {
@@ -31,7 +30,6 @@ DEVICE Reader copy_packets(u32 address, const Buffer &buffer, u64 start, u32 cou
         batch[i] = *in_global_memory(from + i * step);
       }
     }
-
     UNROLLED for (u32 i = 0; i < Batch; i++) {
       if (!i || (int)(i * step) < left) {
         UNROLLED for (u32 j = 0; j < words; j++) { to[words * i * step + j] = batch[i].values[j]; }

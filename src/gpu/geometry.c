@@ -1,0 +1,53 @@
+#include "gpu/geometry.h"
+
+/* Prefetched values must arrive before they are wanted, and still be in the cache then. */
+enum { LEAST_BYTES_AHEAD = 3 << 20, MOST_BYTES_AHEAD = 8 << 20 };
+
+static void look_ahead(gpu_box *box, const zest_coding *coding) {
+  uint64_t layers = box->along[coding->dims - 1].value;
+  uint64_t layer_bytes = box->blocks / layers * zest_block_values(coding->dims) * coding->width / 8;
+  uint64_t distance = zest_divide_up(LEAST_BYTES_AHEAD, layer_bytes);
+  if (layer_bytes <= MOST_BYTES_AHEAD && distance + 1 < layers) {
+    box->prefetching_layers = layers - distance - 1;
+    box->ahead = (int64_t)distance * 4 * box->stride[coding->dims - 1];
+  }
+}
+
+gpu_box gpu_make_box(const zest_view *view, const zest_coding *coding, const uint64_t origin[4]) {
+  gpu_box box = {
+      .data = view->data, .blocks = 1, .packed_rows = view->stride[0] == 1, .whole_blocks = true};
+  for (unsigned axis = 0; axis < 4; axis++) {
+    bool used = axis < coding->dims;
+    box.stride[axis] = used && view->size[axis] > 1 ? view->stride[axis] * (coding->width / 8) : 0;
+    box.skew[axis] = used && origin ? origin[axis] % 4 : 0;
+    box.data = (char *)((uintptr_t)box.data - box.skew[axis] * (uint64_t)box.stride[axis]);
+    uint64_t end = box.skew[axis] + view->size[axis];
+    box.along[axis] = gpu_make_divisor(zest_blocks_along(end));
+    box.last_places[axis] = (end - 1) % 4 + 1;
+    box.blocks *= box.along[axis].value;
+    box.packed_rows &= axis == 0 || box.stride[axis] % 16 == 0;
+    box.whole_blocks &= !used || (box.skew[axis] == 0 && end % 4 == 0);
+  }
+  box.whole_lines = box.skew[0] == 0 && box.last_places[0] == 4;
+  look_ahead(&box, coding);
+  return box;
+}
+
+gpu_runs gpu_make_runs(const gpu_box *box, const uint64_t corner[4], const uint64_t field_size[4],
+                       unsigned entry_shift) {
+  gpu_runs runs = {.blocks = 1, .field_blocks = 1, .entry_shift = entry_shift};
+  bool spans_field = true;
+  for (unsigned axis = 0; axis < 4; axis++) {
+    uint64_t along = zest_blocks_along(field_size[axis]);
+    runs.block_stride[axis] = runs.field_blocks;
+    runs.first_block += corner[axis] * runs.field_blocks;
+    runs.field_blocks *= along;
+    runs.blocks *= spans_field ? box->along[axis].value : 1;
+    spans_field &= box->along[axis].value == along;
+  }
+  runs.count = box->blocks / runs.blocks;
+  uint64_t last_in_entry = ((uint64_t)1 << entry_shift) - 1;
+  uint64_t lead = runs.count == 1 ? runs.first_block & last_in_entry : last_in_entry;
+  runs.entries = gpu_make_divisor(zest_shift_up(lead + runs.blocks, entry_shift));
+  return runs;
+}
