@@ -33,7 +33,6 @@ encode_fixed_kernel(const gpu_encode_launch given) {
     u32 rows = tile_rows<Dims>(launch.tile);
     u32 row = team.seat;
     ROLLED do {
-
       Writer out = {rows + 4 * row * launch.tile.pitch, 0, 0, launch.tile.content_bits};
       encode_block<Word, false>(out, launch, data, tile.block(row), table, team);
       if (team.member == 0) {
