@@ -29,8 +29,18 @@ typedef struct demand {
 
 static unsigned words_for(unsigned bits) { return (bits + 31) / 32; }
 
+/* A row's room for a block. Unless all blocks are of one length, it is that for every plane: rows
+ * that a lower precision would fill leave no room to hold a tile back. */
+static unsigned block_room(zest_coding coding) {
+  if (coding.minbits < zest_block_content_bits(&coding)) {
+    coding.maxprec = coding.width;
+    coding.maxbits = ZEST_DEFAULT_MAXBITS;
+  }
+  return zest_block_content_bits(&coding);
+}
+
 static unsigned set_encoder_rows(const zest_coding *coding, gpu_tile *tile, unsigned blocks) {
-  tile->row_capacity = blocks * tile->content_bits;
+  tile->row_capacity = blocks * block_room(*coding);
   tile->row_reciprocal = (uint32_t)zest_divide_up(1U << 31, words_for(tile->row_capacity));
   tile->pitch = (words_for(tile->row_capacity) + gpu_encoder_slack(coding->dims)) | 1;
   if (coding->minbits >= tile->content_bits) {
@@ -120,7 +130,7 @@ static unsigned unit_blocks(const zest_coding *coding) {
 
 /* Padding is not stored, so a block that is always padded ends its row. */
 static unsigned most_blocks_in_a_row(const zest_coding *coding) {
-  unsigned bits = zest_block_content_bits(coding);
+  unsigned bits = block_room(*coding);
   unsigned blocks = coding->minbits > bits ? 1 : unit_blocks(coding);
   while (blocks > 1 && words_for(blocks * bits) > GPU_CARRIED_WORDS(coding->width, coding->dims)) {
     blocks /= 2;
