@@ -98,8 +98,15 @@ DEVICE bool any_outside_lossy_range(const Word (&integers)[Values], const zest_c
   constexpr u32 width = Width<Word>::bits;
   bool outside = false;
   UNROLLED for (int i = 0; i < Values; i++) {
-    outside |= zest_outside_lossy_range(integers[i], width) &
-               !zest_is_missing(integers[i], width, &coding);
+    outside |= zest_outside_lossy_range(integers[i], width);
+  }
+  if (outside && coding.has_fill) { // the fill value itself may lie outside
+    outside = false;
+    UNROLLED for (int i = 0; i < Values; i++) {
+      Word integer = opaque(integers[i]);
+      outside |=
+          zest_outside_lossy_range(zest_is_missing(integer, width, &coding) ? 0 : integer, width);
+    }
   }
   return outside;
 }
