@@ -12,30 +12,30 @@ target_include_directories(
   PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_sources(
   zest
-  PRIVATE box.c
-          checksum.c
-          compress.c
-          decompress.c
-          exchange.c
-          execution.c
-          field.c
-          gathering.c
-          header.c
-          index_writer.c
-          memory.c
-          message.c
-          missing.c
-          mode.c
-          piece.c
-          policy.c
-          range.c
-          record.c
-          region.c
-          status.c
-          stored.c
-          stream.c
-          trailer.c
-          writer.c)
+  PRIVATE api/async.c
+          api/compress.c
+          api/decompress.c
+          api/memory.c
+          api/piece.c
+          api/range.c
+          api/region.c
+          api/stream.c
+          core/box.c
+          core/dispatch.c
+          core/field.c
+          core/header.c
+          core/mode.c
+          core/policy.c
+          core/status.c
+          trailer/add_piece.c
+          trailer/checksum.c
+          trailer/index.c
+          trailer/merge.c
+          trailer/missing_runs.c
+          trailer/missing_values.c
+          trailer/parse.c
+          trailer/staged_output.c
+          trailer/trailer.c)
 
 # xxHash is compiled in from its header, so it is not needed at run time.
 find_path(ZEST_XXHASH_INCLUDE_DIR xxhash.h)

@@ -2,7 +2,7 @@
 #ifndef ZEST_GPU_LAUNCH_H
 #define ZEST_GPU_LAUNCH_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -3,7 +3,7 @@
 #include <omp.h>
 #include <stdatomic.h>
 
-#include "fp_environment.h"
+#include "backend/fp_environment.h"
 
 enum {
   MOST_THREADS = 1024,

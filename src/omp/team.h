@@ -2,7 +2,7 @@
 #ifndef ZEST_OMP_TEAM_H
 #define ZEST_OMP_TEAM_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 typedef struct zest_team {
   unsigned threads;

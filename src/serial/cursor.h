@@ -4,7 +4,7 @@
 #ifndef ZEST_SERIAL_CURSOR_H
 #define ZEST_SERIAL_CURSOR_H
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "serial/batch.h"
 
 typedef struct zest_cursor {

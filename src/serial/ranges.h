@@ -3,7 +3,7 @@
 #ifndef ZEST_SERIAL_RANGES_H
 #define ZEST_SERIAL_RANGES_H
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "serial/reader.h"
 
 /* Appends blocks [first, end) of the job's view to `output`, adds their lengths to the job's, and

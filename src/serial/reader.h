@@ -3,7 +3,7 @@
 #ifndef ZEST_SERIAL_READER_H
 #define ZEST_SERIAL_READER_H
 
-#include "backend.h"
+#include "backend/backend.h"
 #include "serial/engine.h"
 
 typedef struct zest_reader {

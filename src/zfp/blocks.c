@@ -2,10 +2,10 @@
  * zfp_encode_partial_block_strided_*, and the same with zfp_decode. */
 #include "blocks.h"
 
+#include "backend/fp_environment.h"
 #include "codec/values.h"
-#include "fp_environment.h"
+#include "core/plan.h"
 #include "modes.h"
-#include "plan.h"
 #include "serial/single_block.h"
 #include "words.h"
 #include "worker.h"

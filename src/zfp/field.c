@@ -1,6 +1,6 @@
 #include "field.h"
 
-#include "backend.h"
+#include "backend/backend.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Headers, any part of which may be present, at any bit. */
+#include "codec/header_codes.h"
 #include "field.h"
-#include "header_codes.h"
 #include "transfer.h"
 #include "words.h"
 #include "worker.h"

@@ -1,7 +1,7 @@
 #ifndef ZEST_ZFP_MODES_H
 #define ZEST_ZFP_MODES_H
 
-#include "header_codes.h"
+#include "codec/header_codes.h"
 #include "zfp.h"
 
 ZEST_INLINE zest_params zest_zfp_params(const zfp_stream *stream) {

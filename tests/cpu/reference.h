@@ -2,7 +2,7 @@
 #ifndef ZEST_TESTS_CPU_REFERENCE_H
 #define ZEST_TESTS_CPU_REFERENCE_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 /* Also gives the bit at which each block starts, and then the end. */
 zest_outcome reference_encode(const zest_encode_job *job, uint64_t *starts);

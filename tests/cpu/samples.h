@@ -2,7 +2,7 @@
 #ifndef ZEST_TESTS_CPU_SAMPLES_H
 #define ZEST_TESTS_CPU_SAMPLES_H
 
-#include "backend.h"
+#include "backend/backend.h"
 
 /* Memory that ends at a page which cannot be touched, and holds UNTOUCHED at first. */
 typedef struct guarded {

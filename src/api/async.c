@@ -1,0 +1,212 @@
+#include "api/whole_stream.h"
+
+#include "core/dispatch.h"
+#include "trailer/checksum.h"
+
+#include <string.h>
+
+static zest_message_job make_job(const zest_stream *stream, const zest_plan *plan,
+                                 const zest_packed_header *header) {
+  bool indexed = zest_wants_index(stream, plan);
+  return (zest_message_job){.coding = plan->coding,
+                            .view = plan->view,
+                            .count = 1,
+                            .header = {header->words[0], header->words[1], header->words[2]},
+                            .header_bits = header->bits,
+                            .warnings = plan->warnings,
+                            .indexed = indexed,
+                            .tie = indexed ? zest_tie(plan) : 0};
+}
+
+static zest_status launch(zest_stream *stream, zest_direction direction, zest_message_job *job) {
+  const zest_gpu_calls *gpu = stream->backend->gpu;
+  if (direction == ZEST_DECOMPRESS) {
+    job->coding = zest_coding_for_reading(job->coding);
+  }
+  job->size = zest_min(job->size, ZEST_BIT_LIMIT / 8);
+  zest_fp_environment saved = zest_fp_use_default();
+  zest_status status =
+      (direction == ZEST_COMPRESS ? gpu->compress : gpu->decompress)(&stream->context, job);
+  zest_fp_restore(saved);
+  return zest_explain(stream, status);
+}
+
+zest_status zest_run_message(zest_stream *stream, zest_direction direction, const zest_plan *plan,
+                             const zest_packed_header *header, const void *buffer, size_t size,
+                             zest_result *result) {
+  zest_message_job job = make_job(stream, plan, header);
+  job.buffer = (uint8_t *)buffer;
+  job.size = size;
+  job.results = result;
+  job.synchronous = true;
+  ZEST_TRY(launch(stream, direction, &job));
+  if (result->status == ZEST_ERROR_CAPACITY) {
+    ZEST_TRY(zest_check_capacity(stream, result->size, size));
+  }
+  return zest_explain(stream, (zest_status)result->status);
+}
+
+/* Plans a call in which the host takes no part, so that no trailer but an index is possible. */
+static zest_status plan_message(zest_stream *stream, zest_direction direction,
+                                const zest_field *field, zest_plan *plan,
+                                zest_packed_header *header) {
+  ZEST_TRY(zest_plan_encoding(stream, field, plan));
+  bool indexed = zest_wants_index(stream, plan);
+  if (stream->checksum || plan->coding.keep_missing ||
+      (direction == ZEST_DECOMPRESS && stream->expect_trailer && !indexed)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
+                     "Checksums, kept missing values and expected trailers need zest_compress and "
+                     "zest_decompress, not an asynchronous or batch call.");
+  }
+  if (direction == ZEST_DECOMPRESS) {
+    plan->warnings = 0;
+  }
+  return zest_stream_header(stream, plan, indexed, header);
+}
+
+zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field, size_t count) {
+  zest_plan plan;
+  ZEST_TRY(zest_plan_encoding(stream, field, &plan));
+  uint64_t bits;
+  if (__builtin_mul_overflow(zest_most_bits(&plan), count, &bits) || bits >= ZEST_BIT_LIMIT) {
+    return ZEST_FAIL(stream, ZEST_ERROR_LIMIT, "%zu such fields could take 2^62 bits.", count);
+  }
+  if (!stream->backend->gpu || !count) {
+    return ZEST_OK;
+  }
+  zest_message_job job = make_job(stream, &plan, &(zest_packed_header){0});
+  job.count = count;
+  return zest_explain(stream, stream->backend->gpu->reserve(&stream->context, &job));
+}
+
+static zest_status enqueue(zest_stream *stream, zest_direction direction, const zest_field *field,
+                           const void *data, const void *buffer, size_t size,
+                           const zest_result *compressed, zest_result *result, void *gpu_stream) {
+  ZEST_REQUIRE(stream, result);
+  ZEST_REQUIRE(stream, buffer);
+  if (!stream->backend->gpu) {
+    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
+                     "Asynchronous calls need the CUDA or HIP policy.");
+  }
+  zest_plan plan;
+  zest_packed_header header;
+  ZEST_TRY(plan_message(stream, direction, field, &plan, &header));
+  ZEST_TRY(zest_plan_data(stream, data, &plan));
+  if (zest_is_fixed_rate(&plan.coding)) {
+    uint64_t bits = header.bits + zest_fewest_bits(&plan);
+    ZEST_TRY(direction == ZEST_COMPRESS ? zest_check_capacity(stream, zest_padded_bytes(bits), size)
+                                        : zest_check_length(stream, bits, size));
+  }
+  zest_message_job job = make_job(stream, &plan, &header);
+  job.buffer = (uint8_t *)buffer;
+  job.size = size;
+  job.compressed = compressed;
+  job.results = result;
+  job.gpu_stream = gpu_stream;
+  return launch(stream, direction, &job);
+}
+
+zest_status zest_compress_async(zest_stream *stream, const zest_field *field, const void *data,
+                                void *buffer, size_t capacity, zest_result *result,
+                                void *gpu_stream) {
+  return enqueue(stream, ZEST_COMPRESS, field, data, buffer, capacity, NULL, result, gpu_stream);
+}
+
+zest_status zest_decompress_async(zest_stream *stream, const zest_field *field, void *data,
+                                  const void *buffer, size_t size, const zest_result *compressed,
+                                  zest_result *result, void *gpu_stream) {
+  return enqueue(stream, ZEST_DECOMPRESS, field, data, buffer, size, compressed, result,
+                 gpu_stream);
+}
+
+/* As on a GPU, the header must be the one that the caller's settings write. */
+static zest_status check_item(zest_stream *stream, const zest_packed_header *header,
+                              const void *buffer, uint64_t size) {
+  uint64_t words[3] = {0};
+  ZEST_TRY(zest_check_buffer(stream, buffer, size));
+  ZEST_TRY(zest_check_length(stream, header->bits, size));
+  ZEST_TRY(zest_move(stream, words, buffer, zest_whole_bytes(header->bits)));
+  words[header->bits / 64] &= ((uint64_t)1 << header->bits % 64) - 1;
+  if (memcmp(words, header->words, sizeof words) != 0) {
+    return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MISMATCH);
+  }
+  return ZEST_OK;
+}
+
+static zest_status decompress_item(zest_stream *stream, const zest_field *field,
+                                   const zest_packed_header *header, const zest_batch_item *item,
+                                   const zest_result *compressed, zest_result *result) {
+  uint64_t size = compressed ? zest_min(item->size, compressed->size) : item->size;
+  zest_status status = compressed ? zest_explain(stream, (zest_status)compressed->status) : ZEST_OK;
+  if (status == ZEST_OK) {
+    status = check_item(stream, header, item->buffer, size);
+  }
+  if (status != ZEST_OK) {
+    return zest_report(status, &(zest_result){0}, result);
+  }
+  return zest_decompress(stream, field, item->data, item->buffer, size, result);
+}
+
+/* Every item is tried. The status, like the stream's sentence, is that of the last that failed. */
+static zest_status loop_on_host(zest_stream *stream, zest_direction direction,
+                                const zest_field *field, const zest_packed_header *header,
+                                const zest_message_job *job) {
+  zest_status failure = ZEST_OK;
+  for (size_t number = 0; number < job->count; number++) {
+    const zest_batch_item *item = &job->items[number];
+    zest_result *result = &job->results[number];
+    zest_status status =
+        direction == ZEST_COMPRESS
+            ? zest_compress(stream, field, item->data, item->buffer, item->size, result)
+            : decompress_item(stream, field, header, item,
+                              job->compressed ? &job->compressed[number] : NULL, result);
+    failure = status == ZEST_OK ? failure : status;
+  }
+  return failure;
+}
+
+static zest_status run_batch(zest_stream *stream, zest_direction direction, const zest_field *field,
+                             const zest_batch_item *items, size_t count,
+                             const zest_result *compressed, zest_result *results,
+                             void *gpu_stream) {
+  zest_plan plan;
+  zest_packed_header header;
+  ZEST_TRY(plan_message(stream, direction, field, &plan, &header));
+  if (zest_wants_index(stream, &plan)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
+                     "Batches have no trailers: switch ZEST_OPTION_INDEX off.");
+  }
+  if (!count) {
+    return ZEST_OK;
+  }
+  ZEST_REQUIRE(stream, items);
+  ZEST_REQUIRE(stream, results);
+  zest_message_job job = make_job(stream, &plan, &header);
+  job.items = items;
+  job.count = count;
+  job.compressed = compressed;
+  job.results = results;
+  job.gpu_stream = gpu_stream;
+  if (stream->backend->gpu) {
+    return launch(stream, direction, &job);
+  }
+  ZEST_TRY(zest_check_reach(stream, items, "list of items"));
+  ZEST_TRY(zest_check_reach(stream, results, "list of results"));
+  if (compressed) {
+    ZEST_TRY(zest_check_reach(stream, compressed, "list of results"));
+  }
+  return loop_on_host(stream, direction, field, &header, &job);
+}
+
+zest_status zest_compress_batch(zest_stream *stream, const zest_field *field,
+                                const zest_batch_item *items, size_t count, zest_result *results,
+                                void *gpu_stream) {
+  return run_batch(stream, ZEST_COMPRESS, field, items, count, NULL, results, gpu_stream);
+}
+
+zest_status zest_decompress_batch(zest_stream *stream, const zest_field *field,
+                                  const zest_batch_item *items, size_t count,
+                                  const zest_result *compressed, zest_result *results,
+                                  void *gpu_stream) {
+  return run_batch(stream, ZEST_DECOMPRESS, field, items, count, compressed, results, gpu_stream);
+}

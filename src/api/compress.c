@@ -1,0 +1,132 @@
+/* Compression of a whole field: header, blocks, padding and trailer. */
+#include "api/whole_stream.h"
+#include "codec/trailer_layout.h"
+#include "core/dispatch.h"
+#include "trailer/trailer.h"
+
+static bool wants_trailer(const zest_stream *stream, const zest_plan *plan) {
+  return zest_wants_index(stream, plan) || stream->checksum || plan->coding.keep_missing;
+}
+
+size_t zest_compress_bound(zest_stream *stream, const zest_field *field) {
+  zest_plan plan;
+  zest_packed_header header;
+  if (zest_plan_encoding(stream, field, &plan) != ZEST_OK ||
+      zest_stream_header(stream, &plan, wants_trailer(stream, &plan), &header) != ZEST_OK) {
+    return 0;
+  }
+  uint64_t size = zest_padded_bytes(header.bits + zest_most_bits(&plan));
+  if (!wants_trailer(stream, &plan)) {
+    return size;
+  }
+  zest_trailer_frame frame = zest_make_trailer_frame(
+      0, 0, zest_wants_index(stream, &plan) ? zest_index_bound(&plan) : 0,
+      plan.coding.keep_missing ? zest_record_bound(&plan) : 0, stream->checksum);
+  return size + frame.footer[ZEST_FOOTER_TRAILER_BYTES];
+}
+
+typedef struct compression {
+  zest_stream *stream;
+  zest_plan plan;
+  zest_packed_header header;
+  uint8_t *buffer;
+  size_t capacity;
+  zest_result *result;
+} compression;
+
+/* Writes as much as fits, and leaves the size of the padded stream in the result. */
+static zest_status write_header_and_blocks(const compression *job, zest_unit_lengths lengths) {
+  uint64_t header_bytes = zest_whole_bytes(job->header.bits);
+  if (header_bytes <= job->capacity) {
+    ZEST_TRY(zest_move(job->stream, job->buffer, job->header.words, header_bytes));
+  }
+  zest_outcome outcome;
+  ZEST_TRY(zest_encode_blocks(job->stream, &job->plan, job->buffer, job->capacity, job->header.bits,
+                              lengths, &outcome));
+  job->result->bits = outcome.end_bit;
+  job->result->size = zest_padded_bytes(outcome.end_bit);
+  job->result->warnings = job->plan.warnings | outcome.warnings;
+  return ZEST_OK;
+}
+
+static zest_status write_plain(const compression *job) {
+  static const uint8_t zeros[8];
+  ZEST_TRY(write_header_and_blocks(job, (zest_unit_lengths){0}));
+  ZEST_TRY(zest_check_capacity(job->stream, job->result->size, job->capacity));
+  uint64_t used = zest_whole_bytes(job->result->bits);
+  return zest_move(job->stream, job->buffer + used, zeros, job->result->size - used);
+}
+
+static zest_status gather(const compression *job, zest_trailer *trailer) {
+  zest_box box = zest_whole_box(&job->plan);
+  zest_gathering all;
+  ZEST_TRY(zest_begin_gathering(job->stream, trailer, zest_box_blocks(&box), &all));
+  zest_status status = write_header_and_blocks(job, all.lengths);
+  if (status == ZEST_OK && job->plan.coding.keep_missing) {
+    status = zest_find_missing(job->stream, &job->plan, &box, &all.record);
+  }
+  return zest_end_gathering(&all, status);
+}
+
+static zest_status write_with(const compression *job, zest_trailer *trailer) {
+  zest_result *result = job->result;
+  uint64_t trailer_bytes;
+  ZEST_TRY(zest_start_trailer(job->stream, &job->plan, true, trailer));
+  ZEST_TRY(gather(job, trailer));
+  ZEST_TRY(zest_lay_out_trailer(job->stream, trailer, result->bits, &trailer_bytes));
+  uint64_t used = zest_whole_bytes(result->bits);
+  uint64_t padding = result->size - used;
+  result->size += trailer_bytes;
+  ZEST_TRY(zest_check_capacity(job->stream, result->size, job->capacity));
+  ZEST_TRY(zest_trailer_hash(job->stream, trailer, job->buffer, used));
+  return zest_store_trailer(job->stream, trailer, padding, job->buffer + used);
+}
+
+static zest_status write_with_trailer(const compression *job) {
+  zest_trailer trailer;
+  zest_status status = write_with(job, &trailer);
+  zest_end_trailer(&trailer);
+  return status;
+}
+
+static bool gpu_can_write_all(const compression *job, bool with_trailer) {
+  const zest_stream *stream = job->stream;
+  const zest_plan *plan = &job->plan;
+  return stream->backend->gpu && !stream->checksum && !plan->coding.keep_missing &&
+         with_trailer == zest_wants_index(stream, plan) &&
+         job->capacity >= zest_padded_bytes(job->header.bits + zest_fewest_bits(plan)) &&
+         zest_on_device(stream, plan->view.data) && zest_on_device(stream, job->buffer);
+}
+
+static zest_status compress(compression *job, const zest_field *field, const void *data) {
+  zest_stream *stream = job->stream;
+  zest_plan *plan = &job->plan;
+  ZEST_TRY(zest_plan_encoding(stream, field, plan));
+  ZEST_TRY(zest_plan_data(stream, data, plan));
+  ZEST_TRY(zest_check_buffer(stream, job->buffer, job->capacity));
+  bool with_trailer = wants_trailer(stream, plan);
+  ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
+  if (plan->coding.keep_missing) {
+    ZEST_TRY(zest_look_for_missing(stream, plan));
+    /* Where no header can say whether a trailer follows, the reader must be able to expect one. */
+    if (stream->header && zest_can_promise(&plan->params)) {
+      with_trailer = wants_trailer(stream, plan);
+      ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
+    }
+  }
+  if (gpu_can_write_all(job, with_trailer)) {
+    zest_status status = zest_run_message(stream, ZEST_COMPRESS, plan, &job->header, job->buffer,
+                                          job->capacity, job->result);
+    if (status != ZEST_ERROR_UNSUPPORTED) {
+      return status;
+    }
+  }
+  return with_trailer ? write_with_trailer(job) : write_plain(job);
+}
+
+zest_status zest_compress(zest_stream *stream, const zest_field *field, const void *data,
+                          void *buffer, size_t capacity, zest_result *result) {
+  zest_result found = {0};
+  compression job = {.stream = stream, .buffer = buffer, .capacity = capacity, .result = &found};
+  return zest_report(compress(&job, field, data), &found, result);
+}

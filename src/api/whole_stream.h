@@ -1,0 +1,15 @@
+/* Whole streams that a GPU codes by itself, header and index included. */
+#ifndef ZEST_API_WHOLE_STREAM_H
+#define ZEST_API_WHOLE_STREAM_H
+
+#include "core/header.h"
+
+typedef enum zest_direction { ZEST_COMPRESS, ZEST_DECOMPRESS } zest_direction;
+
+/* Codes the plan's view to or from a buffer, both in device memory, and waits for the result.
+ * ZEST_ERROR_UNSUPPORTED means that this needs more workspace than the stream may use. */
+zest_status zest_run_message(zest_stream *stream, zest_direction direction, const zest_plan *plan,
+                             const zest_packed_header *header, const void *buffer, size_t size,
+                             zest_result *result);
+
+#endif

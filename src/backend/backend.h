@@ -1,0 +1,196 @@
+/* What the API asks of a back end. Jobs arrive checked: shapes are not empty, bit positions and
+ * byte spans fit in 63 bits, and the coding is valid. Bytes of a stream or index are never trusted.
+ * On the calling thread the floating-point environment is the default one. */
+#ifndef ZEST_BACKEND_BACKEND_H
+#define ZEST_BACKEND_BACKEND_H
+
+#include "codec/coding.h"
+#include "codec/index.h"
+#include "zest.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An array with its strides resolved, in elements. Axes from `dims` upward have size 1. */
+typedef struct zest_view {
+  void *data;
+  uint64_t size[4];
+  int64_t stride[4];
+} zest_view;
+
+ZEST_INLINE uint64_t zest_blocks_along(uint64_t size) { return (size + 3) / 4; }
+
+ZEST_INLINE uint64_t zest_block_count(const uint64_t size[4]) {
+  return zest_blocks_along(size[0]) * zest_blocks_along(size[1]) * zest_blocks_along(size[2]) *
+         zest_blocks_along(size[3]);
+}
+
+/* Receives the bits that a run of blocks adds to each unit of the index. The run's first block is
+ * `phase` blocks into the unit of bits[0]. Host memory, zeroed by the caller; NULL if not wanted.
+ */
+typedef struct zest_unit_lengths {
+  uint32_t *bits;
+  uint32_t phase;
+} zest_unit_lengths;
+
+/* Keeps the bits below `start_bit`, fills the last byte with zeros and touches no later byte. When
+ * the blocks do not fit, nothing is written past `capacity` (which may be 0), the status is
+ * ZEST_ERROR_CAPACITY, and the outcome and the lengths are still complete. At fixed rate the caller
+ * has checked that they fit. */
+typedef struct zest_encode_job {
+  zest_coding coding;
+  zest_view view;
+  uint8_t *buffer;
+  uint64_t capacity;
+  uint64_t start_bit;
+  zest_unit_lengths lengths;
+} zest_encode_job;
+
+/* Where a stream's blocks are. Bits count from the start of the stream, of which `bytes` holds
+ * [offset, offset + size). A block that ends beyond them is ZEST_ERROR_TRUNCATED; at fixed rate the
+ * caller has checked that none does. */
+typedef struct zest_source {
+  const uint8_t *bytes;
+  uint64_t offset;
+  uint64_t size;
+  uint64_t first_block_bit;
+  /* No byte after the last block may be read. Set only for host memory on a CPU back end. */
+  bool size_is_bound;
+} zest_source;
+
+/* Decodes the box at `origin` with the view's size. Unless the rate is fixed or there is an index,
+ * the box is the whole field and the source's offset is 0. An entry of the index that does not end
+ * where the next begins is ZEST_ERROR_CORRUPT. The index is in host memory, or in the source's. */
+typedef struct zest_decode_job {
+  zest_coding coding;
+  zest_view view;
+  uint64_t origin[4];
+  uint64_t field_size[4];
+  zest_source source;
+  const zest_index *index;
+} zest_decode_job;
+
+/* Finds the end of `blocks` variable-rate blocks without decoding them. */
+typedef struct zest_walk_job {
+  zest_coding coding;
+  uint64_t blocks;
+  zest_source source;
+  zest_unit_lengths lengths;
+} zest_walk_job;
+
+typedef struct zest_outcome {
+  uint64_t end_bit; /* after the last block; unspecified for a box that is not the whole field */
+  uint32_t warnings;
+} zest_outcome;
+
+enum { ZEST_SENTENCE_BYTES = 512 };
+
+/* The part of a stream that its back end sees. A back end writes `error` only if it knows more than
+ * the status says, as with a runtime's message. */
+typedef struct zest_context {
+  void *state;
+  unsigned threads;
+  uint64_t chunk;
+  uint64_t device_memory;
+  bool timed;
+  zest_timing timing;
+  char error[ZEST_SENTENCE_BYTES];
+} zest_context;
+
+/* Equal missing values at consecutive places of a view, counted x fastest. */
+typedef struct zest_run {
+  uint64_t start;
+  uint64_t length;
+  uint64_t value;
+} zest_run;
+
+/* Takes runs in rising order; neighbours may continue each other. */
+typedef zest_status zest_run_sink(void *receiver, const zest_run *runs, size_t count);
+
+/* Whole streams, header to trailer, coded on a GPU with no help from the host: one field, or
+ * `count` like ones where `items` is set. */
+typedef struct zest_message_job {
+  zest_coding coding;
+  zest_view view;
+  uint8_t *buffer;
+  uint64_t size;
+  const zest_batch_item *items;
+  uint64_t count;
+  uint64_t header[3]; /* written, or compared (ZEST_ERROR_MISMATCH); zeros past header_bits */
+  uint32_t header_bits;
+  uint32_t warnings; /* known before coding */
+  bool indexed;      /* a trailer with an index and nothing else; never at fixed rate */
+  uint64_t tie;
+  const zest_result *compressed;
+  zest_result *results;
+  /* A synchronous job runs on the back end's own GPU stream and may allocate. It has one field, in
+   * device memory, and its result is in any host memory. It is ZEST_ERROR_UNSUPPORTED if its
+   * workspace would pass the limit on device memory. */
+  bool synchronous;
+  void *gpu_stream;
+} zest_message_job;
+
+typedef struct zest_gpu_calls {
+  /* Both work without a context. Managed memory is in device memory, and the host can reach it. */
+  bool (*in_device_memory)(const void *pointer);
+  bool (*host_can_reach)(const void *pointer);
+
+  /* Whether the calling thread's current device is the one that the context was opened on. */
+  bool (*on_current_device)(const zest_context *context);
+
+  zest_status (*allocate)(zest_context *context, zest_memory kind, size_t size, void **memory);
+  zest_status (*release)(zest_context *context, void *memory);
+  zest_status (*copy)(zest_context *context, void *to, const void *from, size_t size);
+
+  /* For views in device memory. Runs to restore are in host memory and lie within the view. */
+  zest_status (*range)(zest_context *context, const zest_coding *coding, const zest_view *view,
+                       zest_range *range);
+  zest_status (*find_missing)(zest_context *context, const zest_coding *coding,
+                              const zest_view *view, zest_run_sink *sink, void *receiver);
+  zest_status (*restore_missing)(zest_context *context, const zest_coding *coding,
+                                 const zest_view *view, const zest_run *runs, size_t count);
+
+  /* These return what is known on the host; the rest is in the job's results. `reserve` reads the
+   * coding, the view's size, `count` and `indexed`. */
+  zest_status (*reserve)(zest_context *context, const zest_message_job *job);
+  zest_status (*compress)(zest_context *context, const zest_message_job *job);
+  zest_status (*decompress)(zest_context *context, const zest_message_job *job);
+} zest_gpu_calls;
+
+typedef zest_status zest_task(void *shared, uint64_t number);
+
+typedef struct zest_backend {
+  zest_status (*open)(zest_context *context); /* sets `state`; leaves nothing behind on failure */
+  void (*close)(zest_context *context);
+  const char *(*processor)(const zest_context *context);
+  zest_status (*encode)(zest_context *context, const zest_encode_job *job, zest_outcome *outcome);
+  zest_status (*decode)(zest_context *context, const zest_decode_job *job, zest_outcome *outcome);
+  zest_status (*walk)(zest_context *context, const zest_walk_job *job, zest_outcome *outcome);
+  /* For a view in host memory; NULL on a GPU, where the serial back end's serves. */
+  zest_status (*range)(zest_context *context, const zest_coding *coding, const zest_view *view,
+                       zest_range *range);
+  const zest_gpu_calls *gpu; /* NULL on the CPU */
+  /* Shares the API's own work on a field among the threads that would code its `blocks`. It runs
+   * tasks 0 to `count` - 1, which do not fail. NULL where there are no such threads. */
+  void (*share)(const zest_context *context, unsigned dims, uint64_t blocks, uint64_t count,
+                zest_task *task, void *shared);
+} zest_backend;
+
+extern const zest_backend zest_serial_backend;
+extern const zest_backend zest_omp_backend;
+
+/* The one symbol of each GPU module. It returns NULL unless `version` is the ZEST_MODULE_VERSION
+ * that the module was built with, since this interface changes between releases. */
+enum {
+  ZEST_MODULE_VERSION = ZEST_VERSION_MAJOR << 16 | ZEST_VERSION_MINOR << 8 | ZEST_VERSION_PATCH
+};
+typedef const zest_backend *zest_module_entry(unsigned version);
+ZEST_API zest_module_entry zest_cuda_module;
+ZEST_API zest_module_entry zest_hip_module;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

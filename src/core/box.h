@@ -1,0 +1,36 @@
+/* A box inside a field: where its values and its blocks lie in the field's order. */
+#ifndef ZEST_CORE_BOX_H
+#define ZEST_CORE_BOX_H
+
+#include "core/plan.h"
+
+typedef struct zest_box {
+  uint64_t origin[4];
+  uint64_t size[4];
+  uint64_t field_size[4];
+} zest_box;
+
+zest_box zest_whole_box(const zest_plan *field);
+
+/* Places `part` at `origin`, and refuses it unless it is of the field's kind and inside it. */
+zest_status zest_place_box(zest_stream *stream, const zest_plan *field, const zest_plan *part,
+                           const uint64_t origin[4], zest_box *box);
+
+/* The blocks [first, end) of the stream, from the box's first to its last. */
+typedef struct zest_block_range {
+  uint64_t first;
+  uint64_t end;
+} zest_block_range;
+
+zest_block_range zest_box_blocks(const zest_box *box);
+
+/* Refuses a box that is not made of whole blocks that follow each other in the stream. */
+zest_status zest_check_consecutive(zest_stream *stream, const zest_box *box);
+
+/* A box's values fall into spans of one length, each consecutive in the field. */
+uint64_t zest_span_length(const zest_box *box);
+
+/* The field's place for a place in the box, both counted x fastest. */
+uint64_t zest_place_in_field(const zest_box *box, uint64_t place);
+
+#endif

@@ -1,0 +1,198 @@
+#include "core/dispatch.h"
+
+#include <string.h>
+#include <time.h>
+
+double zest_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+zest_status zest_explain(zest_stream *stream, zest_status status) {
+  char *known = stream->context.error;
+  if (status != ZEST_OK) {
+    zest_set_error(stream, "%s", known[0] ? known : zest_status_message(status));
+    known[0] = '\0';
+  }
+  return status;
+}
+
+typedef struct call {
+  zest_fp_environment saved;
+  bool timed; /* a GPU back end times itself, to tell transfers from kernels */
+  double start;
+} call;
+
+static call begin_call(const zest_stream *stream) {
+  call begun = {.saved = zest_fp_use_default(),
+                .timed = stream->context.timed && !stream->backend->gpu};
+  if (begun.timed) {
+    begun.start = zest_seconds();
+  }
+  return begun;
+}
+
+static zest_status end_call(zest_stream *stream, const call *begun, zest_status status) {
+  if (begun->timed) {
+    stream->context.timing.kernels += zest_seconds() - begun->start;
+  }
+  zest_fp_restore(begun->saved);
+  return zest_explain(stream, status);
+}
+
+zest_status zest_plan_data(zest_stream *stream, const void *data, zest_plan *plan) {
+  ZEST_REQUIRE(stream, data);
+  if ((uintptr_t)data & (plan->coding.width / 8 - 1) && zest_on_device(stream, data)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "The data is not aligned for values of type %s.",
+                     zest_type_name(plan->type));
+  }
+  plan->view.data = (void *)data;
+  return zest_check_reach(stream, data, "data");
+}
+
+zest_status zest_check_buffer(zest_stream *stream, const void *buffer, uint64_t size) {
+  if (!size) {
+    return ZEST_OK;
+  }
+  ZEST_REQUIRE(stream, buffer);
+  return zest_check_reach(stream, buffer, "buffer");
+}
+
+zest_status zest_move(zest_stream *stream, void *to, const void *from, size_t size) {
+  if (!size) {
+    return ZEST_OK;
+  }
+  if (!stream->backend->gpu) {
+    memcpy(to, from, size);
+    return ZEST_OK;
+  }
+  call begun = begin_call(stream);
+  return end_call(stream, &begun, stream->backend->gpu->copy(&stream->context, to, from, size));
+}
+
+zest_status zest_encode_blocks(zest_stream *stream, const zest_plan *plan, void *buffer,
+                               uint64_t capacity, uint64_t start_bit, zest_unit_lengths lengths,
+                               zest_outcome *outcome) {
+  *outcome = (zest_outcome){start_bit + zest_fewest_bits(plan), 0};
+  if (zest_whole_bytes(outcome->end_bit) > capacity) {
+    if (zest_is_fixed_rate(&plan->coding)) {
+      return ZEST_OK;
+    }
+    capacity = 0;
+  }
+  zest_encode_job job = {.coding = plan->coding,
+                         .view = plan->view,
+                         .buffer = buffer,
+                         .capacity = zest_min(capacity, ZEST_BIT_LIMIT / 8),
+                         .start_bit = start_bit,
+                         .lengths = lengths};
+  call begun = begin_call(stream);
+  zest_status status = stream->backend->encode(&stream->context, &job, outcome);
+  if (status == ZEST_ERROR_CAPACITY) {
+    stream->context.error[0] = '\0';
+    status = ZEST_OK;
+  }
+  return end_call(stream, &begun, status);
+}
+
+static zest_status decode(zest_stream *stream, const zest_plan *plan, const uint64_t origin[4],
+                          const uint64_t field_size[4], const zest_source *source,
+                          const zest_index *index, zest_outcome *outcome) {
+  zest_decode_job job = {.coding = zest_coding_for_reading(plan->coding),
+                         .view = plan->view,
+                         .origin = {origin[0], origin[1], origin[2], origin[3]},
+                         .field_size = {field_size[0], field_size[1], field_size[2], field_size[3]},
+                         .source = *source,
+                         .index = index};
+  call begun = begin_call(stream);
+  return end_call(stream, &begun, stream->backend->decode(&stream->context, &job, outcome));
+}
+
+zest_status zest_decode_box(zest_stream *stream, const zest_plan *plan, const uint64_t origin[4],
+                            const uint64_t field_size[4], const zest_source *source,
+                            const zest_index *index) {
+  zest_outcome outcome = {0};
+  return decode(stream, plan, origin, field_size, source, index, &outcome);
+}
+
+zest_status zest_decode_blocks(zest_stream *stream, const zest_plan *plan,
+                               const zest_source *source, const zest_index *index,
+                               uint64_t *end_bit) {
+  static const uint64_t origin[4];
+  zest_outcome outcome = {source->first_block_bit + zest_fewest_bits(plan), 0};
+  ZEST_TRY(zest_check_length(stream, outcome.end_bit, source->size));
+  ZEST_TRY(decode(stream, plan, origin, plan->view.size, source, index, &outcome));
+  *end_bit = outcome.end_bit;
+  return ZEST_OK;
+}
+
+/* A GPU back end leaves some work on host memory to the serial one. Copying a byte first waits for
+ * earlier work on the GPU, which may still be writing there. */
+static zest_status open_serial(zest_stream *stream, const void *memory, zest_context *context) {
+  uint8_t first;
+  ZEST_TRY(stream->backend->gpu->copy(&stream->context, &first, memory, 1));
+  *context = (zest_context){0};
+  return zest_serial_backend.open(context);
+}
+
+static zest_status walk_serially(zest_stream *stream, const zest_walk_job *job,
+                                 zest_outcome *outcome) {
+  zest_context context;
+  ZEST_TRY(open_serial(stream, job->source.bytes, &context));
+  zest_status status = zest_serial_backend.walk(&context, job, outcome);
+  zest_serial_backend.close(&context);
+  return status;
+}
+
+static zest_status scan_serially(zest_stream *stream, const zest_plan *plan, zest_range *range) {
+  zest_context context;
+  ZEST_TRY(open_serial(stream, plan->view.data, &context));
+  zest_status status = zest_serial_backend.range(&context, &plan->coding, &plan->view, range);
+  zest_serial_backend.close(&context);
+  return status;
+}
+
+zest_status zest_walk_blocks(zest_stream *stream, const zest_plan *plan, const zest_source *source,
+                             zest_unit_lengths lengths, uint64_t *end_bit) {
+  zest_outcome outcome = {source->first_block_bit + zest_fewest_bits(plan), 0};
+  ZEST_TRY(zest_check_length(stream, outcome.end_bit, source->size));
+  if (!zest_is_fixed_rate(&plan->coding)) {
+    zest_walk_job job = {zest_coding_for_reading(plan->coding), plan->blocks, *source, lengths};
+    call begun = begin_call(stream);
+    zest_status status = source->size_is_bound && stream->backend->gpu
+                             ? walk_serially(stream, &job, &outcome)
+                             : stream->backend->walk(&stream->context, &job, &outcome);
+    ZEST_TRY(end_call(stream, &begun, status));
+  }
+  *end_bit = outcome.end_bit;
+  return ZEST_OK;
+}
+
+static zest_status scan(zest_stream *stream, const zest_plan *plan, zest_range *range) {
+  const zest_backend *backend = stream->backend;
+  if (!backend->gpu) {
+    return backend->range(&stream->context, &plan->coding, &plan->view, range);
+  }
+  if (zest_on_device(stream, plan->view.data)) {
+    return backend->gpu->range(&stream->context, &plan->coding, &plan->view, range);
+  }
+  return scan_serially(stream, plan, range);
+}
+
+zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_range *range) {
+  *range = (zest_range){0};
+  call begun = begin_call(stream);
+  return end_call(stream, &begun, scan(stream, plan, range));
+}
+
+void zest_share(const zest_stream *stream, const zest_plan *plan, uint64_t count, zest_task *task,
+                void *shared) {
+  if (stream->backend->share && count > 1) {
+    stream->backend->share(&stream->context, plan->coding.dims, plan->blocks, count, task, shared);
+    return;
+  }
+  for (uint64_t number = 0; number < count; number++) {
+    task(shared, number);
+  }
+}

@@ -1,0 +1,187 @@
+#include "core/header.h"
+
+#include "core/dispatch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SHORT_HEADER_BITS = ZEST_MAGIC_BITS + ZEST_FIELD_CODE_BITS + ZEST_SHORT_MODE_BITS };
+
+static void put(zest_packed_header *header, uint64_t value, unsigned bits) {
+  unsigned word = header->bits / 64;
+  unsigned shift = header->bits % 64;
+  header->words[word] |= value << shift;
+  if (shift + bits > 64) {
+    header->words[word + 1] |= value >> (64 - shift);
+  }
+  header->bits += bits;
+}
+
+static uint64_t take(zest_packed_header *header, unsigned bits) {
+  unsigned word = header->bits / 64;
+  unsigned shift = header->bits % 64;
+  uint64_t value = header->words[word] >> shift;
+  if (shift + bits > 64) {
+    value |= header->words[word + 1] << (64 - shift);
+  }
+  header->bits += bits;
+  return value & (((uint64_t)1 << bits) - 1);
+}
+
+bool zest_can_promise(const zest_params *params) {
+  zest_params stored = zest_params_of_code(zest_long_mode_code(params));
+  /* zfp itself writes minbits 0 with maxbits 1 in the long form, which reads as one bit a block. */
+  return zest_mode_code(&stored) < ZEST_CODE_LONG && stored.maxbits > 1;
+}
+
+static zest_status check_limits(zest_stream *stream, const zest_plan *plan) {
+  unsigned dims = plan->coding.dims;
+  unsigned axis = zest_axis_beyond_header(dims, plan->view.size);
+  if (axis < dims) {
+    return ZEST_FAIL(stream, ZEST_ERROR_LIMIT,
+                     "A header holds at most %" PRIu64 " values along each axis of a %uD field, "
+                     "but %c has %" PRIu64 "; the field can be compressed without a header.",
+                     (uint64_t)1 << zest_axis_code_bits(dims), dims, "xyzw"[axis],
+                     plan -> view.size[axis]);
+  }
+  if (plan->params.minbits > ZEST_HEADER_MAX_BUDGET) {
+    return ZEST_FAIL(stream, ZEST_ERROR_LIMIT,
+                     "A header holds at most %d bits a block, but the mode needs %u; the field can "
+                     "be compressed without a header.",
+                     ZEST_HEADER_MAX_BUDGET, plan->params.minbits);
+  }
+  return ZEST_OK;
+}
+
+static zest_status pack(zest_stream *stream, const zest_plan *plan, bool with_trailer,
+                        zest_packed_header *header) {
+  ZEST_TRY(check_limits(stream, plan));
+  uint64_t mode = with_trailer ? zest_long_mode_code(&plan->params) : zest_mode_code(&plan->params);
+  *header = (zest_packed_header){0};
+  put(header, ZEST_MAGIC, ZEST_MAGIC_BITS);
+  put(header, zest_field_code(plan->type, plan->coding.dims, plan->view.size),
+      ZEST_FIELD_CODE_BITS);
+  put(header, mode, mode < ZEST_CODE_LONG ? ZEST_SHORT_MODE_BITS : ZEST_LONG_MODE_BITS);
+  return ZEST_OK;
+}
+
+zest_status zest_stream_header(zest_stream *stream, const zest_plan *plan, bool with_trailer,
+                               zest_packed_header *header) {
+  *header = (zest_packed_header){0};
+  return stream->header ? pack(stream, plan, with_trailer, header) : ZEST_OK;
+}
+
+static zest_status write_header(zest_stream *stream, const zest_field *field, bool with_trailer,
+                                void *buffer, size_t capacity, zest_result *result) {
+  zest_plan plan;
+  zest_packed_header header;
+  ZEST_TRY(zest_plan_field(stream, field, &plan));
+  ZEST_TRY(zest_check_buffer(stream, buffer, capacity));
+  ZEST_TRY(pack(stream, &plan, with_trailer, &header));
+  result->bits = header.bits;
+  result->size = zest_whole_bytes(header.bits);
+  ZEST_TRY(zest_check_capacity(stream, result->size, capacity));
+  return zest_move(stream, buffer, header.words, result->size);
+}
+
+zest_status zest_write_header(zest_stream *stream, const zest_field *field, int promise_trailer,
+                              void *buffer, size_t capacity, zest_result *result) {
+  zest_result found = {0};
+  return zest_report(write_header(stream, field, promise_trailer, buffer, capacity, &found), &found,
+                     result);
+}
+
+static zest_status take_magic(zest_stream *stream, zest_packed_header *packed, size_t size) {
+  if (memcmp(packed->words, "zfp", zest_min(size, 3)) != 0) {
+    return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
+                     "The stream does not start with a zfp header; if it was written without one, "
+                     "give its type, shape and mode and switch the header off.");
+  }
+  ZEST_TRY(zest_check_length(stream, SHORT_HEADER_BITS, size));
+  unsigned version = (unsigned)(take(packed, ZEST_MAGIC_BITS) >> 24);
+  if (version != ZEST_CODEC_VERSION) {
+    return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
+                     "The header is of zfp codec version %u; zest reads version %d.", version,
+                     ZEST_CODEC_VERSION);
+  }
+  return ZEST_OK;
+}
+
+static zest_params take_mode(zest_packed_header *packed) {
+  uint64_t code = take(packed, ZEST_SHORT_MODE_BITS);
+  if (code == ZEST_CODE_LONG) {
+    code |= take(packed, ZEST_LONG_MODE_BITS - ZEST_SHORT_MODE_BITS) << ZEST_SHORT_MODE_BITS;
+  }
+  return zest_params_of_code(code);
+}
+
+zest_status zest_read_header(zest_stream *stream, const void *buffer, size_t size,
+                             zest_header *header) {
+  ZEST_REQUIRE(stream, header);
+  ZEST_TRY(zest_check_buffer(stream, buffer, size));
+  zest_packed_header packed = {0};
+  ZEST_TRY(zest_move(stream, packed.words, buffer, zest_min(size, ZEST_HEADER_MAX_BYTES)));
+  ZEST_TRY(take_magic(stream, &packed, size));
+  zest_field field = zest_field_of_code(take(&packed, ZEST_FIELD_CODE_BITS));
+  zest_params params = take_mode(&packed);
+  ZEST_TRY(zest_check_length(stream, packed.bits, size));
+  zest_plan plan;
+  if (params.minbits > params.maxbits || params.maxprec > ZEST_MAX_PRECISION ||
+      zest_plan_shape(NULL, &field, &plan) != ZEST_OK ||
+      zest_plan_mode(NULL, &params, &plan) != ZEST_OK) {
+    return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
+                     "The header's mode is not valid for %s: minbits %u, maxbits %u, maxprec %u.",
+                     zest_type_name(field.type), params.minbits, params.maxbits, params.maxprec);
+  }
+  *header = (zest_header){.field = field,
+                          .params = params,
+                          .bits = packed.bits,
+                          .promises_trailer =
+                              packed.bits > SHORT_HEADER_BITS && zest_can_promise(&params),
+                          .min_size = zest_whole_bytes(packed.bits + zest_fewest_bits(&plan))};
+  return ZEST_OK;
+}
+
+enum { DESCRIPTION_BYTES = 128 };
+
+static const char *describe(const zest_field *field, char text[DESCRIPTION_BYTES]) {
+  int length = 0;
+  for (unsigned axis = 0; axis < field->dims; axis++) {
+    length += snprintf(text + length, DESCRIPTION_BYTES - length, "%s%" PRIu64, axis ? "x" : "",
+                       field->size[axis]);
+  }
+  snprintf(text + length, DESCRIPTION_BYTES - length, " %s", zest_type_name(field->type));
+  return text;
+}
+
+static zest_status check_same_field(zest_stream *stream, const zest_field *stored,
+                                    const zest_field *given) {
+  if (stored->type == given->type && stored->dims == given->dims &&
+      memcmp(stored->size, given->size, given->dims * sizeof *given->size) == 0) {
+    return ZEST_OK;
+  }
+  char stored_text[DESCRIPTION_BYTES];
+  char given_text[DESCRIPTION_BYTES];
+  return ZEST_FAIL(stream, ZEST_ERROR_MISMATCH, "The header describes %s, but the field is %s.",
+                   describe(stored, stored_text), describe(given, given_text));
+}
+
+zest_status zest_plan_reading(zest_stream *stream, const zest_field *field, const void *buffer,
+                              size_t size, zest_plan *plan, zest_opening *opening) {
+  ZEST_REQUIRE(stream, field);
+  *opening = (zest_opening){0, stream->expect_trailer};
+  if (stream->header) {
+    zest_header header;
+    ZEST_TRY(zest_plan_shape(stream, field, plan));
+    ZEST_TRY(zest_read_header(stream, buffer, size, &header));
+    ZEST_TRY(check_same_field(stream, &header.field, field));
+    ZEST_TRY(zest_plan_mode(stream, &header.params, plan));
+    opening->header_bits = header.bits;
+    opening->needs_trailer |= header.promises_trailer;
+  } else {
+    ZEST_TRY(zest_plan_field(stream, field, plan));
+    ZEST_TRY(zest_check_buffer(stream, buffer, size));
+  }
+  return zest_check_length(stream, opening->header_bits + zest_fewest_bits(plan), size);
+}

@@ -1,0 +1,55 @@
+/* A field and a mode, checked and put in the form that back ends take. */
+#ifndef ZEST_CORE_PLAN_H
+#define ZEST_CORE_PLAN_H
+
+#include "codec/header_codes.h"
+#include "core/stream.h"
+
+/* No stream, and no bit position in a buffer, reaches this; so two of them can be added. */
+#define ZEST_BIT_LIMIT ((uint64_t)1 << 62)
+
+typedef struct zest_plan {
+  uint32_t type;
+  uint32_t warnings;  /* known before coding */
+  zest_params params; /* as given, for the header; `coding` has them normalised */
+  zest_coding coding;
+  zest_view view;
+  uint64_t values;
+  uint64_t blocks;
+} zest_plan;
+
+/* field.c */
+
+zest_status zest_check_type(zest_stream *stream, uint32_t type);
+const char *zest_type_name(uint32_t type);
+
+/* Starts a plan with all that the field alone decides. */
+zest_status zest_plan_shape(zest_stream *stream, const zest_field *field, zest_plan *plan);
+
+/* mode.c */
+
+/* Adds a mode to a plan that has its shape. */
+zest_status zest_plan_mode(zest_stream *stream, const zest_params *params, zest_plan *plan);
+
+/* Adds the stream's fill value, if it has one. */
+zest_status zest_plan_fill(zest_stream *stream, zest_plan *plan);
+
+/* A whole plan in the stream's mode. Encoding adds the tolerance and the missing values. */
+zest_status zest_plan_field(zest_stream *stream, const zest_field *field, zest_plan *plan);
+zest_status zest_plan_encoding(zest_stream *stream, const zest_field *field, zest_plan *plan);
+
+/* The fewest and the most bits that the plan's blocks can take; equal at fixed rate. */
+static inline uint64_t zest_fewest_bits(const zest_plan *plan) {
+  return plan->blocks * zest_block_min_bits(&plan->coding);
+}
+
+static inline uint64_t zest_most_bits(const zest_plan *plan) {
+  return plan->blocks * zest_block_max_bits(&plan->coding);
+}
+
+/* Whether ZEST_OPTION_INDEX applies: at fixed rate every block's place is known. */
+static inline bool zest_wants_index(const zest_stream *stream, const zest_plan *plan) {
+  return stream->index && !zest_is_fixed_rate(&plan->coding);
+}
+
+#endif

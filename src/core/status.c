@@ -1,0 +1,97 @@
+/* The sentences behind statuses and warnings. */
+#include "core/stream.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define TEXT_OF(number) #number
+#define VERSION_TEXT(major, minor, patch) TEXT_OF(major) "." TEXT_OF(minor) "." TEXT_OF(patch)
+
+const char *zest_version(void) {
+  return VERSION_TEXT(ZEST_VERSION_MAJOR, ZEST_VERSION_MINOR, ZEST_VERSION_PATCH);
+}
+
+const char *zest_status_message(zest_status status) {
+  switch (status) {
+  case ZEST_OK:
+    return "No error.";
+  case ZEST_ERROR_ARGUMENT:
+    return "An argument is not valid.";
+  case ZEST_ERROR_LIMIT:
+    return "The field or the mode is beyond what the format can express.";
+  case ZEST_ERROR_CAPACITY:
+    return "The output buffer is too small.";
+  case ZEST_ERROR_TRUNCATED:
+    return "The stream is cut short.";
+  case ZEST_ERROR_CORRUPT:
+    return "The stream is damaged: its header, blocks and trailer do not agree.";
+  case ZEST_ERROR_MISMATCH:
+    return "The stream was written for another field or mode.";
+  case ZEST_ERROR_CHECKSUM:
+    return "The checksum does not match: the stream is damaged.";
+  case ZEST_ERROR_UNAVAILABLE:
+    return "The execution policy is not available.";
+  case ZEST_ERROR_UNSUPPORTED:
+    return "This call cannot serve these settings or this kind of memory.";
+  case ZEST_ERROR_MEMORY:
+    return "Out of memory.";
+  case ZEST_ERROR_DEVICE:
+    return "The GPU runtime reported a failure.";
+  }
+  return "Unknown status.";
+}
+
+const char *zest_warning_message(zest_warning warning) {
+  switch (warning) {
+  case ZEST_WARNING_NONFINITE:
+    return "NaN or infinite values were coded as zero; keep missing values, or use reversible "
+           "mode, to get them back.";
+  case ZEST_WARNING_TOLERANCE:
+    return "Some values decode with an error above the tolerance, usually beside a much larger "
+           "value; declare the fill value if there is one, change the tolerance, or use reversible "
+           "mode.";
+  case ZEST_WARNING_INTEGER_RANGE:
+    return "Some integers need more than 31 (int32) or 63 (int64) bits and can wrap around in a "
+           "lossy mode; scale them down, or use reversible mode.";
+  case ZEST_WARNING_TOLERANCE_IGNORED:
+    return "The format has no tolerance for integers, so it was ignored; use reversible mode to "
+           "keep them exactly, or fixed precision to save space.";
+  }
+  return "Unknown warning.";
+}
+
+const char *zest_stream_error(const zest_stream *stream) {
+  if (!stream) {
+    return "The stream is NULL.";
+  }
+  return stream->error[0] ? stream->error : zest_status_message(ZEST_OK);
+}
+
+void zest_set_error(zest_stream *stream, const char *format, ...) {
+  if (stream) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(stream->error, sizeof stream->error, format, arguments);
+    va_end(arguments);
+  }
+}
+
+zest_status zest_check_capacity(zest_stream *stream, uint64_t needed, uint64_t capacity) {
+  if (needed > capacity) {
+    return ZEST_FAIL(stream, ZEST_ERROR_CAPACITY,
+                     "The output needs %" PRIu64 " bytes, but the buffer has %" PRIu64 ".", needed,
+                     capacity);
+  }
+  return ZEST_OK;
+}
+
+zest_status zest_check_length(zest_stream *stream, uint64_t bits, uint64_t size) {
+  if (zest_whole_bytes(bits) > size) {
+    return ZEST_FAIL(stream, ZEST_ERROR_TRUNCATED,
+                     "The stream is cut short: it has %" PRIu64 " bytes and needs at least %" PRIu64
+                     ".",
+                     size, zest_whole_bytes(bits));
+  }
+  return ZEST_OK;
+}

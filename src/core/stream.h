@@ -1,0 +1,89 @@
+/* A stream's settings, and how its calls report failure. */
+#ifndef ZEST_CORE_STREAM_H
+#define ZEST_CORE_STREAM_H
+
+#include "backend/backend.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(size_t) == 8,
+               "zest needs a 64-bit little-endian machine");
+
+struct zest_stream {
+  const zest_backend *backend;
+  zest_exec exec;
+
+  /* A rate gives its bits only with a field's type and dimensions, so it is kept apart. */
+  zest_params params;
+  bool has_rate;
+  uint32_t rate_bits[4];
+  bool has_tolerance;
+  double tolerance;
+
+  bool header;
+  bool index;
+  bool checksum;
+  bool keep_missing;
+  bool expect_trailer;
+  uint32_t fill_type; /* 0 if no fill value is declared */
+  uint64_t fill;
+
+  zest_context context;
+  char error[ZEST_SENTENCE_BYTES];
+};
+
+__attribute__((cold, format(printf, 2, 3))) void zest_set_error(zest_stream *stream,
+                                                                const char *format, ...);
+
+/* Keeps the sentence and yields the status. A macro, so that analysers see which status it is. */
+#define ZEST_FAIL(stream, status, ...) (zest_set_error(stream, __VA_ARGS__), status)
+
+#define ZEST_FAIL_PLAINLY(stream, status)                                                          \
+  ZEST_FAIL(stream, status, "%s", zest_status_message(status))
+
+#define ZEST_TRY(call)                                                                             \
+  do {                                                                                             \
+    zest_status tried = (call);                                                                    \
+    if (tried != ZEST_OK) {                                                                        \
+      return tried;                                                                                \
+    }                                                                                              \
+  } while (0)
+
+/* Returns from the calling function if the stream or a required pointer is NULL. */
+#define ZEST_REQUIRE(stream, pointer)                                                              \
+  do {                                                                                             \
+    if (!(stream) || !(pointer)) {                                                                 \
+      return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "The argument `%s` is NULL.", #pointer);       \
+    }                                                                                              \
+  } while (0)
+
+/* Refuses a structure unless the `size` bytes of its reserved member are zero. */
+static inline zest_status zest_check_reserved(zest_stream *stream, const void *reserved,
+                                              size_t size, const char *structure) {
+  uint32_t any = 0;
+  for (size_t at = 0; at < size; at += sizeof any) {
+    uint32_t word;
+    __builtin_memcpy(&word, (const char *)reserved + at, sizeof word);
+    any |= word;
+  }
+  return any ? ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
+                         "The reserved members of a %s are not zero: start it from {0}.", structure)
+             : ZEST_OK;
+}
+
+/* Completes a call's result and hands it to a caller that wants it. */
+static inline zest_status zest_report(zest_status status, zest_result *found, zest_result *wanted) {
+  found->status = status;
+  if (wanted) {
+    *wanted = *found;
+  }
+  return status;
+}
+
+/* Fails with ZEST_ERROR_CAPACITY unless `needed` bytes fit. */
+zest_status zest_check_capacity(zest_stream *stream, uint64_t needed, uint64_t capacity);
+
+/* Fails with ZEST_ERROR_TRUNCATED unless `size` bytes hold `bits` bits. */
+zest_status zest_check_length(zest_stream *stream, uint64_t bits, uint64_t size);
+
+static inline uint64_t zest_whole_bytes(uint64_t bits) { return zest_divide_up(bits, 8); }
+
+#endif

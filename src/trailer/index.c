@@ -1,0 +1,266 @@
+#include "trailer/index.h"
+
+#include "core/dispatch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static unsigned bit_length(uint64_t value) { return value ? 64 - __builtin_clzll(value) : 0; }
+
+uint64_t zest_index_bound(const zest_plan *plan) {
+  unsigned entry_shift = zest_unit_shift(plan->coding.dims) + ZEST_INDEX_MAX_SPAN_SHIFT;
+  unsigned width = bit_length((uint64_t)zest_block_max_bits(&plan->coding) << entry_shift);
+  uint64_t groups = zest_index_groups(zest_unit_count(plan));
+  return 8 * (zest_index_record_word(groups) + groups * width);
+}
+
+typedef struct clearing {
+  uint32_t *unit_bits;
+  uint64_t units;
+} clearing;
+
+enum { UNITS_CLEARED_AT_ONCE = 1 << 14 };
+
+static zest_status clear_units(void *shared, uint64_t number) {
+  const clearing *work = shared;
+  uint64_t first = number * UNITS_CLEARED_AT_ONCE;
+  memset(work->unit_bits + first, 0,
+         zest_min(work->units - first, UNITS_CLEARED_AT_ONCE) * sizeof *work->unit_bits);
+  return ZEST_OK;
+}
+
+/* calloc would clear reused memory on one thread, while the others wait. */
+uint32_t *zest_new_unit_bits(const zest_stream *stream, const zest_plan *plan) {
+  clearing work = {.units = zest_unit_count(plan)};
+  work.unit_bits = malloc(work.units * sizeof *work.unit_bits);
+  if (work.unit_bits) {
+    zest_share(stream, plan, zest_divide_up(work.units, UNITS_CLEARED_AT_ONCE), clear_units, &work);
+  }
+  return work.unit_bits;
+}
+
+/* At variable rate a block has at most 16658 bits, so even a group's total is below 2^31. */
+typedef struct group_entries {
+  const uint32_t *bits; /* all 64: those after the last equal the shortest */
+  uint32_t shortest;
+  uint32_t width;
+  uint32_t total;
+  uint32_t sums[ZEST_INDEX_GROUP];
+} group_entries;
+
+/* With a constant shift and count, these loops become vector code. */
+ZEST_INLINE void sum_units(const uint32_t *restrict unit_bits, unsigned shift,
+                           uint32_t *restrict sums) {
+  for (size_t entry = 0; entry < ZEST_INDEX_GROUP; entry++) {
+    uint32_t sum = 0;
+    for (size_t unit = 0; unit < (size_t)1 << shift; unit++) {
+      sum += unit_bits[(entry << shift) + unit];
+    }
+    sums[entry] = sum;
+  }
+}
+
+ZEST_INLINE void find_extremes(group_entries *group, unsigned count) {
+  int32_t shortest = INT32_MAX;
+  int32_t longest = 0;
+  uint32_t total = 0;
+  for (unsigned place = 0; place < count; place++) {
+    int32_t bits = (int32_t)group->bits[place];
+    shortest = bits < shortest ? bits : shortest;
+    longest = bits > longest ? bits : longest;
+    total += (uint32_t)bits;
+  }
+  group->shortest = (uint32_t)shortest;
+  group->width = bit_length((uint32_t)(longest - shortest));
+  group->total = total;
+}
+
+static void measure_last_group(const uint32_t *unit_bits, uint64_t units, unsigned shift,
+                               group_entries *group) {
+  unsigned count = (unsigned)zest_shift_up(units, shift);
+  memset(group->sums, 0, sizeof group->sums);
+  for (uint64_t unit = 0; unit < units; unit++) {
+    group->sums[unit >> shift] += unit_bits[unit];
+  }
+  find_extremes(group, count);
+  for (unsigned place = count; place < ZEST_INDEX_GROUP; place++) {
+    group->sums[place] = group->shortest;
+  }
+}
+
+static void measure_group(const zest_index_layout *layout, uint64_t number, group_entries *group) {
+  unsigned shift = layout->span_shift;
+  uint64_t first = number * ZEST_INDEX_GROUP << shift;
+  const uint32_t *unit_bits = layout->unit_bits + first;
+  group->bits = group->sums;
+  if (number + 1 == layout->groups) {
+    measure_last_group(unit_bits, layout->units - first, shift, group);
+    return;
+  }
+  switch (shift) {
+  case 0:
+    group->bits = unit_bits;
+    break;
+  case 1:
+    sum_units(unit_bits, 1, group->sums);
+    break;
+  case 2:
+    sum_units(unit_bits, 2, group->sums);
+    break;
+  default:
+    sum_units(unit_bits, shift, group->sums);
+  }
+  find_extremes(group, ZEST_INDEX_GROUP);
+}
+
+static uint64_t first_group(const zest_index_layout *layout, uint64_t part) {
+  return part * layout->groups / layout->parts;
+}
+
+/* Leaves the part's sizes where its end is to be. */
+static zest_status measure_part(void *shared, uint64_t part) {
+  zest_index_layout *layout = shared;
+  zest_index_place size = {0};
+  for (uint64_t number = first_group(layout, part), end = first_group(layout, part + 1);
+       number < end; number++) {
+    group_entries group;
+    measure_group(layout, number, &group);
+    size.bit += group.total;
+    size.word += group.width;
+  }
+  layout->starts[part + 1] = size;
+  return ZEST_OK;
+}
+
+/* Returns the bits of all blocks. */
+static uint64_t measure_parts(const zest_stream *stream, unsigned span_shift,
+                              zest_index_layout *layout) {
+  layout->span_shift = span_shift;
+  layout->groups = zest_index_groups(zest_shift_up(layout->units, span_shift));
+  layout->parts = (unsigned)zest_min(layout->groups, ZEST_INDEX_PARTS);
+  zest_share(stream, layout->plan, layout->parts, measure_part, layout);
+  zest_index_place *starts = layout->starts;
+  starts[0] = (zest_index_place){0, zest_index_record_word(layout->groups)};
+  for (unsigned part = 0; part < layout->parts; part++) {
+    starts[part + 1].bit += starts[part].bit;
+    starts[part + 1].word += starts[part].word;
+  }
+  return starts[layout->parts].bit;
+}
+
+zest_status zest_lay_out_index(zest_stream *stream, const zest_plan *plan,
+                               const uint32_t *unit_bits, uint64_t stream_bits,
+                               zest_index_layout *layout) {
+  uint64_t units = zest_unit_count(plan);
+  *layout = (zest_index_layout){.plan = plan, .unit_bits = unit_bits, .units = units};
+  /* The span follows from the bits of the blocks alone. Counting a header among them seldom changes
+   * it, and saves a pass. */
+  uint64_t block_bits = measure_parts(stream, zest_index_span_shift(stream_bits, units), layout);
+  if (block_bits > stream_bits) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
+                     "The stream is said to have %" PRIu64 " bits, but its pieces have %" PRIu64
+                     ".",
+                     stream_bits, block_bits);
+  }
+  layout->first_bit = stream_bits - block_bits;
+  unsigned span_shift = zest_index_span_shift(block_bits, units);
+  if (span_shift != layout->span_shift) {
+    measure_parts(stream, span_shift, layout);
+  }
+  uint64_t words = layout->starts[layout->parts].word;
+  if (stream_bits >> ZEST_INDEX_START_BITS || words >> ZEST_INDEX_PAYLOAD_BITS) {
+    return ZEST_FAIL(stream, ZEST_ERROR_LIMIT,
+                     "An index covers at most 2^56 bits of stream and has at most 2^36 words.");
+  }
+  layout->bytes = 8 * words;
+  return ZEST_OK;
+}
+
+/* Packs two entries a step. The word in hand is stored each time, so that no step branches. */
+static void write_payload(const group_entries *group, zest_writer *writer) {
+  uint64_t words[ZEST_INDEX_MAX_WIDTH + 1];
+  uint8_t *to = (uint8_t *)words;
+  uint64_t pending = 0;
+  unsigned filled = 0;
+  for (unsigned place = 0; place < ZEST_INDEX_GROUP; place += 2) {
+    uint64_t pair = (group->bits[place] - group->shortest) |
+                    (uint64_t)(group->bits[place + 1] - group->shortest) << group->width;
+    pending |= pair << filled;
+    filled += 2 * group->width;
+    memcpy(to, &pending, sizeof pending);
+    to += filled / 8;
+    pending >>= filled / 8 * 8;
+    filled %= 8;
+  }
+  zest_write(writer, words, group->width * sizeof *words);
+}
+
+/* Either writer may be NULL. */
+static void write_part(const zest_index_layout *layout, uint64_t part, zest_writer *records,
+                       zest_writer *payload) {
+  zest_index_group record = {.start = layout->first_bit + layout->starts[part].bit,
+                             .payload = layout->starts[part].word};
+  for (uint64_t number = first_group(layout, part), end = first_group(layout, part + 1);
+       number < end; number++) {
+    group_entries group;
+    measure_group(layout, number, &group);
+    record.shortest = group.shortest;
+    record.width = group.width;
+    if (records) {
+      uint64_t words[2];
+      zest_index_pack_record(&record, words);
+      zest_write(records, words, sizeof words);
+    }
+    if (payload) {
+      write_payload(&group, payload);
+    }
+    record.start += group.total;
+    record.payload += group.width;
+  }
+}
+
+typedef struct packing {
+  const zest_index_layout *layout;
+  zest_writer section;
+} packing;
+
+static zest_status write_part_in_place(void *shared, uint64_t part) {
+  const packing *work = shared;
+  const zest_index_layout *layout = work->layout;
+  zest_writer records =
+      zest_writer_ahead(&work->section, 8 * zest_index_record_word(first_group(layout, part)));
+  zest_writer payload = zest_writer_ahead(&work->section, 8 * layout->starts[part].word);
+  write_part(layout, part, &records, &payload);
+  return ZEST_OK;
+}
+
+void zest_write_index(const zest_index_layout *layout, zest_writer *writer) {
+  packing work = {layout, *writer};
+  zest_write_word(writer, layout->span_shift);
+  if (!writer->staging) {
+    zest_share(writer->stream, layout->plan, layout->parts, write_part_in_place, &work);
+    zest_writer_pass(writer, layout->bytes - sizeof(uint64_t));
+    return;
+  }
+  for (unsigned part = 0; part < layout->parts; part++) {
+    write_part(layout, part, writer, NULL);
+  }
+  for (unsigned part = 0; part < layout->parts; part++) {
+    write_part(layout, part, NULL, writer);
+  }
+}
+
+bool zest_open_index(const zest_plan *plan, const void *bytes, uint64_t size, uint64_t span_shift,
+                     uint64_t stream_bits, zest_index *index) {
+  if (span_shift > ZEST_INDEX_MAX_SPAN_SHIFT || zest_is_fixed_rate(&plan->coding)) {
+    return false;
+  }
+  unsigned entry_shift = zest_unit_shift(plan->coding.dims) + (unsigned)span_shift;
+  *index = (zest_index){.bytes = bytes,
+                        .words = size / 8,
+                        .entries = zest_shift_up(plan->blocks, entry_shift),
+                        .end = stream_bits,
+                        .entry_shift = entry_shift};
+  return zest_index_record_word(zest_index_groups(index->entries)) <= index->words;
+}

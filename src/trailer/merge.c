@@ -1,0 +1,219 @@
+/* Carries what a trailer has gathered from one process to another, as 64-bit words:
+ *
+ *   the preamble
+ *   per range of blocks: first, end, and with an index the bits of its units, 32 bits each
+ *   per record of missing values: its size, and the record as a trailer stores it */
+#include "core/dispatch.h"
+#include "trailer/trailer.h"
+
+#include <string.h>
+
+typedef struct preamble {
+  uint64_t magic;
+  uint64_t tie;
+  uint64_t contents;
+  uint64_t ranges;
+  uint64_t records;
+} preamble;
+
+#define EXCHANGE_MAGIC (0x787473657aULL | (uint64_t)ZEST_MODULE_VERSION << 40) /* "zestx" */
+
+static preamble preamble_of(const zest_trailer *trailer) {
+  return (preamble){EXCHANGE_MAGIC, trailer->tie, !!trailer->unit_bits + 2 * trailer->keeps_missing,
+                    zest_range_count(trailer), zest_all_records(trailer)};
+}
+
+static uint64_t unit_bytes(const zest_trailer *trailer, zest_block_range blocks) {
+  zest_block_range units = zest_units_of(trailer, blocks);
+  return trailer->unit_bits ? (units.end - units.first) * sizeof *trailer->unit_bits : 0;
+}
+
+static uint64_t exported_bytes(const zest_trailer *trailer) {
+  const zest_block_range *ranges = trailer->gathered.items;
+  uint64_t size = sizeof(preamble);
+  for (size_t number = 0; number < zest_range_count(trailer); number++) {
+    size += sizeof *ranges + unit_bytes(trailer, ranges[number]);
+  }
+  for (size_t number = 0; number < zest_all_records(trailer); number++) {
+    size += sizeof(uint64_t) + zest_record_bytes(zest_record_at(trailer, number));
+  }
+  return size;
+}
+
+static void write_ranges(const zest_trailer *trailer, zest_writer *writer) {
+  const zest_block_range *ranges = trailer->gathered.items;
+  uint64_t units_sent = 0;
+  for (size_t number = 0; number < zest_range_count(trailer); number++) {
+    zest_write(writer, &ranges[number], sizeof *ranges);
+    if (trailer->unit_bits) {
+      /* A unit that two ranges share has one sum, which goes with the first. */
+      zest_block_range units = zest_units_of(trailer, ranges[number]);
+      uint64_t first = zest_max(units.first, units_sent);
+      zest_write_zeros(writer, (first - units.first) * sizeof *trailer->unit_bits);
+      zest_write(writer, trailer->unit_bits + first,
+                 (units.end - first) * sizeof *trailer->unit_bits);
+      units_sent = units.end;
+    }
+  }
+}
+
+static zest_status export_to(zest_stream *stream, const zest_trailer *trailer, void *buffer,
+                             size_t capacity, zest_result *result) {
+  ZEST_REQUIRE(stream, trailer);
+  ZEST_TRY(zest_check_buffer(stream, buffer, capacity));
+  result->size = exported_bytes(trailer);
+  ZEST_TRY(zest_check_capacity(stream, result->size, capacity));
+  zest_writer writer;
+  ZEST_TRY(zest_writer_open(stream, buffer, result->size, &writer));
+  preamble first = preamble_of(trailer);
+  zest_write(&writer, &first, sizeof first);
+  write_ranges(trailer, &writer);
+  for (size_t number = 0; number < zest_all_records(trailer); number++) {
+    zest_write_word(&writer, zest_record_bytes(zest_record_at(trailer, number)));
+    zest_write_record(zest_record_at(trailer, number), &writer);
+  }
+  return zest_writer_close(&writer);
+}
+
+zest_status zest_trailer_export(zest_stream *stream, const zest_trailer *trailer, void *buffer,
+                                size_t capacity, zest_result *result) {
+  zest_result found = {0};
+  return zest_report(export_to(stream, trailer, buffer, capacity, &found), &found, result);
+}
+
+typedef struct reader {
+  zest_stream *stream;
+  const uint8_t *bytes;
+  uint64_t size;
+} reader;
+
+static zest_status fail_foreign(zest_stream *stream) {
+  return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
+                   "The bytes to merge are not a whole export from this version of zest.");
+}
+
+static zest_status skip(reader *from, uint64_t size, const uint8_t **skipped) {
+  if (size > from->size) {
+    return fail_foreign(from->stream);
+  }
+  *skipped = from->bytes;
+  from->bytes += size;
+  from->size -= size;
+  return ZEST_OK;
+}
+
+static zest_status take(reader *from, void *to, uint64_t size) {
+  const uint8_t *bytes;
+  ZEST_TRY(skip(from, size, &bytes));
+  memcpy(to, bytes, size);
+  return ZEST_OK;
+}
+
+static zest_status take_range(reader *from, const zest_trailer *trailer, zest_block_range *blocks,
+                              const uint8_t **units) {
+  ZEST_TRY(take(from, blocks, sizeof *blocks));
+  if (blocks->first >= blocks->end || blocks->end > trailer->field.blocks) {
+    return fail_foreign(from->stream);
+  }
+  return skip(from, unit_bytes(trailer, *blocks), units);
+}
+
+static zest_status check_ranges(reader *from, const zest_trailer *trailer, uint64_t count) {
+  const zest_coding *coding = &trailer->field.coding;
+  uint32_t most = zest_block_max_bits(coding) << zest_unit_shift(coding->dims);
+  for (uint64_t number = 0, end = 0; number < count; number++) {
+    zest_block_range blocks;
+    const uint8_t *units;
+    ZEST_TRY(take_range(from, trailer, &blocks, &units));
+    ZEST_TRY(zest_check_new_blocks(from->stream, trailer, blocks));
+    bool valid = blocks.first >= end;
+    for (uint64_t at = 0; at < unit_bytes(trailer, blocks); at += sizeof most) {
+      uint32_t bits;
+      memcpy(&bits, units + at, sizeof bits);
+      valid &= bits <= most;
+    }
+    if (!valid) {
+      return fail_foreign(from->stream);
+    }
+    end = blocks.end;
+  }
+  return ZEST_OK;
+}
+
+static zest_status add_ranges(reader *from, zest_trailer *trailer, uint64_t count) {
+  for (uint64_t number = 0; number < count; number++) {
+    zest_block_range blocks;
+    const uint8_t *units;
+    zest_gathering piece;
+    ZEST_TRY(take_range(from, trailer, &blocks, &units));
+    ZEST_TRY(zest_begin_gathering(from->stream, trailer, blocks, &piece));
+    if (piece.lengths.bits) {
+      memcpy(piece.lengths.bits, units, unit_bytes(trailer, blocks));
+    }
+    zest_end_gathering(&piece, ZEST_OK);
+  }
+  return ZEST_OK;
+}
+
+static zest_status add_record(reader *from, zest_trailer *trailer) {
+  static const zest_record none;
+  uint64_t size;
+  const uint8_t *bytes;
+  zest_record record;
+  ZEST_TRY(take(from, &size, sizeof size));
+  ZEST_TRY(skip(from, size, &bytes));
+  if (!zest_open_record(&trailer->field, bytes, size, &record)) {
+    return fail_foreign(from->stream);
+  }
+  zest_record_builder copy = zest_builder_start(&trailer->field);
+  zest_status status = zest_builder_merge(&copy, &record, &none);
+  if (status == ZEST_OK && !zest_list_append(&trailer->records, &copy, sizeof copy)) {
+    status = ZEST_ERROR_MEMORY;
+  }
+  if (status != ZEST_OK) {
+    zest_builder_free(&copy);
+  }
+  return zest_explain(from->stream, status);
+}
+
+/* All that can fail comes before the ranges are added, and the caller drops the new records. */
+static zest_status merge(reader *from, zest_trailer *trailer, const preamble *first) {
+  reader ranges = *from;
+  ZEST_TRY(check_ranges(from, trailer, first->ranges));
+  for (uint64_t number = 0; number < first->records; number++) {
+    ZEST_TRY(add_record(from, trailer));
+  }
+  if (!zest_list_room(&trailer->gathered, (first->ranges + 1) * sizeof(zest_block_range)) ||
+      !zest_list_room(&trailer->records, sizeof(zest_record_builder))) {
+    return ZEST_FAIL_PLAINLY(from->stream, ZEST_ERROR_MEMORY);
+  }
+  return add_ranges(&ranges, trailer, first->ranges);
+}
+
+zest_status zest_trailer_merge(zest_stream *stream, zest_trailer *trailer, const void *buffer,
+                               size_t size) {
+  ZEST_TRY(zest_check_gathering(stream, trailer));
+  ZEST_REQUIRE(stream, buffer);
+  if (zest_on_device(stream, buffer)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED, "The bytes to merge must be in host memory.");
+  }
+  ZEST_TRY(zest_check_buffer(stream, buffer, size));
+  reader from = {stream, buffer, size};
+  preamble own = preamble_of(trailer);
+  preamble first;
+  ZEST_TRY(take(&from, &first, sizeof first));
+  if (first.magic != own.magic) {
+    return fail_foreign(stream);
+  }
+  if (first.tie != own.tie || (first.ranges && first.contents != own.contents)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_MISMATCH,
+                     "The trailer to merge was opened with another field, mode or options.");
+  }
+  zest_status status = merge(&from, trailer, &first);
+  zest_record_builder *records = trailer->records.items;
+  while (status != ZEST_OK && zest_record_count(trailer) > own.records) {
+    trailer->records.bytes -= sizeof *records;
+    zest_builder_free(&records[zest_record_count(trailer)]);
+  }
+  return status;
+}

@@ -1,0 +1,17 @@
+/* Moves missing values between an array, in any memory, and a record of its whole field. */
+#ifndef ZEST_TRAILER_MISSING_VALUES_H
+#define ZEST_TRAILER_MISSING_VALUES_H
+
+#include "core/box.h"
+#include "trailer/missing_runs.h"
+
+/* Scans the data of a plan that keeps missing values, and drops that from the plan if none is. */
+zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan);
+
+/* In both, the plan's view is `box` of the record's field. The builder is a new one. */
+zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
+                              zest_record_builder *builder);
+zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
+                                 const zest_record *record);
+
+#endif
