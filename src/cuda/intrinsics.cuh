@@ -1,7 +1,7 @@
 // The primitives that the kernels are written in, for NVIDIA GPUs.
 #pragma once
 
-#include "gpu/kernels/builtins.cuh"
+#include "gpu/kernels/common/builtins.cuh"
 
 // The registers of a multiprocessor are to hold `groups` groups.
 #define KERNEL(threads, groups) static __global__ void __launch_bounds__(threads, groups)

@@ -1,8 +1,8 @@
 /* The module's table. Each call works on the stream's device, and leaves the caller's current. */
 #include "gpu/jobs.h"
 #include "gpu/memory.h"
-#include "gpu/message.h"
 #include "gpu/walk.h"
+#include "gpu/whole_stream.h"
 
 static zest_status enter_device(zest_context *context, int *callers) {
   int own = gpu_state_of(context)->ordinal;

@@ -7,7 +7,7 @@
 
 #include "gpu/host_copy.h"
 #include "gpu/memory.h"
-#include "gpu/message.h"
+#include "gpu/whole_stream.h"
 
 enum { MOST_DEVICES = 128 };
 

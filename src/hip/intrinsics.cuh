@@ -7,7 +7,7 @@
 
 #include <hip/hip_runtime.h>
 
-#include "gpu/kernels/builtins.cuh"
+#include "gpu/kernels/common/builtins.cuh"
 
 // Here the second bound is waves for each SIMD. Two leave a thread 256 registers on gfx9.
 #define KERNEL(threads, groups) static __global__ void __launch_bounds__(threads, 2)

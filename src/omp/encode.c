@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "omp/jobs.h"
-#include "serial/coder/bits.h"
+#include "serial/planes/bits.h"
 
 enum {
   MOST_SCRATCH_BYTES = 48 << 20,

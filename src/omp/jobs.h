@@ -3,7 +3,7 @@
 #define ZEST_OMP_JOBS_H
 
 #include "omp/team.h"
-#include "serial/ranges.h"
+#include "serial/block_runs.h"
 
 zest_status zest_omp_encode(const zest_engine *engine, zest_team team, const zest_encode_job *job,
                             zest_outcome *outcome);

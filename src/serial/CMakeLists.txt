@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 # zest_engines: the codec's inner parts, with one object library for each build of them.
-add_library(zest_engines OBJECT engine.c output.c coder/tables.c)
+add_library(zest_engines OBJECT engine.c common/output.c planes/tables.c)
 set(engine_libraries zest_engines)
 
 # The code unrolls what pays by itself; -O3 only makes it larger and slower to compile.
@@ -19,13 +19,13 @@ endfunction()
 
 macro(zest_add_lanes isa definitions options)
   foreach(width 32 64)
-    zest_add_build(zest_lanes_${isa}_${width} lanes/lanes.c "ZEST_WIDTH=${width};${definitions}"
+    zest_add_build(zest_lanes_${isa}_${width} transform/lanes.c "ZEST_WIDTH=${width};${definitions}"
                    "${options}")
   endforeach()
 endmacro()
 
 zest_add_lanes(portable "" "")
-zest_add_build(zest_coders_portable coder/coder.c "" "")
+zest_add_build(zest_coders_portable planes/coder.c "" "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   set(avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
   set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512cd -mavx512dq -mavx512vl)
@@ -33,18 +33,19 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID
   zest_add_lanes(avx2 ZEST_USE_AVX2 "${avx2}")
   zest_add_lanes(avx512 ZEST_USE_AVX512 "${avx512}")
   foreach(width 32 64)
-    zest_add_build(zest_across_avx2_${width} lanes/across.c "ZEST_WIDTH=${width};ZEST_USE_AVX2" "${avx2}")
-    zest_add_build(zest_across_avx512_${width} lanes/across.c
+    zest_add_build(zest_across_avx2_${width} planes_simd/across.c "ZEST_WIDTH=${width};ZEST_USE_AVX2" "${avx2}")
+    zest_add_build(zest_across_avx512_${width} planes_simd/across.c
                    "ZEST_WIDTH=${width};ZEST_USE_AVX512;ZEST_USE_PDEP" "${avx512}")
   endforeach()
-  zest_add_build(zest_coders_bmi coder/coder.c "" "${avx2}")
-  zest_add_build(zest_coders_pdep coder/coder.c ZEST_USE_PDEP "${avx2}")
+  zest_add_build(zest_coders_bmi planes/coder.c "" "${avx2}")
+  zest_add_build(zest_coders_pdep planes/coder.c ZEST_USE_PDEP "${avx2}")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   target_compile_definitions(zest_engines PRIVATE ZEST_BUILD_NEON)
   zest_add_lanes(neon ZEST_USE_NEON "")
 endif()
 
-add_library(zest_serial OBJECT backend.c cursor.c entries.c ranges.c reader.c scan.c)
+add_library(zest_serial OBJECT backend.c block_cursor.c block_runs.c block_stream.c decode_by_entry.c
+                               scan.c)
 add_library(zest_single_block STATIC single_block.c)
 # Packing a line's scalars into vectors goes through memory, and stalls on the way back.
 target_compile_options(zest_single_block PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)

@@ -1,5 +1,5 @@
 /* The serial back end. Its state is the engine. */
-#include "serial/ranges.h"
+#include "serial/block_runs.h"
 
 static zest_status open_context(zest_context *context) {
   context->state = (void *)zest_choose_engine();

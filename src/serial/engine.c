@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "serial/coder/tables.h"
+#include "serial/planes/tables.h"
 
 /* CMakeLists.txt gives these names to the builds of lanes/lanes.c, lanes/across.c and
  * coder/coder.c. */

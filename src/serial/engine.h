@@ -3,8 +3,8 @@
 #ifndef ZEST_SERIAL_ENGINE_H
 #define ZEST_SERIAL_ENGINE_H
 
-#include "serial/batch.h"
-#include "serial/output.h"
+#include "serial/common/batch.h"
+#include "serial/common/output.h"
 
 /* Values as integers that sort like them; `least` is above `most` until there is one. */
 typedef struct zest_extremes {

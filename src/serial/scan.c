@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "codec/plain_block.h"
-#include "serial/ranges.h"
+#include "serial/block_runs.h"
 
 enum { LONGEST_RUN = 1 << 24, SHORTEST_RUN = 64, GATHERED_VALUES = 1024 };
 

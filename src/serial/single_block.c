@@ -4,9 +4,9 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "serial/coder/decode.h"
-#include "serial/coder/encode.h"
 #include "serial/engine.h"
+#include "serial/planes/decode.h"
+#include "serial/planes/encode.h"
 #include "serial/small_block.h"
 
 static const zest_engine *shared_engine(void) {

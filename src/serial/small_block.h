@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "codec/plain_block.h"
-#include "serial/batch.h"
-#include "serial/coder/bits.h"
+#include "serial/common/batch.h"
+#include "serial/planes/bits.h"
 
 #define LOW_NIBBLES 0x0f0f0f0f0f0f0f0fULL
 

@@ -1,7 +1,7 @@
 // Writes and finds a trailer that holds only an index, for calls that never return to the host.
 #include "codec/trailer_layout.h"
-#include "gpu/kernels/buffer.cuh"
-#include "gpu/kernels/prefix.cuh"
+#include "gpu/kernels/common/buffer.cuh"
+#include "gpu/kernels/common/prefix.cuh"
 
 // Drops a word that does not fit.
 DEVICE void store_word(const Buffer &buffer, u64 word, u64 value) {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "emulator/threads.h"
-#include "gpu/kernels/words.cuh"
+#include "gpu/kernels/common/words.cuh"
 
 #define MEMBER inline
 #define DEVICE static inline

@@ -1,0 +1,39 @@
+// The primitives that CUDA and HIP spell alike.
+#pragma once
+
+#include "gpu/kernels/common/words.cuh"
+
+#define MEMBER __device__ __forceinline__
+#define DEVICE static MEMBER
+#define SHARED __shared__
+#define CONSTANT static __device__ const
+#define KERNEL_HANDLE(...) ((const void *)__VA_ARGS__)
+
+DEVICE u32 group_index() { return blockIdx.x; }
+DEVICE u32 group_count() { return gridDim.x; }
+DEVICE void group_sync() { __syncthreads(); }
+DEVICE bool group_any(bool yes) { return __syncthreads_or(yes); }
+
+DEVICE u32 *group_memory() {
+  extern __shared__ u64 sized_at_launch[];
+  return (u32 *)sized_at_launch;
+}
+
+DEVICE u32 count_ones(u32 word) { return __popc(word); }
+
+DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
+DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
+DEVICE float round_to_zero(float value) { return truncf(value); }
+DEVICE double round_to_zero(double value) { return trunc(value); }
+
+DEVICE void memory_fence() { __threadfence(); }
+
+DEVICE u64 atomic_add(u64 *word, u64 amount) {
+  return atomicAdd((unsigned long long *)word, (unsigned long long)amount);
+}
+
+DEVICE void atomic_or(u32 *word, u32 bits) { atomicOr(word, bits); }
+
+DEVICE u32 atomic_swap_if(u32 *word, u32 expected, u32 wanted) {
+  return atomicCAS(word, expected, wanted);
+}

@@ -1,0 +1,190 @@
+// Turns a block's values, held as bit patterns, into the integers that the transform takes, and
+// back.
+#pragma once
+
+#include "codec/values.h"
+#include "gpu/kernels/common/team.cuh"
+
+// These travel with the warning bits: the block may break the tolerance, and zest_may_wrap holds
+// for it.
+constexpr u32 SUSPECT_BLOCK = 0x80;
+constexpr u32 FULL_BLOCK = 0x40;
+
+template <class Word>
+DEVICE typename Width<Word>::Real power_of_two(int exponent) {
+  return same_bits<typename Width<Word>::Real>(
+      (Word)zest_power_of_two(exponent, Width<Word>::bits));
+}
+
+template <class Word, int Values>
+DEVICE void scale_values(Word (&values)[Values], int exponent) {
+  using Real = typename Width<Word>::Real;
+  UNROLLED for (int i = 0; i < Values; i++) {
+    values[i] = same_bits<Word>(same_bits<Real>(values[i]) * power_of_two<Word>(exponent));
+  }
+}
+
+// The largest magnitude, as far as its exponent and its being zero go.
+template <class Word, int Values>
+DEVICE Word top_magnitude(const Word (&values)[Values]) {
+  int32_t positive = 0;
+  u32 negative = 0; // compared without sign, negative values are the greatest
+  UNROLLED for (int i = 0; i < Values; i++) {
+    positive = greater(positive, (int32_t)word_part(values[i], 0));
+    negative = greater(negative, word_part(values[i], 0));
+  }
+  Word top = placed_as_part<Word>(greater((u32)positive, negative & INT32_MAX), 0);
+  if (sizeof(Word) == 8 && !top) {
+    UNROLLED for (int i = 0; i < Values; i++) { top |= (u32)values[i]; }
+  }
+  return top;
+}
+
+template <class Word, int Values>
+DEVICE void values_to_integers(Word (&values)[Values], int exponent) {
+  using Real = typename Width<Word>::Real;
+  int shift = (int)Width<Word>::bits - 2 - exponent;
+  if (zest_is_tiny(exponent, Width<Word>::bits)) {
+    scale_values(values, ZEST_TINY_SHIFT);
+    shift -= ZEST_TINY_SHIFT;
+  }
+  Real scale = power_of_two<Word>((int)opaque((u32)shift));
+  UNROLLED for (int i = 0; i < Values; i++) {
+    values[i] = (Word)(typename Width<Word>::Signed)(same_bits<Real>(values[i]) * scale);
+  }
+}
+
+template <class Word, int Values>
+DEVICE void integers_to_values(Word (&values)[Values], int exponent) {
+  using Real = typename Width<Word>::Real;
+  int shift = exponent + 2 - (int)Width<Word>::bits;
+  bool subnormal_scale = shift <= -zest_exponent_bias(Width<Word>::bits);
+  Real scale = power_of_two<Word>(subnormal_scale ? shift + ZEST_TINY_SHIFT : shift);
+  UNROLLED for (int i = 0; i < Values; i++) {
+    values[i] = same_bits<Word>((Real)(typename Width<Word>::Signed)values[i] * scale);
+  }
+  if (subnormal_scale) {
+    scale_values(values, -ZEST_TINY_SHIFT);
+  }
+}
+
+// Returns a bit for each value that was missing.
+template <class Word, int Values>
+DEVICE u64 zero_missing(Word (&values)[Values], const zest_coding &coding) {
+  u64 missing = 0;
+  UNROLLED for (int i = 0; i < Values; i++) {
+    if (zest_is_missing(values[i], Width<Word>::bits, &coding)) {
+      missing |= (u64)1 << i;
+      values[i] = 0;
+    }
+  }
+  return missing;
+}
+
+template <class Word, int Dims, int Values>
+DEVICE void fill_with_mean(Word (&integers)[Values], u64 missing, const Team<Dims> &team) {
+  constexpr u32 width = Width<Word>::bits;
+  int64_t sum = 0;
+  UNROLLED for (int i = 0; i < Values; i++) {
+    sum += zest_mean_term((typename Width<Word>::Signed)integers[i], width);
+  }
+  u32 valid = Values - count_ones((u32)missing) - count_ones((u32)(missing >> 32));
+  Word mean = (Word)zest_mean(team_sum(team, sum), team_sum(team, valid), width);
+  UNROLLED for (int i = 0; i < Values; i++) { integers[i] = missing >> i & 1 ? mean : integers[i]; }
+}
+
+template <class Word, int Values>
+DEVICE bool any_outside_lossy_range(const Word (&integers)[Values], const zest_coding &coding) {
+  constexpr u32 width = Width<Word>::bits;
+  bool outside = false;
+  UNROLLED for (int i = 0; i < Values; i++) {
+    outside |= zest_outside_lossy_range(integers[i], width);
+  }
+  if (outside && coding.has_fill) { // the fill value itself may lie outside
+    outside = false;
+    UNROLLED for (int i = 0; i < Values; i++) {
+      Word integer = opaque(integers[i]);
+      outside |=
+          zest_outside_lossy_range(zest_is_missing(integer, width, &coding) ? 0 : integer, width);
+    }
+  }
+  return outside;
+}
+
+// Returns the biased exponent: 0 for zeros and for integer input.
+template <class Word, int Dims, int Values>
+DEVICE u32 quantize_lossy(Word (&values)[Values], const zest_coding &coding, const Team<Dims> &team,
+                          u32 &warnings) {
+  constexpr u32 width = Width<Word>::bits;
+  Word top = 0;
+  if (coding.floating) {
+    top = top_magnitude(values);
+  } else if (any_outside_lossy_range(values, coding)) {
+    warnings |= ZEST_WARNING_INTEGER_RANGE;
+  }
+  u64 missing = 0;
+  if (coding.has_fill || zest_is_nonfinite(top, width)) {
+    missing = zero_missing(values, coding);
+    top = top_magnitude(values);
+    warnings |= coding.keep_missing ? 0 : ZEST_WARNING_NONFINITE;
+  }
+
+  warnings |= coding.check_tolerance && zest_may_wrap(top, width, Dims) ? FULL_BLOCK : 0;
+  u32 biased = 0;
+  // Joined with the first branch, this one would need a second set of registers on AMD.
+  if (opaque((u32)coding.floating)) {
+    biased = team_max(team, zest_biased_exponent(top, width));
+    values_to_integers(values, biased ? (int)biased - zest_exponent_bias(width) : 0);
+  }
+  if (coding.keep_missing && team.must_follow(missing != 0)) {
+    fill_with_mean(values, missing, team);
+  }
+  return biased;
+}
+
+// A value comes back bit for bit if it scales to a whole number, and to zero only from +0.
+template <class Word, int Values>
+DEVICE bool converts_exactly(const Word (&values)[Values], int exponent) {
+  using Real = typename Width<Word>::Real;
+  Real scale = power_of_two<Word>((int)Width<Word>::bits - 2 - exponent);
+  bool exact = true;
+  UNROLLED for (int i = 0; i < Values; i++) {
+    Real scaled = same_bits<Real>(values[i]) * scale;
+    exact &= (round_to_zero(scaled) == scaled) & ((scaled != 0) | (values[i] == 0));
+  }
+  return exact;
+}
+
+// For floating-point input. Returns whether the integers are the bit patterns themselves.
+template <class Word, int Dims, int Values>
+DEVICE bool quantize_reversible(Word (&values)[Values], const Team<Dims> &team, u32 &biased) {
+  constexpr u32 width = Width<Word>::bits;
+  Word top = team_max(team, top_magnitude(values));
+  biased = zest_biased_exponent(top, width);
+  int exponent = biased ? (int)biased - zest_exponent_bias(width) : 0;
+  bool inexact = zest_is_nonfinite(top, width) || zest_is_tiny(exponent, width) ||
+                 !converts_exactly(values, exponent);
+  bool as_patterns = team_or(team, (u32)inexact);
+  if (as_patterns) {
+    UNROLLED for (int i = 0; i < Values; i++) {
+      values[i] = (Word)zest_ordered_bits(values[i], width);
+    }
+  } else {
+    values_to_integers(values, exponent);
+  }
+  return as_patterns;
+}
+
+// Chooses for each value: two branches that each rewrite a block of doubles need registers for
+// both.
+template <class Word, int Values>
+DEVICE void restore_reversible(Word (&integers)[Values], const zest_coding &coding,
+                               bool as_patterns, int exponent) {
+  UNROLLED for (int i = 0; i < Values; i++) {
+    integers[i] = opaque(integers[i]);
+    Word value[1] = {integers[i]};
+    integers_to_values(value, exponent);
+    Word pattern = (Word)zest_ordered_bits(integers[i], Width<Word>::bits);
+    integers[i] = !coding.floating ? integers[i] : as_patterns ? pattern : value[0];
+  }
+}

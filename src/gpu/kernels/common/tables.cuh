@@ -1,0 +1,147 @@
+// The plane coders' tables, computed by the compiler and copied to shared memory by each group.
+//
+// `known` counts the coefficients whose bits a plane holds verbatim. These coders stop it at N - 1:
+// the flag that follows N - 1 verbatim bits is itself the last coefficient's bit.
+#pragma once
+
+#include <initializer_list>
+
+#include "gpu/kernels/common/bits.cuh"
+
+// Each byte with every one written twice, and half of 2 to the power of the bits that this gives.
+struct alignas(16) DoublingTable {
+  u16 doubled[256];
+  u16 weight[256];
+
+  constexpr DoublingTable() : doubled(), weight() {
+    for (u32 byte = 0; byte < 256; byte++) {
+      u32 at = 0;
+      for (u32 bit = 0; bit < 8; bit++, at++) {
+        if (byte >> bit & 1) {
+          doubled[byte] |= 3 << at++;
+        }
+      }
+      weight[byte] = 1 << (at - 1);
+    }
+  }
+};
+
+// Each byte with the bit after every one removed, and half of 2 to the power of the bits that
+// remain.
+struct alignas(16) SqueezingTable {
+  u8 squeezed[256];
+  u8 weight[256];
+
+  constexpr SqueezingTable() : squeezed(), weight() {
+    for (u32 byte = 0; byte < 256; byte++) {
+      u32 ones = 0;
+      for (u32 bit = 0; bit < 8; bit++) {
+        if (byte >> bit & 1) {
+          squeezed[byte] |= 1 << (bit - ones++);
+        }
+      }
+      weight[byte] = 128 >> ones;
+    }
+  }
+};
+
+// Two planes of a 1D block, by `known` and two bits of each coefficient.
+struct alignas(16) PlanePairTable {
+  struct Entry {
+    u16 code;
+    u16 state; // the code's length, and the new `known` << 8
+  };
+  Entry entries[4 * 256];
+
+  constexpr PlanePairTable() : entries() {
+    for (u32 index = 0; index < 4 * 256; index++) {
+      u32 known = index / 256;
+      u32 code = 0;
+      u32 length = 0;
+      for (u32 plane : {index % 256 >> 1 & 0x55, index & 0x55}) {
+        for (u32 i = 0; i < known; i++) {
+          code |= (plane >> 2 * i & 1) << length++;
+        }
+        code |= (u32)(plane >> 2 * known != 0) << length++;
+        for (; known < 3 && plane >> 2 * known; known++) {
+          if (plane >> 2 * known & 1) {
+            code |= (plane >> 2 * known > 1 ? 3 : 1) << length++;
+          }
+          length++;
+        }
+      }
+      entries[index] = {(u16)code, (u16)(length | known << 8)};
+    }
+  }
+};
+
+// One plane of a 1D block, by `known` and the next 7 bits, or fewer where the budget ends, with a
+// one above them. An entry has the length, the new `known`, and the plane in the low bits of its
+// upper four nibbles, so that doubling and adding gathers four planes there.
+struct alignas(16) PlaneTable {
+  static constexpr u32 LENGTH = 0x1f;
+  static constexpr u32 KNOWN = 0xc00; // where a byte offset into the table has it
+  u32 entries[4 * 256];
+
+  static constexpr u32 parse(u32 known, u32 bits, u32 left) {
+    u32 plane = 0;
+    u32 at = 0;
+    for (; at < known; at++) {
+      plane |= (bits >> at & 1) << 4 * at;
+    }
+    for (bool more = bits >> at++ & 1; more;) {
+      while (known < 3 && at < left && !(bits >> at++ & 1)) {
+        known++;
+      }
+      plane |= 1U << 4 * known;
+      more = known < 3 && bits >> at++ & 1;
+      known += known < 3;
+    }
+    return plane << 16 | (at < left ? at : left) | known << 10;
+  }
+
+  constexpr PlaneTable() : entries() {
+    for (u32 index = 0; index < 4 * 256; index++) {
+      u32 bits = index % 256;
+      u32 left = 0;
+      while (bits >> left > 1) {
+        left++;
+      }
+      entries[index] = parse(index / 256, bits & ~(1U << left), left);
+    }
+  }
+};
+
+CONSTANT DoublingTable doubling_table;
+CONSTANT SqueezingTable squeezing_table;
+CONSTANT PlanePairTable plane_pair_table;
+CONSTANT PlaneTable plane_table;
+
+template <int Dims>
+DEVICE const auto &encoding_table() {
+  if constexpr (Dims == 1) {
+    return plane_pair_table;
+  } else {
+    return doubling_table;
+  }
+}
+
+template <int Dims>
+DEVICE const auto &decoding_table() {
+  if constexpr (Dims == 1) {
+    return plane_table;
+  } else {
+    return squeezing_table;
+  }
+}
+
+// The copy is ready after the next barrier.
+template <class Table>
+DEVICE const Table &share_table(const Table &table) {
+  constexpr u32 packets = sizeof(Table) / sizeof(Packet<u32>);
+  SHARED Packet<u32> copy[packets];
+  ROLLED for (u32 i = thread_index(); i < packets; i += group_size()) {
+    copy[i] = ((const Packet<u32> *)&table)[i];
+  }
+  return *in_shared_memory((const Table *)copy);
+}

@@ -1,0 +1,97 @@
+// Takes a block's integers to negabinary coefficients in coding order, and back.
+#pragma once
+
+#include "codec/order.h"
+#include "codec/transform.h"
+#include "gpu/kernels/common/team.cuh"
+
+template <class Word>
+DEVICE Word halve(Word word) {
+  return (Word)((typename Width<Word>::Signed)word >> 1);
+}
+
+// Transforms the lines whose values are `Step` apart.
+template <bool Reversible, int Step, class Word, int Values>
+DEVICE void lift_lines(Word (&v)[Values]) {
+  if constexpr (Step < Values) {
+    UNROLLED for (int i = 0; i < Values; i++) {
+      if (!(i & 3 * Step)) {
+        if constexpr (Reversible) {
+          ZEST_LIFT_REVERSIBLE(v[i], v[i + Step], v[i + 2 * Step], v[i + 3 * Step]);
+        } else {
+          ZEST_LIFT_LOSSY(halve, v[i], v[i + Step], v[i + 2 * Step], v[i + 3 * Step]);
+        }
+      }
+    }
+  }
+}
+
+template <bool Reversible, int Step, class Word, int Values>
+DEVICE void unlift_lines(Word (&v)[Values]) {
+  if constexpr (Step < Values) {
+    UNROLLED for (int i = 0; i < Values; i++) {
+      if (!(i & 3 * Step)) {
+        if constexpr (Reversible) {
+          ZEST_UNLIFT_REVERSIBLE(v[i], v[i + Step], v[i + 2 * Step], v[i + 3 * Step]);
+
+        } else {
+          ZEST_UNLIFT_LOSSY(halve, v[i], v[i + Step], v[i + 2 * Step], v[i + 3 * Step]);
+        }
+      }
+    }
+  }
+}
+
+// The three ways in which a 4D team holds a block: the place of a member's value i.
+struct SlicesOfXY {
+  u32 member;
+  MEMBER u32 operator()(int i) const { return 32 * member + i; }
+};
+
+struct SlicesOfZW {
+  u32 member;
+  MEMBER u32 operator()(int i) const { return 2 * member + i / 16 + 16 * (i % 16); }
+};
+
+struct CodingOrder {
+  u32 member;
+  MEMBER u32 operator()(int i) const { return zest_order(4, 32 * member + i); }
+};
+
+template <bool Reversible, class Word, int Dims, int Values>
+DEVICE void to_coefficients(Word (&coefficients)[Values], Word (&integers)[Values],
+                            const Team<Dims> &team) {
+  lift_lines<Reversible, 1>(integers);
+  lift_lines<Reversible, 4>(integers);
+  if constexpr (Dims == 4) {
+    team.exchange(integers, SlicesOfXY{team.member}, SlicesOfZW{team.member});
+    lift_lines<Reversible, 1>(integers);
+    lift_lines<Reversible, 4>(integers);
+    team.exchange(integers, SlicesOfZW{team.member}, CodingOrder{team.member});
+  } else {
+    lift_lines<Reversible, 16>(integers);
+  }
+  UNROLLED for (int i = 0; i < Values; i++) {
+    Word integer = integers[Dims == 4 ? i : zest_order(Dims, i)];
+    coefficients[i] = ZEST_TO_NEGABINARY(integer, (Word)ZEST_NEGABINARY_MASK);
+  }
+}
+
+template <bool Reversible, class Word, int Dims, int Values>
+DEVICE void from_coefficients(Word (&integers)[Values], const Word (&coefficients)[Values],
+                              const Team<Dims> &team) {
+  UNROLLED for (int i = 0; i < Values; i++) {
+    integers[Dims == 4 ? i : zest_order(Dims, i)] =
+        ZEST_FROM_NEGABINARY(coefficients[i], (Word)ZEST_NEGABINARY_MASK);
+  }
+  if constexpr (Dims == 4) {
+    team.exchange(integers, CodingOrder{team.member}, SlicesOfZW{team.member});
+    unlift_lines<Reversible, 4>(integers);
+    unlift_lines<Reversible, 1>(integers);
+    team.exchange(integers, SlicesOfZW{team.member}, SlicesOfXY{team.member});
+  } else {
+    unlift_lines<Reversible, 16>(integers);
+  }
+  unlift_lines<Reversible, 4>(integers);
+  unlift_lines<Reversible, 1>(integers);
+}

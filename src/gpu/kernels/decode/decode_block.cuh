@@ -1,0 +1,26 @@
+// One block, from a row to registers.
+#pragma once
+
+#include "gpu/kernels/common/quantize.cuh"
+#include "gpu/kernels/common/transform.cuh"
+#include "gpu/kernels/decode/decode_planes.cuh"
+#include "gpu/kernels/decode/decode_planes_4d.cuh"
+
+// Leaves the reader after the block, or past its end. In a team, only the first member's moves.
+template <bool Reversible, int Step3D = 2, class Word, int Dims, int Values, class Table>
+DEVICE void decode_block(Word (&values)[Values], Reader &in, const zest_coding &coding,
+                         const Table &table, const Team<Dims> &team) {
+  BlockHead head = read_block_head(in, coding, Width<Word>::bits, Dims, Reversible);
+  Word coefficients[Values];
+  if constexpr (Dims == 3) {
+    decode_planes_3d<Step3D>(in, coefficients, head.planes, table);
+  } else {
+    decode_planes(in, coefficients, head.planes, table, team);
+  }
+  from_coefficients<Reversible>(values, coefficients, team);
+  if constexpr (Reversible) {
+    restore_reversible(values, coding, head.as_patterns, head.exponent);
+  } else if (coding.floating) {
+    integers_to_values(values, head.exponent);
+  }
+}

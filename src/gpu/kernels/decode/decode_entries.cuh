@@ -1,0 +1,181 @@
+// The kernel for any blocks, found through entries. A seat takes an entry's blocks one after
+// another.
+#pragma once
+
+#include "gpu/kernels/common/occupancy.cuh"
+#include "gpu/kernels/decode/decode_block.cuh"
+#include "gpu/kernels/decode/decoded_field.cuh"
+#include "gpu/kernels/decode/entries.cuh"
+#include "gpu/kernels/decode/stage.cuh"
+
+// How far a seat has come in its entry.
+template <int Dims>
+struct Cursor {
+  Entry<Dims> entry; // its bit and its length are those of what remains
+  u32 block;         // counts on past the entry's end
+  u32 position;      // of that bit in the row, as a Reader has it
+  u32 staged;        // bits of the row from there
+
+  MEMBER bool has_block() const { return block < entry.blocks; }
+
+  // Whether the block that was passed last is to be stored.
+  MEMBER bool wants_passed() const {
+    return block > entry.first_wanted && block <= entry.end_wanted;
+  }
+
+  // One bit more than the entry has is read, so that a block which outruns it shows.
+  MEMBER u32 budget(u32 most) const { return has_block() ? lesser(most, entry.length + 1) : 0; }
+
+  // `reached` is a Reader's position after the block.
+  MEMBER void pass(u32 reached, const gpu_decode_launch &launch) {
+    if (block++ < entry.blocks) {
+      u32 length = greater(lesser(reached - position, staged), launch.coding.minbits);
+      if (has_block() ? length > entry.length : length != entry.length) {
+        report_failure(launch.buffer.results + own_field(launch), ZEST_ERROR_CORRUPT);
+      }
+      length = lesser(length, entry.length);
+      entry.bit += length;
+      entry.length -= length;
+      position += lesser(length, staged);
+      staged -= lesser(length, staged);
+    }
+  }
+};
+
+// A wait for memory holds up the whole squad, so all its rows are filled when one has to be.
+template <int Dims>
+DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
+                        const Team<Dims> &team) {
+  Reader in = {cursor.position, cursor.position + cursor.staged};
+  if (team.must_follow(squad_vote(cursor.staged < cursor.budget(launch.tile.content_bits)))) {
+    Buffer buffer = find_item(launch.buffer, nullptr, own_field(launch)).buffer;
+    constexpr int batch = Dims == 3 ? 8 : 3;
+    in = stage_row<batch>(own_row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
+                          cursor.budget(launch.tile.row_capacity), team);
+    if (team.member == 0) {
+      cursor.position = in.position;
+      cursor.staged = in.end - in.position;
+    }
+  }
+  return in;
+}
+
+template <class Word, int Dims, int Values>
+DEVICE void store_if_wanted(const Word (&values)[Values], const gpu_decode_launch &launch,
+                            char *data, BlockNumber<Dims> number, bool wanted,
+                            const Team<Dims> &team) {
+  store_block(values, launch.box, launch.tile, data, wanted ? number : 0, wanted, team);
+}
+
+// 1D and 2D. Two 32-bit blocks fill a sector, so a pair of lanes stores the two blocks of one lane
+// at once, and then those of the other.
+template <bool Reversible, class Word, int Dims, class Table>
+DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &launch,
+                                const Table &table, const Team<Dims> &team) {
+  constexpr int count = Team<Dims>::values;
+  char *data = find_item(launch.buffer, launch.box.data, own_field(launch)).data;
+  auto decode = [&](Word(&values)[count]) {
+    Reader in = read_from(cursor, launch, team);
+    decode_block<Reversible>(values, in, launch.coding, table, team);
+    cursor.pass(in.position, launch);
+  };
+  if constexpr (sizeof(Word) == 8) {
+    ROLLED while (squad_vote(cursor.has_block())) {
+      Word values[count];
+      decode(values);
+      store_if_wanted(values, launch, data, cursor.entry.box_block + cursor.block - 1,
+                      cursor.wants_passed(), team);
+    }
+  } else {
+    u32 odd = squad_lane() % 2;
+    BlockNumber<Dims> numbers[2];
+    u32 firsts[2];
+    u32 counts[2];
+    UNROLLED for (u32 turn = 0; turn < 2; turn++) {
+      u32 owner = squad_lane() - odd + turn;
+      numbers[turn] = squad_read(cursor.entry.box_block, owner) + odd;
+      firsts[turn] = squad_read((u32)cursor.entry.first_wanted, owner) - odd;
+      counts[turn] = squad_read((u32)cursor.entry.end_wanted - cursor.entry.first_wanted, owner);
+    }
+    ROLLED while (squad_vote(cursor.has_block())) {
+      u32 block = cursor.block;
+      Word values[2][count] = {};
+      ROLLED for (u32 turn = 0; turn < 2; turn++) { // one copy, for the instruction cache
+        UNROLLED for (int i = 0; i < count; i++) { values[0][i] = values[1][i]; }
+        decode(values[1]);
+      }
+      UNROLLED for (int i = 0; i < count; i++) {
+        Word first = values[0][i];
+        Word second = values[1][i];
+        Word passed = squad_read(odd ? first : second, squad_lane() ^ 1);
+        values[0][i] = odd ? passed : first;
+        values[1][i] = odd ? second : passed;
+      }
+      UNROLLED for (u32 turn = 0; turn < 2; turn++) {
+        store_if_wanted(values[turn], launch, data, numbers[turn] + block,
+                        block - firsts[turn] < counts[turn], team);
+      }
+    }
+  }
+}
+
+// 3D and 4D. The cursor is in shared memory, since a block of doubles leaves no registers for it.
+// Where two seats share an entry, each skips the other's blocks.
+template <bool Reversible, class Word, int Dims>
+DEVICE void decode_large_blocks(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
+                                const SqueezingTable &table, const Team<Dims> &team) {
+  auto is_shared = [&] { return sizeof(Word) == 4 && cursor.entry.shared; };
+  auto skips = [&] { return is_shared() && (cursor.block ^ team.seat) % 2; };
+  ROLLED while (team.must_follow(squad_vote(cursor.block + skips() < cursor.entry.blocks))) {
+    if (is_shared()) {
+      Reader in = read_from(cursor, launch, team);
+      if (team.member == 0 && skips()) {
+        skip_block(in, launch.coding, 32, Dims, Reversible, table);
+        cursor.pass(in.position, launch);
+      }
+      team.sync();
+    }
+    Word values[Team<Dims>::values];
+    Reader in = read_from(cursor, launch, team);
+    decode_block<Reversible>(values, in, launch.coding, table, team);
+    if (team.member == 0) {
+      cursor.pass(in.position, launch);
+      cursor.staged = STORES_THROUGH_ROWS<Word, Dims> ? 0 : cursor.staged;
+    }
+    team.sync();
+    store_if_wanted(values, launch,
+                    find_item(launch.buffer, launch.box.data, own_field(launch)).data,
+                    cursor.entry.box_block + cursor.block - 1, cursor.wants_passed(), team);
+  }
+}
+
+template <class Word, int Dims, bool Reversible>
+KERNEL(GROUP_THREADS<Dims>,
+       (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_LOSSY + Reversible][Dims - 1]))
+decode_entries_kernel(const gpu_decode_launch launch) {
+  const gpu_tile &tile = launch.tile;
+  const auto &table = share_table(decoding_table<Dims>());
+  Team<Dims> team(tile, group_memory());
+  u32 field = own_field(launch);
+  Cursor<Dims> cursor = {{}, 0, 8 * own_row(tile, team), 0};
+  if (Dims < 4 || thread_index() < GPU_SQUAD) {
+    Item item = find_item(launch.buffer, launch.box.data, field);
+    u64 seat = (u64)(group_index() - field * tile.per_field) * tile.seats + team.seat;
+    if (seat == 0 && thread_index() == 0 && launch.addressing == GPU_BY_RATE &&
+        launch.runs.blocks == launch.runs.field_blocks) {
+      judge_fixed_rate(launch, item, field);
+    }
+    cursor.entry = find_entry<Word, Dims>(launch, item, field, seat);
+  }
+  if constexpr (Dims < 3) {
+    group_sync();
+    decode_small_blocks<Reversible, Word>(cursor, launch, table, team);
+  } else {
+    SHARED Cursor<Dims> cursors[GROUP_THREADS<Dims> / Team<Dims>::size];
+    if (thread_index() < tile.seats) {
+      cursors[team.seat] = cursor;
+    }
+    group_sync();
+    decode_large_blocks<Reversible, Word>(cursors[team.seat], launch, table, team);
+  }
+}

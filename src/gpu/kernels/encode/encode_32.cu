@@ -1,0 +1,6 @@
+// The encoding kernels for 32-bit values. Each width is a unit of its own, to compile in parallel.
+#include "gpu/kernels/encode/encode.cuh"
+
+const void *gpu_encoder_32(unsigned dims, gpu_encoder kind) {
+  return encode_kernel_handle<u32>(dims, kind);
+}

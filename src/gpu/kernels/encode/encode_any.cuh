@@ -1,0 +1,121 @@
+// The kernel for any mode. A group codes tile after tile, and writes each during the next.
+#pragma once
+
+#include "gpu/kernels/encode/encode_block.cuh"
+#include "gpu/kernels/encode/held_tile.cuh"
+#include "gpu/kernels/encode/tolerance.cuh"
+
+struct CodedRow {
+  u32 length; // cut at the row's capacity
+  u32 mark;   // where the marked block starts
+};
+
+template <class Word, bool Reversible, int Dims, class Table>
+DEVICE CodedRow code_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
+                         const Table &table, const Team<Dims> &team) {
+  EncodedTile<Dims> tile(launch, relay.coding);
+  char *data = find_item(launch.buffer, launch.box.data, tile.field).data;
+  SeatBlocks<Dims> own(launch, tile, team.seat);
+  RowLayout<Dims> layout(launch.tile, relay.held_length);
+  Writer out = {layout.row(launch.tile, team), 0, 0, 0};
+  u32 mark = 0;
+  u32 block = 0;
+  ROLLED do {
+    mark = Dims < 3 && block == own.marked ? out.position : mark;
+    out.budget = lesser(out.position + launch.tile.content_bits, (u32)layout.capacity);
+    u32 least = lesser(out.position + launch.coding.minbits, out.budget);
+    encode_block<Word, Reversible>(out, launch, data, tile.block(own.first + block), table, team);
+    if (team.member == 0) {
+      out.end_at(greater(lesser(out.position, out.budget), least));
+    }
+  }
+  while (Dims < 3 && ++block < own.count)
+    ;
+  return {out.position, mark};
+}
+
+// Checks a suspect row of the held tile, and reports the thread's warnings.
+template <class Word, int Dims>
+DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
+                       u32 offset) {
+  Team<Dims> team(launch.tile, group_memory());
+  u8 &noted = noted_warnings<Dims>();
+  u32 position = 8 * tile_rows<Dims>(launch.tile) +
+                 (has_even_rows(launch) ? 32 * team.seat * launch.tile.pitch : offset);
+  if (team.must_follow(noted)) {
+    EncodedTile<Dims> tile(launch, relay.held);
+    char *data = find_item(launch.buffer, launch.box.data, tile.field).data;
+    SeatBlocks<Dims> own(launch, tile, team.seat);
+    if (team.must_follow(noted & SUSPECT_BLOCK) &&
+        row_breaks_tolerance<Word>(position, launch, data, tile.block(own.first), own.count,
+                                   team)) {
+      noted |= ZEST_WARNING_TOLERANCE;
+    }
+    report_warnings(launch.buffer.results + EncodedTile<Dims>(launch, relay.held).field,
+                    noted & ~SUSPECT_BLOCK);
+    noted = 0;
+  }
+}
+
+template <int Dims>
+DEVICE RowPlace place_row(const gpu_encode_launch &launch, const EncodedTile<Dims> &tile,
+                          u32 length, u32 capacity, const Team<Dims> &team) {
+  constexpr u32 TOO_LONG = 1U << 24; // more than a tile's rows hold
+  SeatBlocks<Dims> own(launch, tile, team.seat);
+  if (has_even_rows(launch)) {
+    group_sync(); // as the sum below does, before rows are picked up
+    return {0, own.first * launch.coding.minbits, tile.blocks * launch.coding.minbits};
+  }
+  length = team.from_first(own.count ? length : 0);
+  bool cut = length == capacity && capacity < launch.tile.row_capacity;
+  u32 total;
+  u32 offset = team.from_first(group_sum_below(team.member ? 0 : cut ? TOO_LONG : length, total));
+  return total < TOO_LONG ? RowPlace{length, offset, total} : RowPlace{};
+}
+
+// Codes the claimed tile, if there is one, and posts its length.
+template <class Word, bool Reversible, int Dims, class Table>
+DEVICE RowPlace code_tile(const gpu_encode_launch &given, const volatile Relay<Dims> &relay,
+                          const Table &table) {
+  if (relay.coding >= given.tile.count) {
+    return {};
+  }
+  CodedRow coded = code_row<Word, Reversible>(reread(given), relay, table,
+                                              Team<Dims>(given.tile, group_memory()));
+  // All is found again, to keep the registers free until here.
+  const gpu_encode_launch &launch = reread(given);
+  EncodedTile<Dims> tile(launch, relay.coding);
+  RowPlace place = place_row(launch, tile, coded.length,
+                             RowLayout<Dims>(launch.tile, relay.held_length).capacity,
+                             Team<Dims>(launch.tile, group_memory()));
+  place.mark = place.offset + coded.mark;
+  if (launch.progress && place.total) {
+    post_length(posts_of(launch, tile), tile.number, place.total);
+  }
+  return place;
+}
+
+template <class Word, int Dims, bool Reversible>
+KERNEL(GROUP_THREADS<Dims>,
+       (ENCODING_GROUPS[sizeof(Word) / 8][GPU_ENCODE_LOSSY + Reversible][Dims - 1]))
+encode_any_kernel(const gpu_encode_launch launch) {
+  SHARED Relay<Dims> state;
+  volatile Relay<Dims> &relay = state;
+  const auto &table = share_table(encoding_table<Dims>());
+  noted_warnings<Dims>() = 0;
+  if (thread_index() == 0) {
+    relay.coding = launch.progress ? (u32)atomic_add(launch.progress, 1) : group_index();
+    relay.held_length = 0;
+  }
+  group_sync();
+  ROLLED while (relay.coding < launch.tile.count || relay.held_length) {
+    RowPlace place = code_tile<Word, Reversible>(launch, relay, table);
+    if (relay.held_length) {
+      write_held(reread(launch), relay);
+    }
+    hold_tile<Word>(reread(launch), relay, place);
+    if (!Reversible && place.total) {
+      report_row<Word>(reread(launch), relay, place.offset);
+    }
+  }
+}

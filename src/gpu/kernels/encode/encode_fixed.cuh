@@ -1,0 +1,59 @@
+// The kernel for lossy blocks at a fixed rate. A group codes a tile of consecutive blocks into
+// shared memory, and then writes it to the stream.
+#pragma once
+
+#include "gpu/kernels/encode/encode_block.cuh"
+#include "gpu/kernels/encode/encoded_tile.cuh"
+#include "gpu/kernels/encode/write_tile.cuh"
+
+DEVICE void write_even_rows(const Buffer &buffer, u64 start, u32 length, const u32 *words,
+                            const gpu_tile &tile) {
+  if ((start | tile.row_capacity) % 32 == 0 && tile.row_capacity == (u32)tile.even_bits.value) {
+    write_rows(buffer, start, length,
+               WholeRows{words, tile.row_reciprocal, tile.pitch - tile.row_capacity / 32});
+  } else {
+    write_rows(buffer, start, length, EvenRows{words, tile});
+  }
+}
+
+// Each block has a row, and neighbouring seats take neighbouring blocks.
+template <class Word, int Dims>
+KERNEL(GROUP_THREADS<Dims>, (ENCODING_GROUPS[sizeof(Word) / 8][GPU_ENCODE_FIXED][Dims - 1]))
+encode_fixed_kernel(const gpu_encode_launch given) {
+  gpu_encode_launch launch = given;
+  // Known to the compiler, these free registers.
+  launch.coding.keep_missing = launch.coding.has_fill = launch.coding.check_tolerance = false;
+  const auto &table = share_table(encoding_table<Dims>());
+  Team<Dims> team(launch.tile, group_memory());
+  noted_warnings<Dims>() = 0;
+  group_sync();
+  {
+    EncodedTile<Dims> tile(launch, group_index());
+    char *data = find_item(launch.buffer, launch.box.data, tile.field).data;
+    u32 rows = tile_rows<Dims>(launch.tile);
+    u32 row = team.seat;
+    ROLLED do {
+      Writer out = {rows + 4 * row * launch.tile.pitch, 0, 0, launch.tile.content_bits};
+      encode_block<Word, false>(out, launch, data, tile.block(row), table, team);
+      if (team.member == 0) {
+        out.end_at(launch.tile.content_bits);
+      }
+      row += launch.tile.seats;
+    }
+    while (Dims < 3 && row < tile.blocks)
+      ;
+  }
+  group_sync();
+
+  // Found again, to keep the registers free until here.
+  EncodedTile<Dims> tile(launch, opaque(group_index()));
+  Item item = find_item(launch.buffer, launch.box.data, tile.field);
+  u64 start = launch.start + (u64)tile.first_block * launch.coding.maxbits;
+  u32 length = tile.blocks * launch.coding.maxbits;
+  const u32 *words = shared_words(tile_rows<Dims>(launch.tile));
+  if (start + length <= item.buffer.bits()) {
+    write_even_rows(item.buffer, item.buffer.lead + start, length, words, launch.tile);
+  }
+  finish_stream(launch, tile, item, start + length);
+  report_warnings(item.result, noted_warnings<Dims>());
+}

@@ -1,0 +1,18 @@
+/* Whole streams coded with no help from the host: asynchronous calls, batches, and synchronous
+ * calls on device memory. */
+#ifndef ZEST_GPU_WHOLE_STREAM_H
+#define ZEST_GPU_WHOLE_STREAM_H
+
+#include "gpu/state.h"
+
+zest_status gpu_reserve(zest_context *context, const zest_message_job *job) PER_VENDOR(gpu_reserve);
+zest_status gpu_compress_message(zest_context *context, const zest_message_job *job)
+    PER_VENDOR(gpu_compress_message);
+zest_status gpu_decompress_message(zest_context *context, const zest_message_job *job)
+    PER_VENDOR(gpu_decompress_message);
+
+/* For blocks that start at any bit of the buffer. */
+zest_status gpu_decompress_from(zest_context *context, const zest_message_job *job, uint64_t start)
+    PER_VENDOR(gpu_decompress_from);
+
+#endif

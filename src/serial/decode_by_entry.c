@@ -1,0 +1,57 @@
+#include "serial/decode_by_entry.h"
+
+/* Reads the next block of each entry. False if one passes the end of its entry. */
+static bool read_round(const zest_reader *reader, zest_claims *claims, zest_batch *batch,
+                       unsigned entries) {
+  reader->across->decode(reader->coding, &reader->input, claims, batch, entries);
+  uint32_t overrun = 0;
+  for (size_t entry = 0; entry < entries; entry++) {
+    overrun |= batch->bits[entry] > claims->room[entry];
+    claims->start[entry] += batch->bits[entry];
+    claims->room[entry] -= batch->bits[entry];
+  }
+  return !overrun;
+}
+
+static bool are_used_up(const zest_claims *claims, unsigned entries) {
+  uint32_t room = 0;
+  for (size_t entry = 0; entry < entries; entry++) {
+    room |= claims->room[entry];
+  }
+  return !room;
+}
+
+/* An empty block costs the lanes as much as any other, and the plane coder next to nothing. */
+static bool are_sparse(const zest_claims *claims, unsigned entries, unsigned shift) {
+  enum { FEW_BITS_A_BLOCK = 8 };
+  unsigned sparse = 0;
+  for (size_t entry = 0; entry < entries; entry++) {
+    sparse += claims->room[entry] >> shift < FEW_BITS_A_BLOCK;
+  }
+  return 4 * sparse > entries;
+}
+
+zest_status zest_decode_entries(const zest_lanes *lanes, zest_reader *reader, zest_cursor *cursor,
+                                zest_batch *batch, uint64_t blocks, uint64_t *done) {
+  zest_claims claims;
+  unsigned entries = zest_reader_claim_entries(reader, blocks, &claims);
+  *done = 0;
+  unsigned shift = reader->index->entry_shift, round = 0;
+  if (!entries || are_sparse(&claims, entries, shift)) {
+    return ZEST_OK;
+  }
+  zest_cursor_mark start = zest_cursor_here(cursor);
+  for (; round < 1U << shift && read_round(reader, &claims, batch, entries); round++) {
+    zest_cursor_return(cursor, &start, round);
+    zest_cursor_clear(cursor);
+    zest_cursor_add_spaced(cursor, entries, shift);
+    zest_cursor_prepare(cursor);
+    lanes->synthesize(reader->coding, batch, entries, &cursor->rows);
+    zest_cursor_scatter(cursor);
+  }
+  if (round == 1U << shift && are_used_up(&claims, entries)) {
+    *done = (uint64_t)entries << shift;
+  }
+  zest_cursor_return(cursor, &start, *done);
+  return *done ? zest_reader_pass_entries(reader, &claims, entries) : ZEST_OK;
+}

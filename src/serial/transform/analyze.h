@@ -1,0 +1,215 @@
+/* From values to plane strings, one vector of blocks at a time. */
+#ifndef ZEST_SERIAL_TRANSFORM_ANALYZE_H
+#define ZEST_SERIAL_TRANSFORM_ANALYZE_H
+
+#include "serial/transform/hazards.h"
+#include "serial/transform/lines.h"
+#include "serial/transform/plane_strings.h"
+#include "zest.h"
+
+/* Returns the largest magnitude, taking the values as floating-point. */
+ZEST_INLINE vector load_values(const zest_rows *rows, unsigned first, unsigned dims,
+                               vector *values) {
+  const uintptr_t *offsets = rows->offsets[first];
+  lane_corners corners = corners_of(rows, first);
+  vector largest = {0};
+  ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
+    vector line[4];
+    load_row(&corners, offsets[row], line);
+    UNROLLED for (unsigned x = 0; x < 4; x++) {
+      values[4 * row + x] = line[x];
+      largest = larger_magnitude(largest, line[x] & ~SIGN_BIT);
+    }
+  }
+  return largest;
+}
+
+typedef struct analysis {
+  vector biased;
+  vector coded; /* lanes whose block is more than a single 0 */
+  uint32_t warnings;
+  vector largest; /* magnitude among the valid values */
+} analysis;
+
+/* The integers of lossy blocks of any kind. */
+static analysis convert_any(const zest_coding *coding, const vector *values, vector *integers) {
+  vector missing, outside = {0};
+  vector largest = clear_missing(coding, values, integers, &missing);
+  analysis found = {biased_exponents(largest), {0}, 0, largest};
+  scale by = scale_for(found.biased, 1);
+  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
+    if (coding->floating) {
+      integers[i] = quantize(integers[i], by);
+    } else {
+      outside |= integers[i] ^ integers[i] << 1;
+    }
+  }
+  found.warnings = any_bit(outside & SIGN_BIT) ? ZEST_WARNING_INTEGER_RANGE : 0;
+  if (any_bit(missing) && coding->keep_missing) {
+    fill_missing(coding, values, integers);
+  } else if (any_bit(missing)) {
+    found.warnings |= ZEST_WARNING_NONFINITE;
+  }
+  return found;
+}
+
+ZEST_INLINE analysis transform_lossy(const zest_coding *coding, unsigned dims, const vector *values,
+                                     vector largest, vector *block, lookahead ahead) {
+  analysis found = {biased_exponents(largest), {0}, 0, largest};
+  unsigned count = zest_block_values(dims);
+  scale by = scale_for(found.biased, 1);
+  if (coding->has_fill ||
+      (coding->floating && any_bit(is_nonfinite(largest) | (vector)(by.outer != 1)))) {
+    found = convert_any(coding, values, block);
+    lift_axis(block, dims, 0, LIFT_LOSSY, &ahead);
+  } else if (coding->floating) {
+    ROLLED for (size_t i = 0; i < count; i += 4) {
+      UNROLLED for (size_t x = 0; x < 4; x++) {
+        block[i + x] = truncate_reals((real_vector)values[i + x] * by.inner);
+      }
+      prefetch_share(ahead, dims, 0, i / 4);
+      lift_line(block + i, 1, LIFT_LOSSY);
+    }
+  } else {
+    vector outside = {0};
+    ROLLED for (size_t i = 0; i < count; i += 4) {
+      UNROLLED for (size_t x = 0; x < 4; x++) {
+        block[i + x] = values[i + x];
+        outside |= values[i + x] ^ values[i + x] << 1;
+      }
+      prefetch_share(ahead, dims, 0, i / 4);
+      lift_line(block + i, 1, LIFT_LOSSY);
+    }
+    found.warnings = any_bit(outside & SIGN_BIT) ? ZEST_WARNING_INTEGER_RANGE : 0;
+  }
+  lift_axes(block, dims, 1, LIFT_LOSSY, &ahead);
+  return found;
+}
+
+/* Chooses between integers and bit patterns for reversible floating-point blocks. */
+ZEST_INLINE analysis convert_reversible(unsigned dims, const vector *values, vector largest,
+                                        vector *block) {
+  vector biased = biased_exponents(largest), changed = {0}, any = {0};
+  scale forth = scale_for(biased, 1), back = scale_for(biased, -1);
+  ROLLED for (size_t i = 0; i < zest_block_values(dims); i++) {
+    block[i] = quantize(values[i], forth);
+    changed |= dequantize(block[i], back) ^ values[i];
+    any |= values[i];
+  }
+  vector patterns = (vector)(changed != 0) | is_nonfinite(largest);
+  for (unsigned lane = 0; lane < LANES; lane++) {
+    patterns[lane] |= -(word)zest_is_tiny((int)biased[lane] - zest_exponent_bias(WIDTH), WIDTH);
+  }
+  ROLLED for (size_t i = 0; i < zest_block_values(dims); i++) {
+    block[i] = select_bits(patterns, ordered_bits(values[i]), block[i]);
+  }
+  return (analysis){select_bits(patterns, splat(ZEST_PATTERNS), biased), (vector)(any != 0), 0,
+                    largest};
+}
+
+ZEST_INLINE vector planes_to_code(const zest_coding *coding, unsigned dims, vector biased) {
+  return lossy_planes(coding, dims, biased) & (vector)(biased != 0);
+}
+
+/* The lanes that may break the tolerance. With no branch, the loop becomes vector code. */
+ZEST_INLINE vector find_suspects(const zest_coding *coding, unsigned dims, const analysis *found) {
+  uint32_t biased[LANES], leading[LANES], suspect[LANES];
+  store_lanes(biased, found->biased);
+  store_lanes(leading, found->largest >> (WIDTH - 32));
+  for (unsigned lane = 0; lane < LANES; lane++) {
+    int exponent = (int)biased[lane] - zest_exponent_bias(WIDTH);
+    int wanted = zest_planes_wanted(exponent, coding->minexp, dims);
+    bool may_wrap = zest_may_wrap((word)leading[lane] << (WIDTH - 32), WIDTH, dims);
+    suspect[lane] = zest_may_break_tolerance(exponent, wanted, may_wrap, dims, WIDTH);
+  }
+  return -load_lanes(suspect);
+}
+
+/* Leaves the coefficients of a vector of blocks in `block`. */
+ZEST_INLINE analysis transform(const zest_coding *coding, unsigned dims, const vector *values,
+                               vector largest, vector *block, lookahead ahead) {
+  if (!zest_is_reversible(coding)) {
+    return transform_lossy(coding, dims, values, largest, block, ahead);
+  }
+  analysis found = {{0}, splat(-1), 0, largest};
+  if (coding->floating) {
+    found = convert_reversible(dims, values, largest, block);
+  } else {
+    memcpy(block, values, zest_block_values(dims) * sizeof *values);
+  }
+  lift_axes(block, dims, 0, LIFT_REVERSIBLE, &ahead);
+  return found;
+}
+
+/* Turns coefficients into the batch's strings. Only now are a reversible block's planes known. */
+ZEST_INLINE void slice(const zest_coding *coding, unsigned dims, const vector *block, vector planes,
+                       unsigned first, zest_batch *batch, vector *string) {
+  bool upper_half = WIDTH == 64 && (batch->depth <= 32 || !any_bit(is_less(splat(32), planes)));
+  vector any = dims < 3     ? slice_small(block, dims, string)
+               : upper_half ? slice_large(block, dims, 32, string)
+                            : slice_large(block, dims, WIDTH, string);
+  store_lanes(batch->empty + first, leading_zeros(any));
+  if (zest_is_reversible(coding)) {
+    any |= SIGN_BIT;
+    planes = lesser(planes, leading_zeros(any & -any) + 1);
+  }
+  store_lanes(batch->planes + first, planes);
+  unsigned depth = deepest(batch, first, dims);
+  if (dims >= 3) {
+    depth = (unsigned)zest_min(depth, batch->depth);
+    transpose_bits(string, dims, depth);
+  }
+  size_t pitch = zest_block_bytes(dims, WIDTH);
+  store_strings(string, depth * zest_block_values(dims) / WIDTH, pitch,
+                batch->strings + first * pitch);
+}
+
+/* Whether every block is a single 0 that raises no warning: zeros, or values under a tolerance. */
+ZEST_INLINE bool are_all_dropped(const zest_coding *coding, unsigned dims, vector largest) {
+  return coding->floating && !zest_is_reversible(coding) &&
+         !any_bit(planes_to_code(coding, dims, biased_exponents(largest)) | is_nonfinite(largest));
+}
+
+ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, const zest_rows *rows,
+                                    unsigned first, zest_batch *batch, vector *values,
+                                    vector *block) {
+  lookahead ahead = lookahead_of(rows, first, dims);
+  vector largest = load_values(rows, first, dims, values);
+  if (dims > 1 && are_all_dropped(coding, dims, largest)) {
+    prefetch_all(ahead, dims);
+    store_lanes(batch->exponent + first, splat(0));
+    store_lanes(batch->planes + first, splat(0));
+    store_lanes(batch->empty + first, splat(WIDTH));
+    return 0;
+  }
+  analysis found = transform(coding, dims, values, largest, block, ahead);
+  vector planes = splat(zest_min(coding->maxprec, WIDTH));
+  store_lanes(batch->exponent + first, found.biased);
+  if (zest_is_reversible(coding)) {
+    planes &= found.coded;
+  } else if (coding->floating) {
+    planes = planes_to_code(coding, dims, found.biased);
+  }
+  if (coding->check_tolerance) {
+    vector suspect = find_suspects(coding, dims, &found) & (vector)(planes != 0);
+    if (any_bit(suspect) && breaks_tolerance(coding, values, block, found.biased, suspect, planes,
+                                             rows->inside + first)) {
+      found.warnings |= ZEST_WARNING_TOLERANCE;
+    }
+  }
+  slice(coding, dims, block, planes, first, batch, values);
+  return found.warnings;
+}
+
+ZEST_INLINE uint32_t analyze_batch(const zest_coding *shared, unsigned dims, const zest_rows *rows,
+                                   unsigned blocks, zest_batch *batch) {
+  const zest_coding coding = *shared;
+  vector values[MAX_VALUES], block[MAX_VALUES];
+  uint32_t warnings = 0;
+  for (unsigned first = 0; first < blocks; first += LANES) {
+    warnings |= analyze_vector(&coding, dims, rows, first, batch, values, block);
+  }
+  return warnings;
+}
+
+#endif

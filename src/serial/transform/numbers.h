@@ -1,0 +1,132 @@
+/* Values to integers to coefficients and back, with one block in each lane. */
+#ifndef ZEST_SERIAL_TRANSFORM_NUMBERS_H
+#define ZEST_SERIAL_TRANSFORM_NUMBERS_H
+
+#include "codec/transform.h"
+#include "codec/values.h"
+#include "serial/common/batch.h"
+#include "serial/simd/vector.h"
+
+enum { MAX_VALUES = 256 };
+
+#define SIGN_BIT ((word)zest_sign_bit(WIDTH))
+#define INFINITY_BITS ((word)zest_infinity_bits(WIDTH))
+#define NEGABINARY_MASK ((word)ZEST_NEGABINARY_MASK)
+
+ZEST_INLINE vector is_nonfinite(vector bits) {
+  return (vector)((bits & INFINITY_BITS) == INFINITY_BITS);
+}
+
+ZEST_INLINE vector is_missing(const zest_coding *coding, vector bits) {
+  return (is_nonfinite(bits) & -(word)coding->floating) |
+         ((vector)(bits == (word)coding->fill) & -(word)coding->has_fill);
+}
+
+ZEST_INLINE vector ordered_bits(vector bits) { return bits ^ is_less(bits, splat(0)) >> 1; }
+
+ZEST_INLINE vector biased_exponents(vector magnitude) {
+  return (magnitude >> zest_fraction_bits(WIDTH)) - (vector)(magnitude != 0);
+}
+
+/* The planes of lossy floating-point blocks that are coded. */
+ZEST_INLINE vector lossy_planes(const zest_coding *coding, unsigned dims, vector biased) {
+  int fewest = zest_planes_wanted(-zest_exponent_bias(coding->width), coding->minexp, dims);
+  return lesser(at_least_zero(biased + (word)fewest),
+                splat(zest_min(coding->maxprec, coding->width)));
+}
+
+/* The factor between values and integers, as two that are both normal numbers. Only tiny blocks
+ * need two; `outer` is 1 for the others, and for blocks of zeros on the way in. */
+typedef struct scale {
+  real_vector inner;
+  real_vector outer; /* applied on the side of the values */
+} scale;
+
+/* `direction` is 1 toward integers and -1 toward values. */
+ZEST_INLINE scale scale_for(vector biased, int direction) {
+  word bias = (word)zest_exponent_bias(WIDTH);
+  vector inner = WIDTH - 2 + bias - biased;
+  inner &= direction > 0 ? (vector)(biased != 0) : splat(-1);
+  vector outer = is_less(splat(bias - 1), inner) & ZEST_TINY_SHIFT;
+  inner -= outer;
+  return (scale){
+      (real_vector)((direction > 0 ? bias + inner : bias - inner) << zest_fraction_bits(WIDTH)),
+      (real_vector)((direction > 0 ? bias + outer : bias - outer) << zest_fraction_bits(WIDTH))};
+}
+
+ZEST_INLINE vector quantize(vector bits, scale by) {
+  return truncate_reals((real_vector)bits * by.outer * by.inner);
+}
+
+ZEST_INLINE vector dequantize(vector integer, scale by) {
+  return (vector)(nearest_reals(integer) * by.inner * by.outer);
+}
+
+typedef enum lifting { LIFT_LOSSY, LIFT_REVERSIBLE, UNLIFT_LOSSY, UNLIFT_REVERSIBLE } lifting;
+
+ZEST_INLINE void lift_line(vector *p, size_t step, lifting kind) {
+  vector a = p[0], b = p[step], c = p[2 * step], d = p[3 * step];
+  if (kind == LIFT_LOSSY) {
+    ZEST_LIFT_LOSSY(half, a, b, c, d);
+  } else if (kind == LIFT_REVERSIBLE) {
+    ZEST_LIFT_REVERSIBLE(a, b, c, d);
+  } else if (kind == UNLIFT_LOSSY) {
+    ZEST_UNLIFT_LOSSY(half, a, b, c, d);
+  } else {
+    ZEST_UNLIFT_REVERSIBLE(a, b, c, d);
+  }
+  p[0] = a;
+  p[step] = b;
+  p[2 * step] = c;
+  p[3 * step] = d;
+}
+
+/* The rows of a vector of blocks that is soon to come. A 3D block has more rows than the processor
+ * follows by itself, and asking for them all at once would stall, so that is spread over the lifts.
+ */
+typedef struct lookahead {
+  uintptr_t corner;
+  const uintptr_t *offsets;
+} lookahead;
+
+ZEST_INLINE lookahead lookahead_of(const zest_rows *rows, unsigned first, unsigned dims) {
+  return dims < 3 ? (lookahead){0, NULL} : (lookahead){rows->ahead[first], rows->ahead_offsets};
+}
+
+ZEST_INLINE void prefetch_share(lookahead ahead, unsigned dims, unsigned axis, size_t row) {
+  UNROLLED for (unsigned line = 0; line < 4 * VECTOR_BYTES / 64; line++) {
+    if (dims >= 3 && 2 * line % 3 == axis) {
+      __builtin_prefetch((const void *)(ahead.corner + ahead.offsets[row] + 64 * line));
+    }
+  }
+}
+
+/* For a vector that needs no lifting. */
+ZEST_INLINE void prefetch_all(lookahead ahead, unsigned dims) {
+  ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
+    UNROLLED for (unsigned axis = 0; axis < 3; axis++) { prefetch_share(ahead, dims, axis, row); }
+  }
+}
+
+ZEST_INLINE void lift_axis(vector *block, unsigned dims, unsigned axis, lifting kind,
+                           const lookahead *ahead) {
+  size_t step = zest_block_values(axis), row = 0;
+  ROLLED for (vector *slab = block; slab < block + zest_block_values(dims); slab += 4 * step) {
+    ROLLED for (vector *line = slab; line < slab + step; line++) {
+      if (ahead) {
+        prefetch_share(*ahead, dims, axis, row++);
+      }
+      lift_line(line, step, kind);
+    }
+  }
+}
+
+/* Lifts along the axes from `lowest` up, or undoes that. `ahead` may be NULL. */
+ZEST_INLINE void lift_axes(vector *block, unsigned dims, unsigned lowest, lifting kind,
+                           const lookahead *ahead) {
+  UNROLLED for (unsigned turn = lowest; turn < dims; turn++) {
+    lift_axis(block, dims, kind < UNLIFT_LOSSY ? turn : dims - 1 - turn + lowest, kind, ahead);
+  }
+}
+
+#endif
