@@ -5,20 +5,21 @@
 
 #include <string.h>
 
-static zest_message_job make_job(const zest_stream *stream, const zest_plan *plan,
-                                 const zest_packed_header *header) {
+static zest_whole_stream_job make_job(const zest_stream *stream, const zest_plan *plan,
+                                      const zest_packed_header *header) {
   bool indexed = zest_wants_index(stream, plan);
-  return (zest_message_job){.coding = plan->coding,
-                            .view = plan->view,
-                            .count = 1,
-                            .header = {header->words[0], header->words[1], header->words[2]},
-                            .header_bits = header->bits,
-                            .warnings = plan->warnings,
-                            .indexed = indexed,
-                            .tie = indexed ? zest_tie(plan) : 0};
+  return (zest_whole_stream_job){.coding = plan->coding,
+                                 .view = plan->view,
+                                 .count = 1,
+                                 .header = {header->words[0], header->words[1], header->words[2]},
+                                 .header_bits = header->bits,
+                                 .warnings = plan->warnings,
+                                 .indexed = indexed,
+                                 .tie = indexed ? zest_tie(plan) : 0};
 }
 
-static zest_status launch(zest_stream *stream, zest_direction direction, zest_message_job *job) {
+static zest_status launch(zest_stream *stream, zest_direction direction,
+                          zest_whole_stream_job *job) {
   const zest_gpu_calls *gpu = stream->backend->gpu;
   if (direction == ZEST_DECOMPRESS) {
     job->coding = zest_coding_for_reading(job->coding);
@@ -31,10 +32,10 @@ static zest_status launch(zest_stream *stream, zest_direction direction, zest_me
   return zest_explain(stream, status);
 }
 
-zest_status zest_run_message(zest_stream *stream, zest_direction direction, const zest_plan *plan,
-                             const zest_packed_header *header, const void *buffer, size_t size,
-                             zest_result *result) {
-  zest_message_job job = make_job(stream, plan, header);
+zest_status zest_run_whole_stream(zest_stream *stream, zest_direction direction,
+                                  const zest_plan *plan, const zest_packed_header *header,
+                                  const void *buffer, size_t size, zest_result *result) {
+  zest_whole_stream_job job = make_job(stream, plan, header);
   job.buffer = (uint8_t *)buffer;
   job.size = size;
   job.results = result;
@@ -47,9 +48,9 @@ zest_status zest_run_message(zest_stream *stream, zest_direction direction, cons
 }
 
 /* Plans a call in which the host takes no part, so that no trailer but an index is possible. */
-static zest_status plan_message(zest_stream *stream, zest_direction direction,
-                                const zest_field *field, zest_plan *plan,
-                                zest_packed_header *header) {
+static zest_status plan_whole_stream(zest_stream *stream, zest_direction direction,
+                                     const zest_field *field, zest_plan *plan,
+                                     zest_packed_header *header) {
   ZEST_TRY(zest_plan_encoding(stream, field, plan));
   bool indexed = zest_wants_index(stream, plan);
   if (stream->checksum || plan->coding.keep_missing ||
@@ -74,7 +75,7 @@ zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field, si
   if (!stream->backend->gpu || !count) {
     return ZEST_OK;
   }
-  zest_message_job job = make_job(stream, &plan, &(zest_packed_header){0});
+  zest_whole_stream_job job = make_job(stream, &plan, &(zest_packed_header){0});
   job.count = count;
   return zest_explain(stream, stream->backend->gpu->reserve(&stream->context, &job));
 }
@@ -90,14 +91,14 @@ static zest_status enqueue(zest_stream *stream, zest_direction direction, const 
   }
   zest_plan plan;
   zest_packed_header header;
-  ZEST_TRY(plan_message(stream, direction, field, &plan, &header));
+  ZEST_TRY(plan_whole_stream(stream, direction, field, &plan, &header));
   ZEST_TRY(zest_plan_data(stream, data, &plan));
   if (zest_is_fixed_rate(&plan.coding)) {
     uint64_t bits = header.bits + zest_fewest_bits(&plan);
     ZEST_TRY(direction == ZEST_COMPRESS ? zest_check_capacity(stream, zest_padded_bytes(bits), size)
                                         : zest_check_length(stream, bits, size));
   }
-  zest_message_job job = make_job(stream, &plan, &header);
+  zest_whole_stream_job job = make_job(stream, &plan, &header);
   job.buffer = (uint8_t *)buffer;
   job.size = size;
   job.compressed = compressed;
@@ -150,7 +151,7 @@ static zest_status decompress_item(zest_stream *stream, const zest_field *field,
 /* Every item is tried. The status, like the stream's sentence, is that of the last that failed. */
 static zest_status loop_on_host(zest_stream *stream, zest_direction direction,
                                 const zest_field *field, const zest_packed_header *header,
-                                const zest_message_job *job) {
+                                const zest_whole_stream_job *job) {
   zest_status failure = ZEST_OK;
   for (size_t number = 0; number < job->count; number++) {
     const zest_batch_item *item = &job->items[number];
@@ -171,7 +172,7 @@ static zest_status run_batch(zest_stream *stream, zest_direction direction, cons
                              void *gpu_stream) {
   zest_plan plan;
   zest_packed_header header;
-  ZEST_TRY(plan_message(stream, direction, field, &plan, &header));
+  ZEST_TRY(plan_whole_stream(stream, direction, field, &plan, &header));
   if (zest_wants_index(stream, &plan)) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
                      "Batches have no trailers: switch ZEST_OPTION_INDEX off.");
@@ -181,7 +182,7 @@ static zest_status run_batch(zest_stream *stream, zest_direction direction, cons
   }
   ZEST_REQUIRE(stream, items);
   ZEST_REQUIRE(stream, results);
-  zest_message_job job = make_job(stream, &plan, &header);
+  zest_whole_stream_job job = make_job(stream, &plan, &header);
   job.items = items;
   job.count = count;
   job.compressed = compressed;

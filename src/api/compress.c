@@ -21,7 +21,7 @@ size_t zest_compress_bound(zest_stream *stream, const zest_field *field) {
   }
   zest_trailer_frame frame = zest_make_trailer_frame(
       0, 0, zest_wants_index(stream, &plan) ? zest_index_bound(&plan) : 0,
-      plan.coding.keep_missing ? zest_record_bound(&plan) : 0, stream->checksum);
+      plan.coding.keep_missing ? zest_runs_bound(&plan) : 0, stream->checksum);
   return size + frame.footer[ZEST_FOOTER_TRAILER_BYTES];
 }
 
@@ -59,13 +59,13 @@ static zest_status write_plain(const compression *job) {
 
 static zest_status gather(const compression *job, zest_trailer *trailer) {
   zest_box box = zest_whole_box(&job->plan);
-  zest_gathering all;
-  ZEST_TRY(zest_begin_gathering(job->stream, trailer, zest_box_blocks(&box), &all));
+  zest_addition all;
+  ZEST_TRY(zest_begin_addition(job->stream, trailer, zest_box_blocks(&box), &all));
   zest_status status = write_header_and_blocks(job, all.lengths);
   if (status == ZEST_OK && job->plan.coding.keep_missing) {
     status = zest_find_missing(job->stream, &job->plan, &box, &all.record);
   }
-  return zest_end_gathering(&all, status);
+  return zest_end_addition(&all, status);
 }
 
 static zest_status write_with(const compression *job, zest_trailer *trailer) {
@@ -115,8 +115,8 @@ static zest_status compress(compression *job, const zest_field *field, const voi
     }
   }
   if (gpu_can_write_all(job, with_trailer)) {
-    zest_status status = zest_run_message(stream, ZEST_COMPRESS, plan, &job->header, job->buffer,
-                                          job->capacity, job->result);
+    zest_status status = zest_run_whole_stream(stream, ZEST_COMPRESS, plan, &job->header,
+                                               job->buffer, job->capacity, job->result);
     if (status != ZEST_ERROR_UNSUPPORTED) {
       return status;
     }

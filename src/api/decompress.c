@@ -26,7 +26,7 @@ static zest_status decode_by_guess(zest_stream *stream, const zest_field *field,
     return ZEST_ERROR_MISMATCH;
   }
   zest_status status =
-      zest_run_message(stream, ZEST_DECOMPRESS, &plan, &header, buffer, size, result);
+      zest_run_whole_stream(stream, ZEST_DECOMPRESS, &plan, &header, buffer, size, result);
   /* The stream may be sound with another trailer or none, and if not, the host names the cause. */
   bool doubted = status == ZEST_ERROR_TRUNCATED || status == ZEST_ERROR_CORRUPT;
   return indexed && doubted ? ZEST_ERROR_MISMATCH : status;
@@ -46,7 +46,7 @@ static zest_status decode(zest_stream *stream, zest_reading *reading) {
   zest_source source = zest_reading_source(reading);
   uint64_t end_bit;
   zest_status status = zest_decode_blocks(stream, &reading->plan, &source,
-                                          zest_stored_index(&reading->trailer), &end_bit);
+                                          zest_parsed_index(&reading->trailer), &end_bit);
   if (status == ZEST_ERROR_TRUNCATED && reading->trailer.bytes) {
     return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
                      "The stream is damaged: its blocks run into its trailer.");

@@ -60,14 +60,14 @@ static zest_status compress_piece(zest_stream *stream, const zest_field *field, 
     return encode(stream, &plan, buffer, capacity, piece, no_lengths, result);
   }
   zest_box box;
-  zest_gathering gathering;
+  zest_addition gathering;
   ZEST_TRY(place_piece(stream, &plan, piece, &box));
-  ZEST_TRY(zest_begin_gathering(stream, piece->trailer, zest_box_blocks(&box), &gathering));
+  ZEST_TRY(zest_begin_addition(stream, piece->trailer, zest_box_blocks(&box), &gathering));
   zest_status status = encode(stream, &plan, buffer, capacity, piece, gathering.lengths, result);
   if (status == ZEST_OK && plan.coding.keep_missing && recorded) {
     status = zest_find_missing(stream, &plan, &box, &gathering.record);
   }
-  return zest_end_gathering(&gathering, status);
+  return zest_end_addition(&gathering, status);
 }
 
 zest_status zest_compress_piece(zest_stream *stream, const zest_field *field, const void *data,
@@ -101,11 +101,11 @@ static zest_status decode_alone(zest_stream *stream, const zest_plan *plan, zest
 /* The bits of the stream that a piece takes, if the index has entries that start at both ends. */
 static bool locate(const zest_trailer *trailer, const zest_box *box, uint64_t *start,
                    uint64_t *end) {
-  const zest_index *index = zest_stored_index(&trailer->stored);
+  const zest_index *index = zest_parsed_index(&trailer->stored);
   if (!index) {
     return false;
   }
-  zest_block_range blocks = zest_box_blocks(box);
+  zest_block_run blocks = zest_box_blocks(box);
   uint64_t within = ((uint64_t)1 << index->entry_shift) - 1;
   return !(blocks.first & within) &&
          (!(blocks.end & within) || blocks.end == trailer->field.blocks) &&
@@ -171,10 +171,10 @@ static zest_status index_piece(zest_stream *stream, const zest_field *field, con
   zest_source source = source_of(stream, &plan, buffer, size, piece);
   if (piece->trailer) {
     zest_box box;
-    zest_gathering gathering;
+    zest_addition gathering;
     ZEST_TRY(place_piece(stream, &plan, piece, &box));
-    ZEST_TRY(zest_begin_gathering(stream, piece->trailer, zest_box_blocks(&box), &gathering));
-    ZEST_TRY(zest_end_gathering(
+    ZEST_TRY(zest_begin_addition(stream, piece->trailer, zest_box_blocks(&box), &gathering));
+    ZEST_TRY(zest_end_addition(
         &gathering, zest_walk_blocks(stream, &plan, &source, gathering.lengths, &end_bit)));
   } else {
     ZEST_TRY(zest_walk_blocks(stream, &plan, &source, no_lengths, &end_bit));

@@ -34,13 +34,13 @@ typedef struct located {
 } located;
 
 static zest_status locate_by_index(zest_stream *stream, const zest_window *window, located *found) {
-  const zest_index *index = window->trailer ? zest_stored_index(&window->trailer->stored) : NULL;
+  const zest_index *index = window->trailer ? zest_parsed_index(&window->trailer->stored) : NULL;
   if (!index) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
                      "At variable rate a window needs a trailer from zest_trailer_read that has an "
                      "index.");
   }
-  zest_block_range blocks = zest_box_blocks(&found->chosen.box);
+  zest_block_run blocks = zest_box_blocks(&found->chosen.box);
   uint64_t start;
   uint64_t end;
   if (window->trailer->stored.first_block_bit != window->first_block_bit ||
@@ -73,7 +73,7 @@ static zest_status locate(zest_stream *stream, const zest_field *field, const ze
   if (!zest_is_fixed_rate(&plan.coding)) {
     return locate_by_index(stream, window, found);
   }
-  zest_block_range blocks = zest_box_blocks(&found->chosen.box);
+  zest_block_run blocks = zest_box_blocks(&found->chosen.box);
   found->index = NULL;
   found->begin = (window->first_block_bit + blocks.first * plan.coding.maxbits) / 8;
   found->end = zest_whole_bytes(window->first_block_bit + blocks.end * plan.coding.maxbits);
@@ -118,11 +118,11 @@ static zest_status decode_in_window(zest_stream *stream, const zest_field *field
 static zest_status decode_by_layout(zest_stream *stream, const zest_reading *reading,
                                     const selection *chosen, const zest_index_layout *layout,
                                     uint8_t *section) {
-  zest_writer writer;
+  zest_staged_output output;
   zest_index index;
-  ZEST_TRY(zest_writer_open(stream, section, layout->bytes, &writer));
-  zest_write_index(layout, &writer);
-  ZEST_TRY(zest_writer_close(&writer));
+  ZEST_TRY(zest_staged_open(stream, section, layout->bytes, &output));
+  zest_write_index(layout, &output);
+  ZEST_TRY(zest_staged_close(&output));
   zest_open_index(&reading->plan, section, layout->bytes, layout->span_shift, reading->end_bit,
                   &index);
   zest_source source = zest_reading_source(reading);
@@ -147,7 +147,7 @@ static zest_status walk_and_decode(zest_stream *stream, zest_reading *reading,
 
 static zest_status decode_in_stream(zest_stream *stream, zest_reading *reading,
                                     const selection *chosen) {
-  const zest_index *index = zest_stored_index(&reading->trailer);
+  const zest_index *index = zest_parsed_index(&reading->trailer);
   if (index || zest_is_fixed_rate(&reading->plan.coding)) {
     zest_source source = zest_reading_source(reading);
     return decode(stream, chosen, &source, index);

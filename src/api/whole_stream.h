@@ -8,8 +8,8 @@ typedef enum zest_direction { ZEST_COMPRESS, ZEST_DECOMPRESS } zest_direction;
 
 /* Codes the plan's view to or from a buffer, both in device memory, and waits for the result.
  * ZEST_ERROR_UNSUPPORTED means that this needs more workspace than the stream may use. */
-zest_status zest_run_message(zest_stream *stream, zest_direction direction, const zest_plan *plan,
-                             const zest_packed_header *header, const void *buffer, size_t size,
-                             zest_result *result);
+zest_status zest_run_whole_stream(zest_stream *stream, zest_direction direction,
+                                  const zest_plan *plan, const zest_packed_header *header,
+                                  const void *buffer, size_t size, zest_result *result);
 
 #endif

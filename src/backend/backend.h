@@ -110,7 +110,7 @@ typedef zest_status zest_run_sink(void *receiver, const zest_run *runs, size_t c
 
 /* Whole streams, header to trailer, coded on a GPU with no help from the host: one field, or
  * `count` like ones where `items` is set. */
-typedef struct zest_message_job {
+typedef struct zest_whole_stream_job {
   zest_coding coding;
   zest_view view;
   uint8_t *buffer;
@@ -129,7 +129,7 @@ typedef struct zest_message_job {
    * workspace would pass the limit on device memory. */
   bool synchronous;
   void *gpu_stream;
-} zest_message_job;
+} zest_whole_stream_job;
 
 typedef struct zest_gpu_calls {
   /* Both work without a context. Managed memory is in device memory, and the host can reach it. */
@@ -153,9 +153,9 @@ typedef struct zest_gpu_calls {
 
   /* These return what is known on the host; the rest is in the job's results. `reserve` reads the
    * coding, the view's size, `count` and `indexed`. */
-  zest_status (*reserve)(zest_context *context, const zest_message_job *job);
-  zest_status (*compress)(zest_context *context, const zest_message_job *job);
-  zest_status (*decompress)(zest_context *context, const zest_message_job *job);
+  zest_status (*reserve)(zest_context *context, const zest_whole_stream_job *job);
+  zest_status (*compress)(zest_context *context, const zest_whole_stream_job *job);
+  zest_status (*decompress)(zest_context *context, const zest_whole_stream_job *job);
 } zest_gpu_calls;
 
 typedef zest_status zest_task(void *shared, uint64_t number);

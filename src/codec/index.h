@@ -1,11 +1,11 @@
 /* The block index, as it is stored in a trailer; docs/format.md specifies it.
  *
  * A unit is the fewest blocks that hold 64 values. An entry is the length in bits of 2^span_shift
- * units, and entries are packed in groups of 64. The section is 64-bit words:
+ * units, and entries are packed in pages of 64. The section is 64-bit words:
  *
  *   span_shift
- *   per group: start bit in the stream | width << 56,  payload word | shortest entry << 36
- *   per group: `width` words that hold 64 entries less the shortest, `width` bits each
+ *   per page: start bit in the stream | width << 56,  payload word | shortest entry << 36
+ *   per page: `width` words that hold 64 entries less the shortest, `width` bits each
  *
  * A payload word counts from the start of the section. Entries past the last one are stored as 0.
  */
@@ -15,7 +15,7 @@
 #include "codec/inline.h"
 
 enum {
-  ZEST_INDEX_GROUP = 64,
+  ZEST_INDEX_PAGE = 64,
   ZEST_INDEX_MAX_SPAN_SHIFT = 4,
   ZEST_INDEX_MAX_WIDTH = 28, /* 256 blocks of ZEST_MAX_MINBITS would be fixed rate */
   ZEST_INDEX_START_BITS = 56,
@@ -41,23 +41,23 @@ ZEST_INLINE unsigned zest_index_span_shift(uint64_t block_bits, uint64_t units) 
   return shift;
 }
 
-ZEST_INLINE uint64_t zest_index_groups(uint64_t entries) {
-  return zest_divide_up(entries, ZEST_INDEX_GROUP);
+ZEST_INLINE uint64_t zest_index_pages(uint64_t entries) {
+  return zest_divide_up(entries, ZEST_INDEX_PAGE);
 }
 
-/* The word at which a group's record starts; for the number of groups, where the payload starts. */
-ZEST_INLINE uint64_t zest_index_record_word(uint64_t group) { return 1 + 2 * group; }
+/* The word at which a page's record starts; for the number of pages, where the payload starts. */
+ZEST_INLINE uint64_t zest_index_record_word(uint64_t page) { return 1 + 2 * page; }
 
-typedef struct zest_index_group {
+typedef struct zest_index_page {
   uint64_t start;
   uint64_t payload;
   uint32_t shortest;
   uint32_t width;
-} zest_index_group;
+} zest_index_page;
 
-ZEST_INLINE void zest_index_pack_record(const zest_index_group *group, uint64_t record[2]) {
-  record[0] = group->start | (uint64_t)group->width << ZEST_INDEX_START_BITS;
-  record[1] = group->payload | (uint64_t)group->shortest << ZEST_INDEX_PAYLOAD_BITS;
+ZEST_INLINE void zest_index_pack_record(const zest_index_page *page, uint64_t record[2]) {
+  record[0] = page->start | (uint64_t)page->width << ZEST_INDEX_START_BITS;
+  record[1] = page->payload | (uint64_t)page->shortest << ZEST_INDEX_PAYLOAD_BITS;
 }
 
 /* A section in any memory, at any alignment. Its span_shift is valid and `words` covers the
@@ -89,50 +89,50 @@ ZEST_INLINE uint64_t zest_load_word(const uint8_t *bytes, uint64_t word) {
 }
 
 /* False if the record points outside the section. */
-ZEST_INLINE bool zest_index_read_group(const zest_index *index, uint64_t number,
-                                       zest_index_group *group) {
+ZEST_INLINE bool zest_index_read_page(const zest_index *index, uint64_t number,
+                                      zest_index_page *page) {
   uint64_t first = zest_load_word(index->bytes, zest_index_record_word(number));
   uint64_t second = zest_load_word(index->bytes, zest_index_record_word(number) + 1);
-  group->start = first & (((uint64_t)1 << ZEST_INDEX_START_BITS) - 1);
-  group->width = (uint32_t)(first >> ZEST_INDEX_START_BITS);
-  group->payload = second & (((uint64_t)1 << ZEST_INDEX_PAYLOAD_BITS) - 1);
-  group->shortest = (uint32_t)(second >> ZEST_INDEX_PAYLOAD_BITS);
-  return group->width <= ZEST_INDEX_MAX_WIDTH && group->payload + group->width <= index->words;
+  page->start = first & (((uint64_t)1 << ZEST_INDEX_START_BITS) - 1);
+  page->width = (uint32_t)(first >> ZEST_INDEX_START_BITS);
+  page->payload = second & (((uint64_t)1 << ZEST_INDEX_PAYLOAD_BITS) - 1);
+  page->shortest = (uint32_t)(second >> ZEST_INDEX_PAYLOAD_BITS);
+  return page->width <= ZEST_INDEX_MAX_WIDTH && page->payload + page->width <= index->words;
 }
 
-/* The length of entry `place`, 0 to 63, of a group that was read successfully. */
-ZEST_INLINE uint32_t zest_index_entry_bits(const zest_index *index, const zest_index_group *group,
+/* The length of entry `place`, 0 to 63, of a page that was read successfully. */
+ZEST_INLINE uint32_t zest_index_entry_bits(const zest_index *index, const zest_index_page *page,
                                            unsigned place) {
-  if (!group->width) {
-    return group->shortest;
+  if (!page->width) {
+    return page->shortest;
   }
-  unsigned bit = place * group->width;
-  uint64_t word = group->payload + bit / 64;
+  unsigned bit = place * page->width;
+  uint64_t word = page->payload + bit / 64;
   uint64_t excess = zest_load_word(index->bytes, word) >> bit % 64;
-  if (bit % 64 + group->width > 64) {
+  if (bit % 64 + page->width > 64) {
     excess |= zest_load_word(index->bytes, word + 1) << (64 - bit % 64);
   }
-  return group->shortest + ((uint32_t)excess & ((1U << group->width) - 1));
+  return page->shortest + ((uint32_t)excess & ((1U << page->width) - 1));
 }
 
-/* Such an entry ends where the next group or the stream does, whatever length is stored for it. */
-ZEST_INLINE bool zest_index_closes_group(const zest_index *index, uint64_t entry) {
-  return (entry + 1) % ZEST_INDEX_GROUP == 0 || entry + 1 >= index->entries;
+/* Such an entry ends where the next page or the stream does, whatever length is stored for it. */
+ZEST_INLINE bool zest_index_closes_page(const zest_index *index, uint64_t entry) {
+  return (entry + 1) % ZEST_INDEX_PAGE == 0 || entry + 1 >= index->entries;
 }
 
 /* The bit at which an entry starts, or the stream's end for the entry after the last. */
 ZEST_INLINE bool zest_index_entry_start(const zest_index *index, uint64_t entry, uint64_t *start) {
-  zest_index_group group;
+  zest_index_page page;
   if (entry >= index->entries) {
     *start = index->end;
     return true;
   }
-  if (!zest_index_read_group(index, entry / ZEST_INDEX_GROUP, &group)) {
+  if (!zest_index_read_page(index, entry / ZEST_INDEX_PAGE, &page)) {
     return false;
   }
-  *start = group.start;
-  for (unsigned place = 0; place < entry % ZEST_INDEX_GROUP; place++) {
-    *start += zest_index_entry_bits(index, &group, place);
+  *start = page.start;
+  for (unsigned place = 0; place < entry % ZEST_INDEX_PAGE; place++) {
+    *start += zest_index_entry_bits(index, &page, place);
   }
   return true;
 }

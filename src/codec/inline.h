@@ -2,6 +2,8 @@
 #ifndef ZEST_CODEC_INLINE_H
 #define ZEST_CODEC_INLINE_H
 
+#include "codec/invariant.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -32,7 +32,7 @@ zest_status zest_place_box(zest_stream *stream, const zest_plan *field, const ze
   return ZEST_OK;
 }
 
-zest_block_range zest_box_blocks(const zest_box *box) {
+zest_block_run zest_box_blocks(const zest_box *box) {
   uint64_t first = 0;
   uint64_t last = 0;
   for (unsigned axis = 4; axis-- > 0;) {
@@ -40,7 +40,7 @@ zest_block_range zest_box_blocks(const zest_box *box) {
     first = first * along + box->origin[axis] / 4;
     last = last * along + (box->origin[axis] + box->size[axis] - 1) / 4;
   }
-  return (zest_block_range){first, last + 1};
+  return (zest_block_run){first, last + 1};
 }
 
 zest_status zest_check_consecutive(zest_stream *stream, const zest_box *box) {
@@ -53,7 +53,7 @@ zest_status zest_check_consecutive(zest_stream *stream, const zest_box *box) {
                        "xyzw"[axis], box -> origin[axis], end);
     }
   }
-  zest_block_range blocks = zest_box_blocks(box);
+  zest_block_run blocks = zest_box_blocks(box);
   if (blocks.end - blocks.first != zest_block_count(box->size)) {
     return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
                      "The piece's blocks are not consecutive in the stream: cut the field along "

@@ -17,12 +17,12 @@ zest_status zest_place_box(zest_stream *stream, const zest_plan *field, const ze
                            const uint64_t origin[4], zest_box *box);
 
 /* The blocks [first, end) of the stream, from the box's first to its last. */
-typedef struct zest_block_range {
+typedef struct zest_block_run {
   uint64_t first;
   uint64_t end;
-} zest_block_range;
+} zest_block_run;
 
-zest_block_range zest_box_blocks(const zest_box *box);
+zest_block_run zest_box_blocks(const zest_box *box);
 
 /* Refuses a box that is not made of whole blocks that follow each other in the stream. */
 zest_status zest_check_consecutive(zest_stream *stream, const zest_box *box);

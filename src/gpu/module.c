@@ -64,16 +64,16 @@ static zest_status restore_missing(zest_context *context, const zest_coding *cod
   RETURN_FROM_DEVICE(context, gpu_restore_missing(context, coding, view, runs, count));
 }
 
-static zest_status reserve(zest_context *context, const zest_message_job *job) {
+static zest_status reserve(zest_context *context, const zest_whole_stream_job *job) {
   RETURN_FROM_DEVICE(context, gpu_reserve(context, job));
 }
 
-static zest_status compress(zest_context *context, const zest_message_job *job) {
-  RETURN_FROM_DEVICE(context, gpu_compress_message(context, job));
+static zest_status compress(zest_context *context, const zest_whole_stream_job *job) {
+  RETURN_FROM_DEVICE(context, gpu_compress_whole(context, job));
 }
 
-static zest_status decompress(zest_context *context, const zest_message_job *job) {
-  RETURN_FROM_DEVICE(context, gpu_decompress_message(context, job));
+static zest_status decompress(zest_context *context, const zest_whole_stream_job *job) {
+  RETURN_FROM_DEVICE(context, gpu_decompress_whole(context, job));
 }
 
 static const char *processor(const zest_context *context) {

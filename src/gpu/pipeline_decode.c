@@ -151,12 +151,12 @@ static zest_status retire(gpu_pipeline *pipeline, gpu_chunk *chunk) {
 static zest_status decode_resident_unindexed(zest_context *context, const zest_decode_job *job,
                                              zest_outcome *outcome) {
   zest_result result;
-  zest_message_job message = {.coding = job->coding,
-                              .view = job->view,
-                              .buffer = (uint8_t *)job->source.bytes,
-                              .size = job->source.size,
-                              .results = &result,
-                              .synchronous = true};
+  zest_whole_stream_job message = {.coding = job->coding,
+                                   .view = job->view,
+                                   .buffer = (uint8_t *)job->source.bytes,
+                                   .size = job->source.size,
+                                   .results = &result,
+                                   .synchronous = true};
   TRY(gpu_decompress_from(context, &message, job->source.first_block_bit));
   outcome->end_bit = result.bits;
   return result.status;

@@ -4,16 +4,16 @@ static bool list_from_index(const zest_decode_job *job, uint64_t first, uint64_t
                             uint64_t *marks) {
   const zest_index *index = job->index;
   uint64_t longest = (uint64_t)zest_block_max_bits(&job->coding) << index->entry_shift;
-  zest_index_group group = {0};
+  zest_index_page group = {0};
   bool sound = zest_index_entry_start(index, first, marks);
   for (uint64_t i = 0; sound && i < count; i++) {
     uint64_t entry = first + i;
-    unsigned place = entry % ZEST_INDEX_GROUP;
-    if ((!i || !place) && !zest_index_read_group(index, entry / ZEST_INDEX_GROUP, &group)) {
+    unsigned place = entry % ZEST_INDEX_PAGE;
+    if ((!i || !place) && !zest_index_read_page(index, entry / ZEST_INDEX_PAGE, &group)) {
       return false;
     }
     marks[i + 1] = marks[i] + zest_index_entry_bits(index, &group, place);
-    if (zest_index_closes_group(index, entry)) {
+    if (zest_index_closes_page(index, entry)) {
       sound = zest_index_entry_start(index, entry + 1, &marks[i + 1]);
     }
     sound &= marks[i + 1] - marks[i] <= longest;

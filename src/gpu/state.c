@@ -125,19 +125,19 @@ static zest_status warm_up(zest_context *context) {
   gpu_start_copy_threads(context);
 
   zest_result result;
-  zest_message_job block = {.coding = {.width = 32,
-                                       .dims = 1,
-                                       .minbits = 32,
-                                       .maxbits = 32,
-                                       .maxprec = 64,
-                                       .minexp = ZEST_MIN_EXPONENT},
-                            .view = {state->scratch.bytes, {4, 1, 1, 1}, {1}},
-                            .buffer = (uint8_t *)state->scratch.bytes + 16,
-                            .size = 8,
-                            .results = &result,
-                            .synchronous = true};
-  TRY(gpu_compress_message(context, &block));
-  return gpu_decompress_message(context, &block);
+  zest_whole_stream_job block = {.coding = {.width = 32,
+                                            .dims = 1,
+                                            .minbits = 32,
+                                            .maxbits = 32,
+                                            .maxprec = 64,
+                                            .minexp = ZEST_MIN_EXPONENT},
+                                 .view = {state->scratch.bytes, {4, 1, 1, 1}, {1}},
+                                 .buffer = (uint8_t *)state->scratch.bytes + 16,
+                                 .size = 8,
+                                 .results = &result,
+                                 .synchronous = true};
+  TRY(gpu_compress_whole(context, &block));
+  return gpu_decompress_whole(context, &block);
 }
 
 static zest_status prepare(zest_context *context) {

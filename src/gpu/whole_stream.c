@@ -8,7 +8,7 @@
 
 /* A job's launches, and where they run. */
 typedef struct message {
-  const zest_message_job *job;
+  const zest_whole_stream_job *job;
   uint64_t fields;
   gpu_box box;
   gpu_buffer buffer;
@@ -16,7 +16,7 @@ typedef struct message {
   char *workspace;
 } message;
 
-static message describe(const zest_message_job *job) {
+static message describe(const zest_whole_stream_job *job) {
   message described = {.job = job,
                        .fields = job->items || job->count ? job->count : 1,
                        .box = gpu_make_box(&job->view, &job->coding, NULL),
@@ -135,7 +135,7 @@ typedef struct compression {
 } compression;
 
 static void plan_compression(const zest_context *context, const message *call, compression *work) {
-  const zest_message_job *job = call->job;
+  const zest_whole_stream_job *job = call->job;
   *work = (compression){.launch = {.coding = job->coding,
                                    .box = call->box,
                                    .start = job->header_bits,
@@ -149,7 +149,7 @@ static void plan_compression(const zest_context *context, const message *call, c
     uint64_t marks = gpu_mark_count(&job->coding, 0, call->box.blocks);
     work->index = (gpu_plan){
         gpu_index_kernel(GPU_INDEX_WRITE),
-        zest_divide_up(zest_index_groups(marks - 1) * GPU_INDEX_PACKERS, GPU_LARGEST_GROUP),
+        zest_divide_up(zest_index_pages(marks - 1) * GPU_INDEX_PACKERS, GPU_LARGEST_GROUP),
         .threads = GPU_LARGEST_GROUP};
     work->cleared_bytes += gpu_progress_bytes(&work->index);
     work->workspace_bytes = 8 * marks;
@@ -175,7 +175,7 @@ static zest_status start_compression(zest_context *context, const message *call,
   return gpu_start(context, &work->index, &trailer, call->queue);
 }
 
-zest_status gpu_compress_message(zest_context *context, const zest_message_job *job) {
+zest_status gpu_compress_whole(zest_context *context, const zest_whole_stream_job *job) {
   message call = describe(job);
   compression work;
   plan_compression(context, &call, &work);
@@ -185,7 +185,7 @@ zest_status gpu_compress_message(zest_context *context, const zest_message_job *
 
 /* Returns the bytes of workspace. */
 static size_t plan_decompression(const message *call, uint64_t size, gpu_walk_launch *walk) {
-  const zest_message_job *job = call->job;
+  const zest_whole_stream_job *job = call->job;
   if (zest_is_fixed_rate(&job->coding) || job->indexed) {
     return job->indexed ? sizeof(zest_index) : 0;
   }
@@ -195,7 +195,7 @@ static size_t plan_decompression(const message *call, uint64_t size, gpu_walk_la
 
 static zest_status start_decompression(zest_context *context, const message *call, uint64_t start,
                                        gpu_walk_launch *walk) {
-  const zest_message_job *job = call->job;
+  const zest_whole_stream_job *job = call->job;
   const uint64_t corner[4] = {0};
   bool fixed = zest_is_fixed_rate(&job->coding);
   gpu_decode_launch launch = {.coding = job->coding,
@@ -223,7 +223,7 @@ static zest_status start_decompression(zest_context *context, const message *cal
   return gpu_start(context, &plan, &launch, call->queue);
 }
 
-zest_status gpu_decompress_from(zest_context *context, const zest_message_job *job,
+zest_status gpu_decompress_from(zest_context *context, const zest_whole_stream_job *job,
                                 uint64_t start) {
   message call = describe(job);
   gpu_walk_launch walk;
@@ -231,11 +231,11 @@ zest_status gpu_decompress_from(zest_context *context, const zest_message_job *j
   return end(context, &call, start_decompression(context, &call, start, &walk));
 }
 
-zest_status gpu_decompress_message(zest_context *context, const zest_message_job *job) {
+zest_status gpu_decompress_whole(zest_context *context, const zest_whole_stream_job *job) {
   return gpu_decompress_from(context, job, job->header_bits);
 }
 
-zest_status gpu_reserve(zest_context *context, const zest_message_job *job) {
+zest_status gpu_reserve(zest_context *context, const zest_whole_stream_job *job) {
   message call = describe(job);
   compression work;
   gpu_walk_launch walk;
@@ -243,7 +243,7 @@ zest_status gpu_reserve(zest_context *context, const zest_message_job *job) {
   /* Fewer fields are cut into smaller tiles, so allow for the smallest. */
   size_t tiles = call.fields * gpu_most_tiles(&job->coding, call.box.blocks);
   size_t bytes = work.cleared_bytes ? work.workspace_bytes + 8 * (tiles - work.blocks.groups) : 0;
-  zest_message_job reading = *job;
+  zest_whole_stream_job reading = *job;
   reading.coding = zest_coding_for_reading(job->coding);
   call.job = &reading;
   bytes = zest_max(bytes, plan_decompression(&call, UINT64_MAX, &walk));

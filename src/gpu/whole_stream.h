@@ -5,14 +5,15 @@
 
 #include "gpu/state.h"
 
-zest_status gpu_reserve(zest_context *context, const zest_message_job *job) PER_VENDOR(gpu_reserve);
-zest_status gpu_compress_message(zest_context *context, const zest_message_job *job)
-    PER_VENDOR(gpu_compress_message);
-zest_status gpu_decompress_message(zest_context *context, const zest_message_job *job)
-    PER_VENDOR(gpu_decompress_message);
+zest_status gpu_reserve(zest_context *context, const zest_whole_stream_job *job)
+    PER_VENDOR(gpu_reserve);
+zest_status gpu_compress_whole(zest_context *context, const zest_whole_stream_job *job)
+    PER_VENDOR(gpu_compress_whole);
+zest_status gpu_decompress_whole(zest_context *context, const zest_whole_stream_job *job)
+    PER_VENDOR(gpu_decompress_whole);
 
 /* For blocks that start at any bit of the buffer. */
-zest_status gpu_decompress_from(zest_context *context, const zest_message_job *job, uint64_t start)
-    PER_VENDOR(gpu_decompress_from);
+zest_status gpu_decompress_from(zest_context *context, const zest_whole_stream_job *job,
+                                uint64_t start) PER_VENDOR(gpu_decompress_from);
 
 #endif

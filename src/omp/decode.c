@@ -13,37 +13,38 @@ typedef struct decoding {
   /* Where nothing may be read ahead, threads take turns to walk over the chunk that they will do.
    */
   omp_lock_t lock;
-  zest_reader scout;
+  zest_block_stream scout;
   zest_status scouted;
 } decoding;
 
-static void open_reader(const decoding *work, zest_reader *reader) {
+static void open_reader(const decoding *work, zest_block_stream *reader) {
   const zest_decode_job *job = work->job;
-  zest_reader_open(reader, work->engine, &job->coding, &job->source, job->index,
-                   zest_block_count(job->field_size));
+  zest_block_stream_open(reader, work->engine, &job->coding, &job->source, job->index,
+                         zest_block_count(job->field_size));
 }
 
-static zest_status decode_up_to(decoding *work, zest_reader *reader, uint64_t first, uint64_t end) {
-  zest_status status = zest_decode_range(work->engine, work->job, first, end, reader);
+static zest_status decode_up_to(decoding *work, zest_block_stream *reader, uint64_t first,
+                                uint64_t end) {
+  zest_status status = zest_decode_run(work->engine, work->job, first, end, reader);
   if (end == work->blocks) {
-    work->end_bit = zest_reader_bit(reader);
+    work->end_bit = zest_block_stream_bit(reader);
   }
   return status;
 }
 
 static zest_status seek_and_decode(void *shared, uint64_t number) {
   decoding *work = shared;
-  zest_reader reader;
+  zest_block_stream reader;
   open_reader(work, &reader);
   return decode_up_to(work, &reader, number * work->chunk,
                       zest_min((number + 1) * work->chunk, work->blocks));
 }
 
 static zest_status decode_stretch(void *shared, zest_mark start, uint64_t end) {
-  zest_reader reader;
+  zest_block_stream reader;
   open_reader(shared, &reader);
   reader.walked = start.lengths;
-  zest_status status = zest_reader_place(&reader, start.block, start.bit);
+  zest_status status = zest_block_stream_place(&reader, start.block, start.bit);
   return status ? status : decode_up_to(shared, &reader, start.block, end);
 }
 
@@ -51,10 +52,10 @@ static zest_status scout_and_decode(void *shared, uint64_t number) {
   (void)number;
   decoding *work = shared;
   omp_set_lock(&work->lock);
-  zest_reader reader = work->scout;
+  zest_block_stream reader = work->scout;
   uint64_t end = zest_min(reader.block + work->chunk, work->blocks);
   if (!work->scouted && end < work->blocks) {
-    work->scouted = zest_reader_skip(&work->scout, work->chunk);
+    work->scouted = zest_block_stream_skip(&work->scout, work->chunk);
   }
   zest_status status = work->scouted;
   omp_unset_lock(&work->lock);
@@ -71,7 +72,7 @@ zest_status zest_omp_decode(const zest_engine *engine, zest_team team, const zes
     status = zest_run_tasks(team.threads, chunks, seek_and_decode, &work);
   } else if (job->source.size_is_bound) {
     open_reader(&work, &work.scout);
-    work.scouted = zest_reader_seek(&work.scout, 0);
+    work.scouted = zest_block_stream_seek(&work.scout, 0);
     omp_init_lock(&work.lock);
     status = zest_run_tasks(team.threads, chunks, scout_and_decode, &work);
     omp_destroy_lock(&work.lock);
@@ -101,14 +102,15 @@ static zest_status walk_stretch(void *shared, zest_mark start, uint64_t end) {
   if (!job->lengths.bits && end < job->blocks) {
     return ZEST_OK;
   }
-  zest_reader reader;
-  zest_reader_open(&reader, work->engine, &job->coding, &job->source, NULL, job->blocks);
+  zest_block_stream reader;
+  zest_block_stream_open(&reader, work->engine, &job->coding, &job->source, NULL, job->blocks);
   reader.walked = start.lengths;
-  zest_status status = zest_reader_place(&reader, start.block, start.bit);
-  status = status ? status : zest_reader_skip(&reader, next_unit(job, start.block) - start.block);
-  status = status ? status : zest_walk_range(&reader, next_unit(job, end), &job->lengths);
+  zest_status status = zest_block_stream_place(&reader, start.block, start.bit);
+  status =
+      status ? status : zest_block_stream_skip(&reader, next_unit(job, start.block) - start.block);
+  status = status ? status : zest_walk_run(&reader, next_unit(job, end), &job->lengths);
   if (end == job->blocks) {
-    work->end_bit = zest_reader_bit(&reader);
+    work->end_bit = zest_block_stream_bit(&reader);
   }
   return status;
 }

@@ -57,12 +57,12 @@ static zest_status encode_fixed_chunk(void *shared, uint64_t number) {
   zest_output output;
   zest_output_open(&output, job->buffer, number ? zest_divide_up(start_bit, 8) : 0,
                    zest_divide_up(end_bit, 8), start_bit);
-  uint32_t warnings = zest_encode_range(work->engine, job, first, end, &output);
+  uint32_t warnings = zest_encode_run(work->engine, job, first, end, &output);
   uint64_t further = zest_min(end + zest_divide_up(-end_bit % 8, bits), work->blocks);
   if (further > end) {
     zest_encode_job unmeasured = *job;
     unmeasured.lengths.bits = NULL;
-    zest_encode_range(work->engine, &unmeasured, end, further, &output);
+    zest_encode_run(work->engine, &unmeasured, end, further, &output);
   }
   zest_output_close(&output);
   atomic_fetch_or(&work->warnings, warnings);
@@ -122,8 +122,8 @@ static zest_status encode_variable_chunk(void *shared, uint64_t number) {
   zest_output output;
   zest_output_open(&output, coded, 0, work->scratch_pitch, 0);
   atomic_fetch_or(&work->warnings,
-                  zest_encode_range(work->engine, work->job, chunk_start(work, number),
-                                    chunk_start(work, number + 1), &output));
+                  zest_encode_run(work->engine, work->job, chunk_start(work, number),
+                                  chunk_start(work, number + 1), &output));
   uint64_t bits = zest_output_close(&output);
   store_word(coded + zest_divide_up(bits, 8), 0);
 

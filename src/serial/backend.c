@@ -18,28 +18,27 @@ static zest_status encode(zest_context *context, const zest_encode_job *job,
   zest_output output;
   zest_output_open(&output, job->buffer, 0, job->capacity, job->start_bit);
   outcome->warnings =
-      zest_encode_range(context->state, job, 0, zest_block_count(job->view.size), &output);
+      zest_encode_run(context->state, job, 0, zest_block_count(job->view.size), &output);
   outcome->end_bit = zest_output_close(&output);
   return zest_divide_up(outcome->end_bit, 8) > job->capacity ? ZEST_ERROR_CAPACITY : ZEST_OK;
 }
 
 static zest_status decode(zest_context *context, const zest_decode_job *job,
                           zest_outcome *outcome) {
-  zest_reader reader;
-  zest_reader_open(&reader, context->state, &job->coding, &job->source, job->index,
-                   zest_block_count(job->field_size));
-  zest_status status =
-      zest_decode_range(context->state, job, 0, zest_blocks_to_decode(job), &reader);
-  *outcome = (zest_outcome){zest_reader_bit(&reader), 0};
+  zest_block_stream reader;
+  zest_block_stream_open(&reader, context->state, &job->coding, &job->source, job->index,
+                         zest_block_count(job->field_size));
+  zest_status status = zest_decode_run(context->state, job, 0, zest_blocks_to_decode(job), &reader);
+  *outcome = (zest_outcome){zest_block_stream_bit(&reader), 0};
   return status;
 }
 
 static zest_status walk(zest_context *context, const zest_walk_job *job, zest_outcome *outcome) {
-  zest_reader reader;
-  zest_reader_open(&reader, context->state, &job->coding, &job->source, NULL, job->blocks);
-  zest_status status = zest_reader_seek(&reader, 0);
-  status = status ? status : zest_walk_range(&reader, job->blocks, &job->lengths);
-  *outcome = (zest_outcome){zest_reader_bit(&reader), 0};
+  zest_block_stream reader;
+  zest_block_stream_open(&reader, context->state, &job->coding, &job->source, NULL, job->blocks);
+  zest_status status = zest_block_stream_seek(&reader, 0);
+  status = status ? status : zest_walk_run(&reader, job->blocks, &job->lengths);
+  *outcome = (zest_outcome){zest_block_stream_bit(&reader), 0};
   return status;
 }
 

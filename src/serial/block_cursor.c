@@ -4,12 +4,14 @@
 
 #include "codec/values.h"
 
-static unsigned row_count(const zest_cursor *cursor) { return zest_block_values(cursor->dims - 1); }
+static unsigned row_count(const zest_block_cursor *cursor) {
+  return zest_block_values(cursor->dims - 1);
+}
 
 /* Far enough to cover the latency of memory. */
 enum { PREFETCH_BLOCKS = 16 };
 
-static void move_on(const zest_cursor *cursor, uint64_t place[4], uint64_t blocks) {
+static void move_on(const zest_block_cursor *cursor, uint64_t place[4], uint64_t blocks) {
   place[0] += blocks;
   while (place[0] >= cursor->blocks[0]) {
     place[0] -= cursor->blocks[0];
@@ -19,7 +21,7 @@ static void move_on(const zest_cursor *cursor, uint64_t place[4], uint64_t block
   }
 }
 
-static uintptr_t corner_at(const zest_cursor *cursor, const uint64_t place[4]) {
+static uintptr_t corner_at(const zest_block_cursor *cursor, const uint64_t place[4]) {
   uintptr_t corner = (uintptr_t)cursor->view->data;
   for (unsigned axis = 0; axis < cursor->dims; axis++) {
     corner += (4 * place[axis] - cursor->lead[axis]) * cursor->step[axis];
@@ -27,8 +29,9 @@ static uintptr_t corner_at(const zest_cursor *cursor, const uint64_t place[4]) {
   return corner;
 }
 
-void zest_cursor_open(zest_cursor *cursor, const zest_coding *coding, const zest_view *view,
-                      const uint64_t origin[4], unsigned lanes, uint64_t first) {
+void zest_block_cursor_open(zest_block_cursor *cursor, const zest_coding *coding,
+                            const zest_view *view, const uint64_t origin[4], unsigned lanes,
+                            uint64_t first) {
   cursor->view = view;
   cursor->dims = coding->dims;
   cursor->value_bytes = coding->width / 8;
@@ -51,19 +54,19 @@ void zest_cursor_open(zest_cursor *cursor, const zest_coding *coding, const zest
 }
 
 /* One bit for each place that block `place` along an axis has in the view. */
-static unsigned places_inside(const zest_cursor *cursor, unsigned axis, uint64_t place) {
+static unsigned places_inside(const zest_block_cursor *cursor, unsigned axis, uint64_t place) {
   uint64_t left = cursor->lead[axis] + cursor->view->size[axis] - 4 * place;
   return ((1U << zest_min(left, 4)) - 1) & (place ? 0xf : 0xfU << cursor->lead[axis]);
 }
 
-static void mark_end(zest_cursor *cursor, unsigned block, uint64_t place) {
+static void mark_end(zest_block_cursor *cursor, unsigned block, uint64_t place) {
   unsigned inside = places_inside(cursor, 0, place);
   cursor->rows.inside[block] &= 0xfff0 | inside;
   cursor->ragged |= (uint32_t)(inside != 0xf) << block;
 }
 
 /* The blocks lie in one row. */
-ZEST_INLINE void add_run(zest_cursor *cursor, unsigned count, unsigned shift) {
+ZEST_INLINE void add_run(zest_block_cursor *cursor, unsigned count, unsigned shift) {
   uintptr_t corner = corner_at(cursor, cursor->place), step = 4 * cursor->step[0] << shift;
   unsigned inside = ZEST_WHOLE_BLOCK, first = cursor->count;
 
@@ -90,40 +93,44 @@ ZEST_INLINE void add_run(zest_cursor *cursor, unsigned count, unsigned shift) {
   move_on(cursor, cursor->place, (uint64_t)count << shift);
 }
 
-ZEST_INLINE void add_runs(zest_cursor *cursor, unsigned count, unsigned shift) {
+ZEST_INLINE void add_runs(zest_block_cursor *cursor, unsigned count, unsigned shift) {
   while (count) {
-    unsigned run = (unsigned)zest_min(count, zest_shift_up(zest_cursor_row_left(cursor), shift));
+    unsigned run =
+        (unsigned)zest_min(count, zest_shift_up(zest_block_cursor_row_left(cursor), shift));
     add_run(cursor, run, shift);
     count -= run;
   }
 }
 
-void zest_cursor_add(zest_cursor *cursor, unsigned count) { add_runs(cursor, count, 0); }
+void zest_block_cursor_add(zest_block_cursor *cursor, unsigned count) {
+  add_runs(cursor, count, 0);
+}
 
-void zest_cursor_add_spaced(zest_cursor *cursor, unsigned count, unsigned shift) {
+void zest_block_cursor_add_spaced(zest_block_cursor *cursor, unsigned count, unsigned shift) {
   add_runs(cursor, count, shift);
 }
 
-void zest_cursor_return(zest_cursor *cursor, const zest_cursor_mark *mark, uint64_t blocks) {
+void zest_block_cursor_return(zest_block_cursor *cursor, const zest_block_cursor_mark *mark,
+                              uint64_t blocks) {
   memcpy(cursor->place, mark->place, sizeof cursor->place);
   move_on(cursor, cursor->place, blocks);
 }
 
-static bool rows_are_contiguous(const zest_cursor *cursor) {
+static bool rows_are_contiguous(const zest_block_cursor *cursor) {
   return cursor->step[0] == cursor->value_bytes;
 }
 
 /* Whether the vector that starts at block `first` goes through the copies. */
-static bool is_copied(const zest_cursor *cursor, unsigned first) {
+static bool is_copied(const zest_block_cursor *cursor, unsigned first) {
   return !rows_are_contiguous(cursor) || first + cursor->lanes > cursor->count ||
          (cursor->ragged >> first & ((1U << cursor->lanes) - 1));
 }
 
-static bool any_is_copied(const zest_cursor *cursor) {
+static bool any_is_copied(const zest_block_cursor *cursor) {
   return !rows_are_contiguous(cursor) || cursor->ragged || cursor->count & (cursor->lanes - 1);
 }
 
-static __attribute__((noinline)) void point_at_copies(zest_cursor *cursor) {
+static __attribute__((noinline)) void point_at_copies(zest_block_cursor *cursor) {
   size_t pitch = zest_block_bytes(cursor->dims, 8 * cursor->value_bytes);
   for (unsigned first = 0; first < cursor->count; first += cursor->lanes) {
     if (!is_copied(cursor, first)) {
@@ -139,7 +146,7 @@ static __attribute__((noinline)) void point_at_copies(zest_cursor *cursor) {
   }
 }
 
-void zest_cursor_prepare(zest_cursor *cursor) {
+void zest_block_cursor_prepare(zest_block_cursor *cursor) {
   for (unsigned first = 0; first < cursor->count; first += cursor->lanes) {
     cursor->rows.offsets[first] = cursor->view_offsets;
     if (cursor->dims >= 3) {
@@ -153,7 +160,7 @@ void zest_cursor_prepare(zest_cursor *cursor) {
 }
 
 /* `bytes` is a constant, here and in scatter_block. */
-ZEST_INLINE void gather_block(const zest_cursor *cursor, unsigned block, size_t bytes) {
+ZEST_INLINE void gather_block(const zest_block_cursor *cursor, unsigned block, size_t bytes) {
   unsigned inside = cursor->rows.inside[block], rows = row_count(cursor);
   uint8_t *copy = (uint8_t *)cursor->rows.corner[block];
   uintptr_t origin = cursor->origin[block], source[4][4];
@@ -183,7 +190,7 @@ ZEST_INLINE void gather_block(const zest_cursor *cursor, unsigned block, size_t 
   }
 }
 
-ZEST_INLINE void scatter_block(const zest_cursor *cursor, unsigned block, size_t bytes) {
+ZEST_INLINE void scatter_block(const zest_block_cursor *cursor, unsigned block, size_t bytes) {
   unsigned inside = cursor->rows.inside[block], rows = row_count(cursor);
   const uint8_t *copy = (const uint8_t *)cursor->rows.corner[block];
   uintptr_t origin = cursor->origin[block], step = cursor->step[0];
@@ -207,7 +214,7 @@ ZEST_INLINE void scatter_block(const zest_cursor *cursor, unsigned block, size_t
 }
 
 /* Moves the batch's copied blocks from the view, or to it. */
-ZEST_INLINE void move_copies(const zest_cursor *cursor, bool gathers) {
+ZEST_INLINE void move_copies(const zest_block_cursor *cursor, bool gathers) {
   for (unsigned block = 0; block < cursor->count; block++) {
     if (cursor->rows.offsets[block & -cursor->lanes] == cursor->view_offsets) {
       continue;
@@ -220,8 +227,8 @@ ZEST_INLINE void move_copies(const zest_cursor *cursor, bool gathers) {
   }
 }
 
-void zest_cursor_gather(zest_cursor *cursor) {
-  zest_cursor_prepare(cursor);
+void zest_block_cursor_gather(zest_block_cursor *cursor) {
+  zest_block_cursor_prepare(cursor);
   if (!any_is_copied(cursor)) {
     return;
   }
@@ -233,7 +240,7 @@ void zest_cursor_gather(zest_cursor *cursor) {
   }
 }
 
-void zest_cursor_scatter(const zest_cursor *cursor) {
+void zest_block_cursor_scatter(const zest_block_cursor *cursor) {
   if (any_is_copied(cursor)) {
     move_copies(cursor, false);
   }

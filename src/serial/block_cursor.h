@@ -7,7 +7,7 @@
 #include "backend/backend.h"
 #include "serial/common/batch.h"
 
-typedef struct zest_cursor {
+typedef struct zest_block_cursor {
   const zest_view *view;
   unsigned dims;
   unsigned value_bytes;
@@ -25,7 +25,7 @@ typedef struct zest_cursor {
   zest_rows rows;
   uintptr_t origin[ZEST_BATCH_BLOCKS]; /* the corner in the view, for a block that is copied */
   _Alignas(ZEST_VECTOR_ALIGNMENT) uint8_t copies[ZEST_BATCH_BYTES];
-} zest_cursor;
+} zest_block_cursor;
 
 /* The blocks along one axis that `size` places from `origin` touch. */
 static inline uint64_t zest_blocks_touched(uint64_t origin, uint64_t size) {
@@ -33,39 +33,41 @@ static inline uint64_t zest_blocks_touched(uint64_t origin, uint64_t size) {
 }
 
 /* Starts at block `first` of those touched. `origin` is the view's place in its field. */
-void zest_cursor_open(zest_cursor *cursor, const zest_coding *coding, const zest_view *view,
-                      const uint64_t origin[4], unsigned lanes, uint64_t first);
+void zest_block_cursor_open(zest_block_cursor *cursor, const zest_coding *coding,
+                            const zest_view *view, const uint64_t origin[4], unsigned lanes,
+                            uint64_t first);
 
-static inline void zest_cursor_clear(zest_cursor *cursor) {
+static inline void zest_block_cursor_clear(zest_block_cursor *cursor) {
   cursor->count = 0;
   cursor->ragged = 0;
 }
 
-static inline uint64_t zest_cursor_row_left(const zest_cursor *cursor) {
+static inline uint64_t zest_block_cursor_row_left(const zest_block_cursor *cursor) {
   return cursor->blocks[0] - cursor->place[0];
 }
 
 /* Adds the next blocks to the batch, or only the first of every 2^shift. */
-void zest_cursor_add(zest_cursor *cursor, unsigned count);
-void zest_cursor_add_spaced(zest_cursor *cursor, unsigned count, unsigned shift);
+void zest_block_cursor_add(zest_block_cursor *cursor, unsigned count);
+void zest_block_cursor_add_spaced(zest_block_cursor *cursor, unsigned count, unsigned shift);
 
-typedef struct zest_cursor_mark {
+typedef struct zest_block_cursor_mark {
   uint64_t place[4];
-} zest_cursor_mark;
+} zest_block_cursor_mark;
 
-static inline zest_cursor_mark zest_cursor_here(const zest_cursor *cursor) {
-  return (zest_cursor_mark){
+static inline zest_block_cursor_mark zest_block_cursor_here(const zest_block_cursor *cursor) {
+  return (zest_block_cursor_mark){
       {cursor->place[0], cursor->place[1], cursor->place[2], cursor->place[3]}};
 }
 
 /* Goes to the block that is `blocks` after the mark. */
-void zest_cursor_return(zest_cursor *cursor, const zest_cursor_mark *mark, uint64_t blocks);
+void zest_block_cursor_return(zest_block_cursor *cursor, const zest_block_cursor_mark *mark,
+                              uint64_t blocks);
 
 /* Makes the batch's rows ready for reading, completing blocks that overhang. */
-void zest_cursor_gather(zest_cursor *cursor);
+void zest_block_cursor_gather(zest_block_cursor *cursor);
 
 /* Makes them ready for writing, and afterwards moves what was written to the view. */
-void zest_cursor_prepare(zest_cursor *cursor);
-void zest_cursor_scatter(const zest_cursor *cursor);
+void zest_block_cursor_prepare(zest_block_cursor *cursor);
+void zest_block_cursor_scatter(const zest_block_cursor *cursor);
 
 #endif

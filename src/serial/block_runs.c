@@ -27,8 +27,8 @@ static unsigned first_depth(const zest_coding *coding, uint64_t blocks) {
   return (unsigned)(worth_guessing ? zest_min(typical, coding->width) : coding->width);
 }
 
-uint32_t zest_encode_range(const zest_engine *engine, const zest_encode_job *job, uint64_t first,
-                           uint64_t end, zest_output *output) {
+uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, uint64_t first,
+                         uint64_t end, zest_output *output) {
   static const uint64_t origin[4] = {0};
   zest_coding coding = job->coding;
   const zest_lanes *lanes = zest_lanes_for(engine, &coding);
@@ -37,15 +37,15 @@ uint32_t zest_encode_range(const zest_engine *engine, const zest_encode_job *job
       coding.dims <= engine->lane_encoder_dims ? engine->lane_coders[coding.dims - 1] : NULL;
   unsigned least_depth = first_depth(&coding, end - first), calm = 0;
   uint32_t warnings = 0;
-  zest_cursor cursor;
+  zest_block_cursor cursor;
   zest_batch batch;
-  zest_cursor_open(&cursor, &coding, &job->view, origin, lanes->count, first);
+  zest_block_cursor_open(&cursor, &coding, &job->view, origin, lanes->count, first);
   batch.depth = least_depth;
   while (first < end) {
     unsigned count = (unsigned)zest_min(end - first, zest_encoding_capacity(&coding));
-    zest_cursor_clear(&cursor);
-    zest_cursor_add(&cursor, count);
-    zest_cursor_gather(&cursor);
+    zest_block_cursor_clear(&cursor);
+    zest_block_cursor_add(&cursor, count);
+    zest_block_cursor_gather(&cursor);
     for (unsigned done = 0;; batch.depth += DEPTH_STEP, calm = 0) {
       warnings |= lanes->analyze(&coding, &cursor.rows, count, &batch);
       if (across && count >= ZEST_LANE_CODER_BLOCKS) {
@@ -76,7 +76,7 @@ uint64_t zest_blocks_to_decode(const zest_decode_job *job) {
 }
 
 /* The number in the whole field of the cursor's next block. */
-static uint64_t field_block(const zest_decode_job *job, const zest_cursor *cursor) {
+static uint64_t field_block(const zest_decode_job *job, const zest_block_cursor *cursor) {
   uint64_t block = 0;
   for (unsigned axis = job->coding.dims; axis--;) {
     block = block * zest_blocks_along(job->field_size[axis]) + job->origin[axis] / 4 +
@@ -87,39 +87,40 @@ static uint64_t field_block(const zest_decode_job *job, const zest_cursor *curso
 
 /* Reads `count` blocks, a row at a time if the box leaves gaps between rows. */
 static zest_status decode_batch(const zest_decode_job *job, const zest_lanes *lanes,
-                                zest_reader *reader, zest_cursor *cursor, zest_batch *batch,
-                                unsigned count, bool gaps) {
+                                zest_block_stream *reader, zest_block_cursor *cursor,
+                                zest_batch *batch, unsigned count, bool gaps) {
   zest_status status = ZEST_OK;
-  zest_cursor_clear(cursor);
+  zest_block_cursor_clear(cursor);
   while (cursor->count < count && !status) {
     unsigned first = cursor->count;
-    unsigned run = gaps ? (unsigned)zest_min(count - first, zest_cursor_row_left(cursor)) : count;
-    status = zest_reader_seek(reader, field_block(job, cursor));
-    status = status ? status : zest_reader_decode(reader, batch, first, first + run);
-    zest_cursor_add(cursor, run);
+    unsigned run =
+        gaps ? (unsigned)zest_min(count - first, zest_block_cursor_row_left(cursor)) : count;
+    status = zest_block_stream_seek(reader, field_block(job, cursor));
+    status = status ? status : zest_block_stream_decode(reader, batch, first, first + run);
+    zest_block_cursor_add(cursor, run);
   }
   if (!status) {
-    zest_cursor_prepare(cursor);
+    zest_block_cursor_prepare(cursor);
     lanes->synthesize(&job->coding, batch, count, &cursor->rows);
-    zest_cursor_scatter(cursor);
+    zest_block_cursor_scatter(cursor);
   }
   return status;
 }
 
-zest_status zest_decode_range(const zest_engine *engine, const zest_decode_job *job, uint64_t first,
-                              uint64_t end, zest_reader *reader) {
+zest_status zest_decode_run(const zest_engine *engine, const zest_decode_job *job, uint64_t first,
+                            uint64_t end, zest_block_stream *reader) {
   const zest_coding *coding = &job->coding;
   const zest_lanes *lanes = zest_lanes_for(engine, coding);
   bool gaps = zest_blocks_to_decode(job) != reader->blocks;
-  zest_cursor cursor;
+  zest_block_cursor cursor;
   zest_batch batch;
-  zest_cursor_open(&cursor, coding, &job->view, job->origin, lanes->count, first);
+  zest_block_cursor_open(&cursor, coding, &job->view, job->origin, lanes->count, first);
   uint64_t next_try = !gaps && zest_entries_suit_lanes(reader) ? first : end;
   for (uint64_t done = 0; first < end; first += done) {
     zest_status status = ZEST_OK;
     done = 0;
     if (first >= next_try) {
-      status = zest_reader_seek(reader, first);
+      status = zest_block_stream_seek(reader, first);
       status =
           status ? status : zest_decode_entries(lanes, reader, &cursor, &batch, end - first, &done);
       next_try = first + (done ? done : (uint64_t)ZEST_BATCH_BLOCKS << reader->index->entry_shift);
@@ -132,15 +133,16 @@ zest_status zest_decode_range(const zest_engine *engine, const zest_decode_job *
       return status;
     }
   }
-  return zest_reader_finish(reader);
+  return zest_block_stream_finish(reader);
 }
 
-zest_status zest_walk_range(zest_reader *reader, uint64_t end, const zest_unit_lengths *lengths) {
+zest_status zest_walk_run(zest_block_stream *reader, uint64_t end,
+                          const zest_unit_lengths *lengths) {
   while (reader->block < end) {
     uint32_t bits[ZEST_BATCH_BLOCKS];
     uint64_t first = reader->block;
     unsigned count = (unsigned)zest_min(end - first, ZEST_BATCH_BLOCKS);
-    zest_status status = zest_reader_measure(reader, bits, count);
+    zest_status status = zest_block_stream_measure(reader, bits, count);
     if (status) {
       return status;
     }

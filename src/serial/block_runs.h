@@ -8,18 +8,19 @@
 
 /* Appends blocks [first, end) of the job's view to `output`, adds their lengths to the job's, and
  * returns warnings. */
-uint32_t zest_encode_range(const zest_engine *engine, const zest_encode_job *job, uint64_t first,
-                           uint64_t end, zest_output *output);
+uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, uint64_t first,
+                         uint64_t end, zest_output *output);
 
 /* The number of blocks that the job's box touches. */
 uint64_t zest_blocks_to_decode(const zest_decode_job *job);
 
 /* Decodes blocks [first, end) of those. The reader is placed at the first, or able to seek. */
-zest_status zest_decode_range(const zest_engine *engine, const zest_decode_job *job, uint64_t first,
-                              uint64_t end, zest_reader *reader);
+zest_status zest_decode_run(const zest_engine *engine, const zest_decode_job *job, uint64_t first,
+                            uint64_t end, zest_block_stream *reader);
 
 /* Passes blocks up to `end`, adding their lengths to `lengths`. */
-zest_status zest_walk_range(zest_reader *reader, uint64_t end, const zest_unit_lengths *lengths);
+zest_status zest_walk_run(zest_block_stream *reader, uint64_t end,
+                          const zest_unit_lengths *lengths);
 
 static inline uint64_t zest_view_values(const zest_view *view) {
   return view->size[0] * view->size[1] * view->size[2] * view->size[3];

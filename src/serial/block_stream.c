@@ -20,9 +20,10 @@ static uint64_t first_block_near_end(const zest_coding *coding, uint64_t blocks,
   return blocks - zest_min(blocks, 8 * bytes / zest_block_min_bits(coding) + 1);
 }
 
-void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest_coding *coding,
-                      const zest_source *source, const zest_index *index, uint64_t blocks) {
-  *reader = (zest_reader){
+void zest_block_stream_open(zest_block_stream *reader, const zest_engine *engine,
+                            const zest_coding *coding, const zest_source *source,
+                            const zest_index *index, uint64_t blocks) {
+  *reader = (zest_block_stream){
       .coding = coding,
       .coder = zest_coder_for(engine, coding),
       .source = source,
@@ -44,7 +45,7 @@ void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest
   }
 }
 
-zest_status zest_reader_place(zest_reader *reader, uint64_t block, uint64_t bit) {
+zest_status zest_block_stream_place(zest_block_stream *reader, uint64_t block, uint64_t bit) {
   if (bit / 8 < reader->source->offset) {
     return ZEST_ERROR_TRUNCATED;
   }
@@ -53,44 +54,44 @@ zest_status zest_reader_place(zest_reader *reader, uint64_t block, uint64_t bit)
   return reader->input.bit > 8 * reader->input.size ? ZEST_ERROR_TRUNCATED : ZEST_OK;
 }
 
-static zest_status enter_entry(zest_reader *reader, uint64_t entry) {
+static zest_status enter_entry(zest_block_stream *reader, uint64_t entry) {
   const zest_index *index = reader->index;
   if (entry >= index->entries ||
-      !zest_index_read_group(index, entry / ZEST_INDEX_GROUP, &reader->group) ||
+      !zest_index_read_page(index, entry / ZEST_INDEX_PAGE, &reader->group) ||
       !zest_index_entry_start(index, entry, &reader->entry_start) ||
       reader->entry_start > index->end) {
     return ZEST_ERROR_CORRUPT;
   }
-  return zest_reader_place(reader, entry << index->entry_shift, reader->entry_start);
+  return zest_block_stream_place(reader, entry << index->entry_shift, reader->entry_start);
 }
 
-zest_status zest_reader_seek(zest_reader *reader, uint64_t block) {
+zest_status zest_block_stream_seek(zest_block_stream *reader, uint64_t block) {
   if (block == reader->block) {
     return ZEST_OK;
   }
   if (!reader->index) {
-    return zest_reader_place(reader, block,
-                             reader->source->first_block_bit + block * reader->coding->maxbits);
+    return zest_block_stream_place(
+        reader, block, reader->source->first_block_bit + block * reader->coding->maxbits);
   }
   uint64_t entry = block >> reader->index->entry_shift;
   zest_status status = ZEST_OK;
   if (entry != reader->block >> reader->index->entry_shift) {
-    status = zest_reader_finish(reader);
+    status = zest_block_stream_finish(reader);
     status = status ? status : enter_entry(reader, entry);
   }
-  return status ? status : zest_reader_skip(reader, block - reader->block);
+  return status ? status : zest_block_stream_skip(reader, block - reader->block);
 }
 
 /* Whether the entry before `next` ends at `bit`. */
-static bool entry_ends_at(zest_reader *reader, uint64_t next, uint64_t bit) {
+static bool entry_ends_at(zest_block_stream *reader, uint64_t next, uint64_t bit) {
   const zest_index *index = reader->index;
   if (next >= index->entries) {
     return bit == index->end;
   }
-  if (next % ZEST_INDEX_GROUP) {
+  if (next % ZEST_INDEX_PAGE) {
     reader->entry_start +=
-        zest_index_entry_bits(index, &reader->group, (next - 1) % ZEST_INDEX_GROUP);
-  } else if (zest_index_read_group(index, next / ZEST_INDEX_GROUP, &reader->group)) {
+        zest_index_entry_bits(index, &reader->group, (next - 1) % ZEST_INDEX_PAGE);
+  } else if (zest_index_read_page(index, next / ZEST_INDEX_PAGE, &reader->group)) {
     reader->entry_start = reader->group.start;
   } else {
     return false;
@@ -99,7 +100,7 @@ static bool entry_ends_at(zest_reader *reader, uint64_t next, uint64_t bit) {
 }
 
 /* Accounts for blocks that were read from `bit` on. The earliest fault decides the status. */
-static zest_status advance(zest_reader *reader, uint64_t bit, const uint32_t *bits,
+static zest_status advance(zest_block_stream *reader, uint64_t bit, const uint32_t *bits,
                            unsigned count) {
   uint64_t block = reader->block, end = 8 * (reader->source->offset + reader->input.size);
   reader->block += count;
@@ -114,26 +115,27 @@ static zest_status advance(zest_reader *reader, uint64_t bit, const uint32_t *bi
       return ZEST_ERROR_CORRUPT;
     }
   }
-  return zest_reader_bit(reader) > end ? ZEST_ERROR_TRUNCATED : ZEST_OK;
+  return zest_block_stream_bit(reader) > end ? ZEST_ERROR_TRUNCATED : ZEST_OK;
 }
 
 /* Where the size is overstated, only the blocks still to come make it safe to read ahead. Those
  * before `exact_block` have enough of them. */
-static uint64_t begin_reading(zest_reader *reader, unsigned count) {
+static uint64_t begin_reading(zest_block_stream *reader, unsigned count) {
   reader->input.exact = reader->block + count > reader->exact_block;
   reader->input.tight = reader->block + count > reader->tight_block;
-  return zest_reader_bit(reader);
+  return zest_block_stream_bit(reader);
 }
 
-static bool lanes_may_read(const zest_reader *reader, uint64_t count, uint64_t bits) {
+static bool lanes_may_read(const zest_block_stream *reader, uint64_t count, uint64_t bits) {
   return reader->across && count >= ZEST_LANE_CODER_BLOCKS && reader->exact_block == NOWHERE &&
          (reader->input.bit + bits) / 8 + ZEST_READ_AHEAD_BYTES <= reader->input.size;
 }
 
 /* Takes the next lengths from a walk, or else from the index's current group. False if they cannot
  * be those of 2^shift blocks each, or the lanes may not read that far. */
-static bool claim(const zest_reader *reader, unsigned count, unsigned shift, zest_claims *claims) {
-  unsigned place = (reader->block >> shift) % ZEST_INDEX_GROUP;
+static bool claim(const zest_block_stream *reader, unsigned count, unsigned shift,
+                  zest_claims *claims) {
+  unsigned place = (reader->block >> shift) % ZEST_INDEX_PAGE;
   *claims = (zest_claims){0};
   for (unsigned i = 0; i < count; i++) {
     uint32_t bits = reader->walked
@@ -150,11 +152,11 @@ static bool claim(const zest_reader *reader, unsigned count, unsigned shift, zes
 }
 
 /* The entries that are left in the index's current group. */
-static unsigned entries_in_reach(const zest_reader *reader) {
-  return ZEST_INDEX_GROUP - (reader->block >> reader->index->entry_shift) % ZEST_INDEX_GROUP;
+static unsigned entries_in_reach(const zest_block_stream *reader) {
+  return ZEST_INDEX_PAGE - (reader->block >> reader->index->entry_shift) % ZEST_INDEX_PAGE;
 }
 
-static bool decode_fixed_across(zest_reader *reader, zest_batch *batch, unsigned count) {
+static bool decode_fixed_across(zest_block_stream *reader, zest_batch *batch, unsigned count) {
   uint64_t bits = (uint64_t)count * reader->coding->maxbits;
   if (!lanes_may_read(reader, count, bits) ||
       !reader->across->decode(reader->coding, &reader->input, NULL, batch, count)) {
@@ -164,7 +166,7 @@ static bool decode_fixed_across(zest_reader *reader, zest_batch *batch, unsigned
   return true;
 }
 
-static bool decode_claimed_across(zest_reader *reader, zest_batch *batch, unsigned count) {
+static bool decode_claimed_across(zest_block_stream *reader, zest_batch *batch, unsigned count) {
   bool known = reader->walked ||
                (reader->index && !reader->index->entry_shift && count <= entries_in_reach(reader));
   zest_claims claims;
@@ -179,13 +181,13 @@ static bool decode_claimed_across(zest_reader *reader, zest_batch *batch, unsign
   return true;
 }
 
-static bool decode_across(zest_reader *reader, zest_batch *batch, unsigned count) {
+static bool decode_across(zest_block_stream *reader, zest_batch *batch, unsigned count) {
   return zest_is_fixed_rate(reader->coding) ? decode_fixed_across(reader, batch, count)
                                             : decode_claimed_across(reader, batch, count);
 }
 
-unsigned zest_reader_claim_entries(const zest_reader *reader, uint64_t blocks,
-                                   zest_claims *claims) {
+unsigned zest_block_stream_claim_entries(const zest_block_stream *reader, uint64_t blocks,
+                                         zest_claims *claims) {
   unsigned shift = reader->index->entry_shift;
   if (reader->block >> shift << shift != reader->block) {
     return 0;
@@ -195,10 +197,10 @@ unsigned zest_reader_claim_entries(const zest_reader *reader, uint64_t blocks,
   return claim(reader, entries, shift, claims) ? entries : 0;
 }
 
-zest_status zest_reader_pass_entries(zest_reader *reader, const zest_claims *claims,
-                                     unsigned entries) {
+zest_status zest_block_stream_pass_entries(zest_block_stream *reader, const zest_claims *claims,
+                                           unsigned entries) {
   unsigned shift = reader->index->entry_shift;
-  uint64_t entry = reader->block >> shift, bit = zest_reader_bit(reader);
+  uint64_t entry = reader->block >> shift, bit = zest_block_stream_bit(reader);
   reader->block += (uint64_t)entries << shift;
   reader->input.bit += claims->end;
   for (unsigned i = 0; i < entries; i++) {
@@ -209,8 +211,8 @@ zest_status zest_reader_pass_entries(zest_reader *reader, const zest_claims *cla
   return ZEST_OK;
 }
 
-zest_status zest_reader_decode(zest_reader *reader, zest_batch *batch, unsigned first,
-                               unsigned end) {
+zest_status zest_block_stream_decode(zest_block_stream *reader, zest_batch *batch, unsigned first,
+                                     unsigned end) {
   uint64_t bit = begin_reading(reader, end - first);
   if (first || !decode_across(reader, batch, end)) {
     reader->coder->decode(reader->coding, &reader->input, batch, first, end);
@@ -218,7 +220,7 @@ zest_status zest_reader_decode(zest_reader *reader, zest_batch *batch, unsigned 
   return advance(reader, bit, batch->bits + first, end - first);
 }
 
-zest_status zest_reader_measure(zest_reader *reader, uint32_t *bits, unsigned count) {
+zest_status zest_block_stream_measure(zest_block_stream *reader, uint32_t *bits, unsigned count) {
   uint64_t bit = begin_reading(reader, count);
   if (reader->walked) {
     for (unsigned i = 0; i < count; i++) {
@@ -231,22 +233,22 @@ zest_status zest_reader_measure(zest_reader *reader, uint32_t *bits, unsigned co
   return advance(reader, bit, bits, count);
 }
 
-zest_status zest_reader_skip(zest_reader *reader, uint64_t count) {
+zest_status zest_block_stream_skip(zest_block_stream *reader, uint64_t count) {
   zest_status status = ZEST_OK;
   while (count && !status) {
     uint32_t bits[ZEST_BATCH_BLOCKS];
     unsigned step = (unsigned)zest_min(count, ZEST_BATCH_BLOCKS);
-    status = zest_reader_measure(reader, bits, step);
+    status = zest_block_stream_measure(reader, bits, step);
     count -= step;
   }
   return status;
 }
 
-zest_status zest_reader_finish(zest_reader *reader) {
+zest_status zest_block_stream_finish(zest_block_stream *reader) {
   if (!reader->index || reader->block == NOWHERE) {
     return ZEST_OK;
   }
   unsigned shift = reader->index->entry_shift;
   uint64_t end = zest_min(zest_shift_up(reader->block, shift) << shift, reader->blocks);
-  return zest_reader_skip(reader, end - reader->block);
+  return zest_block_stream_skip(reader, end - reader->block);
 }

@@ -6,7 +6,7 @@
 #include "backend/backend.h"
 #include "serial/engine.h"
 
-typedef struct zest_reader {
+typedef struct zest_block_stream {
   const zest_coding *coding;
   const zest_coder *coder;
   const zest_lane_coder *across; /* NULL unless it serves this coding */
@@ -19,41 +19,43 @@ typedef struct zest_reader {
   uint64_t tight_block;   /* the same for the decoder that reads furthest */
   const uint16_t *walked; /* lengths from `block` on that a walk has found, or NULL */
   uint64_t entry_start;   /* of the index's entry that holds `block` */
-  zest_index_group group;
-} zest_reader;
+  zest_index_page group;
+} zest_block_stream;
 
 /* The reader has no position until it is placed or seeks. `index` may be NULL. */
-void zest_reader_open(zest_reader *reader, const zest_engine *engine, const zest_coding *coding,
-                      const zest_source *source, const zest_index *index, uint64_t blocks);
+void zest_block_stream_open(zest_block_stream *reader, const zest_engine *engine,
+                            const zest_coding *coding, const zest_source *source,
+                            const zest_index *index, uint64_t blocks);
 
 /* Declares that `block` starts at `bit` of the stream. */
-zest_status zest_reader_place(zest_reader *reader, uint64_t block, uint64_t bit);
+zest_status zest_block_stream_place(zest_block_stream *reader, uint64_t block, uint64_t bit);
 
 /* Without a fixed rate or an index, this can only go to block 0 or stay where the reader is. */
-zest_status zest_reader_seek(zest_reader *reader, uint64_t block);
+zest_status zest_block_stream_seek(zest_block_stream *reader, uint64_t block);
 
-static inline uint64_t zest_reader_bit(const zest_reader *reader) {
+static inline uint64_t zest_block_stream_bit(const zest_block_stream *reader) {
   return reader->input.bit + 8 * reader->source->offset;
 }
 
 /* Reads the next blocks into places [first, end) of a batch. */
-zest_status zest_reader_decode(zest_reader *reader, zest_batch *batch, unsigned first,
-                               unsigned end);
+zest_status zest_block_stream_decode(zest_block_stream *reader, zest_batch *batch, unsigned first,
+                                     unsigned end);
 
 /* Claims the whole entries of the index, among the next `blocks`, that lanes can read at once, and
  * returns their number. It is 0 unless the reader is at the start of an entry. */
-unsigned zest_reader_claim_entries(const zest_reader *reader, uint64_t blocks, zest_claims *claims);
+unsigned zest_block_stream_claim_entries(const zest_block_stream *reader, uint64_t blocks,
+                                         zest_claims *claims);
 
 /* Passes those entries, once each claim's start has been moved on to where the entry ended. */
-zest_status zest_reader_pass_entries(zest_reader *reader, const zest_claims *claims,
-                                     unsigned entries);
+zest_status zest_block_stream_pass_entries(zest_block_stream *reader, const zest_claims *claims,
+                                           unsigned entries);
 
 /* Passes the next blocks, at most ZEST_BATCH_BLOCKS, and gives their lengths. */
-zest_status zest_reader_measure(zest_reader *reader, uint32_t *bits, unsigned count);
+zest_status zest_block_stream_measure(zest_block_stream *reader, uint32_t *bits, unsigned count);
 
-zest_status zest_reader_skip(zest_reader *reader, uint64_t count);
+zest_status zest_block_stream_skip(zest_block_stream *reader, uint64_t count);
 
 /* Passes what is left of the index's current entry, which is how that is checked. */
-zest_status zest_reader_finish(zest_reader *reader);
+zest_status zest_block_stream_finish(zest_block_stream *reader);
 
 #endif

@@ -1,7 +1,7 @@
 #include "serial/decode_by_entry.h"
 
 /* Reads the next block of each entry. False if one passes the end of its entry. */
-static bool read_round(const zest_reader *reader, zest_claims *claims, zest_batch *batch,
+static bool read_round(const zest_block_stream *reader, zest_claims *claims, zest_batch *batch,
                        unsigned entries) {
   reader->across->decode(reader->coding, &reader->input, claims, batch, entries);
   uint32_t overrun = 0;
@@ -31,27 +31,28 @@ static bool are_sparse(const zest_claims *claims, unsigned entries, unsigned shi
   return 4 * sparse > entries;
 }
 
-zest_status zest_decode_entries(const zest_lanes *lanes, zest_reader *reader, zest_cursor *cursor,
-                                zest_batch *batch, uint64_t blocks, uint64_t *done) {
+zest_status zest_decode_entries(const zest_lanes *lanes, zest_block_stream *reader,
+                                zest_block_cursor *cursor, zest_batch *batch, uint64_t blocks,
+                                uint64_t *done) {
   zest_claims claims;
-  unsigned entries = zest_reader_claim_entries(reader, blocks, &claims);
+  unsigned entries = zest_block_stream_claim_entries(reader, blocks, &claims);
   *done = 0;
   unsigned shift = reader->index->entry_shift, round = 0;
   if (!entries || are_sparse(&claims, entries, shift)) {
     return ZEST_OK;
   }
-  zest_cursor_mark start = zest_cursor_here(cursor);
+  zest_block_cursor_mark start = zest_block_cursor_here(cursor);
   for (; round < 1U << shift && read_round(reader, &claims, batch, entries); round++) {
-    zest_cursor_return(cursor, &start, round);
-    zest_cursor_clear(cursor);
-    zest_cursor_add_spaced(cursor, entries, shift);
-    zest_cursor_prepare(cursor);
+    zest_block_cursor_return(cursor, &start, round);
+    zest_block_cursor_clear(cursor);
+    zest_block_cursor_add_spaced(cursor, entries, shift);
+    zest_block_cursor_prepare(cursor);
     lanes->synthesize(reader->coding, batch, entries, &cursor->rows);
-    zest_cursor_scatter(cursor);
+    zest_block_cursor_scatter(cursor);
   }
   if (round == 1U << shift && are_used_up(&claims, entries)) {
     *done = (uint64_t)entries << shift;
   }
-  zest_cursor_return(cursor, &start, *done);
-  return *done ? zest_reader_pass_entries(reader, &claims, entries) : ZEST_OK;
+  zest_block_cursor_return(cursor, &start, *done);
+  return *done ? zest_block_stream_pass_entries(reader, &claims, entries) : ZEST_OK;
 }

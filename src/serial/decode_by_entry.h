@@ -8,7 +8,7 @@
 #include "serial/block_stream.h"
 
 /* In 3D, entries of one block need none of this, and long ones jump about too much in memory. */
-static inline bool zest_entries_suit_lanes(const zest_reader *reader) {
+static inline bool zest_entries_suit_lanes(const zest_block_stream *reader) {
   unsigned shift = reader->index ? reader->index->entry_shift : 0;
   return reader->across && shift && (reader->coding->dims < 3 || shift <= 2);
 }
@@ -16,7 +16,8 @@ static inline bool zest_entries_suit_lanes(const zest_reader *reader) {
 /* Decodes up to `blocks` consecutive blocks at the reader and the cursor, and gives their number in
  * `done`. It leaves both where they are if the lanes would be no faster, or if anything is amiss.
  */
-zest_status zest_decode_entries(const zest_lanes *lanes, zest_reader *reader, zest_cursor *cursor,
-                                zest_batch *batch, uint64_t blocks, uint64_t *done);
+zest_status zest_decode_entries(const zest_lanes *lanes, zest_block_stream *reader,
+                                zest_block_cursor *cursor, zest_batch *batch, uint64_t blocks,
+                                uint64_t *done);
 
 #endif

@@ -7,8 +7,8 @@
 
 /* The number of gathered ranges that end at or before `block`. */
 static size_t ranges_before(const zest_trailer *trailer, uint64_t block) {
-  const zest_block_range *ranges = trailer->gathered.items;
-  size_t count = zest_range_count(trailer);
+  const zest_block_run *ranges = trailer->gathered.items;
+  size_t count = zest_block_run_count(trailer);
   while (count && ranges[count - 1].end > block) {
     count--;
   }
@@ -16,10 +16,10 @@ static size_t ranges_before(const zest_trailer *trailer, uint64_t block) {
 }
 
 zest_status zest_check_new_blocks(zest_stream *stream, const zest_trailer *trailer,
-                                  zest_block_range blocks) {
-  const zest_block_range *ranges = trailer->gathered.items;
+                                  zest_block_run blocks) {
+  const zest_block_run *ranges = trailer->gathered.items;
   size_t next = ranges_before(trailer, blocks.first);
-  if (next < zest_range_count(trailer) && ranges[next].first < blocks.end) {
+  if (next < zest_block_run_count(trailer) && ranges[next].first < blocks.end) {
     return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
                      "The trailer already has some of these blocks: give it each piece once, with "
                      "its origin.");
@@ -28,9 +28,9 @@ zest_status zest_check_new_blocks(zest_stream *stream, const zest_trailer *trail
 }
 
 /* The list has room for one more. */
-static void add_range(zest_trailer *trailer, zest_block_range blocks) {
-  zest_block_range *ranges = trailer->gathered.items;
-  size_t count = zest_range_count(trailer);
+static void add_range(zest_trailer *trailer, zest_block_run blocks) {
+  zest_block_run *ranges = trailer->gathered.items;
+  size_t count = zest_block_run_count(trailer);
   size_t place = ranges_before(trailer, blocks.first);
   size_t rest = place;
   if (place && ranges[place - 1].end == blocks.first) {
@@ -44,18 +44,18 @@ static void add_range(zest_trailer *trailer, zest_block_range blocks) {
   trailer->gathered.bytes = (place + 1 + count - rest) * sizeof *ranges;
 }
 
-zest_status zest_begin_gathering(zest_stream *stream, zest_trailer *trailer,
-                                 zest_block_range blocks, zest_gathering *piece) {
-  ZEST_TRY(zest_check_gathering(stream, trailer));
+zest_status zest_begin_addition(zest_stream *stream, zest_trailer *trailer, zest_block_run blocks,
+                                zest_addition *piece) {
+  ZEST_TRY(zest_check_takes_pieces(stream, trailer));
   ZEST_TRY(zest_check_new_blocks(stream, trailer, blocks));
   if (!zest_list_room(&trailer->gathered, sizeof blocks) ||
       !zest_list_room(&trailer->records, sizeof piece->record)) {
     return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
   }
-  *piece = (zest_gathering){
-      .trailer = trailer, .blocks = blocks, .record = zest_builder_start(&trailer->field)};
+  *piece = (zest_addition){
+      .trailer = trailer, .blocks = blocks, .record = zest_runs_start(&trailer->field)};
   if (trailer->unit_bits) {
-    zest_block_range units = zest_units_of(trailer, blocks);
+    zest_block_run units = zest_units_of(trailer, blocks);
     uint32_t *first = trailer->unit_bits + units.first;
     uint32_t *last = trailer->unit_bits + units.end - 1;
     piece->lengths.bits = first;
@@ -69,10 +69,10 @@ zest_status zest_begin_gathering(zest_stream *stream, zest_trailer *trailer,
   return ZEST_OK;
 }
 
-zest_status zest_end_gathering(zest_gathering *piece, zest_status status) {
+zest_status zest_end_addition(zest_addition *piece, zest_status status) {
   zest_trailer *trailer = piece->trailer;
   if (trailer->unit_bits) {
-    zest_block_range units = zest_units_of(trailer, piece->blocks);
+    zest_block_run units = zest_units_of(trailer, piece->blocks);
     if (status != ZEST_OK) {
       memset(piece->lengths.bits, 0, (units.end - units.first) * sizeof *trailer->unit_bits);
     }
@@ -85,29 +85,29 @@ zest_status zest_end_gathering(zest_gathering *piece, zest_status status) {
   if (status == ZEST_OK && piece->record.record.runs) {
     zest_list_append(&trailer->records, &piece->record, sizeof piece->record);
   } else {
-    zest_builder_free(&piece->record);
+    zest_runs_free(&piece->record);
   }
   return status;
 }
 
 /* Moves the runs of `other` into `one`, or changes neither. */
-static zest_status join_pair(const zest_plan *field, zest_record_builder *one,
-                             zest_record_builder *other) {
-  zest_record_builder both = zest_builder_start(field);
-  zest_status status = zest_builder_merge(&both, &one->record, &other->record);
+static zest_status join_pair(const zest_plan *field, zest_runs_builder *one,
+                             zest_runs_builder *other) {
+  zest_runs_builder both = zest_runs_start(field);
+  zest_status status = zest_runs_merge(&both, &one->record, &other->record);
   if (status != ZEST_OK) {
-    zest_builder_free(&both);
+    zest_runs_free(&both);
     return status;
   }
-  zest_builder_free(one);
-  zest_builder_free(other);
+  zest_runs_free(one);
+  zest_runs_free(other);
   *one = both;
-  *other = zest_builder_start(field);
+  *other = zest_runs_start(field);
   return ZEST_OK;
 }
 
 zest_status zest_join_records(zest_stream *stream, zest_trailer *trailer) {
-  zest_record_builder *records = trailer->records.items;
+  zest_runs_builder *records = trailer->records.items;
   size_t count = zest_record_count(trailer);
   for (size_t step = 1; step < count; step *= 2) {
     for (size_t first = 0; first + step < count; first += 2 * step) {

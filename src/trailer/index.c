@@ -11,8 +11,8 @@ static unsigned bit_length(uint64_t value) { return value ? 64 - __builtin_clzll
 uint64_t zest_index_bound(const zest_plan *plan) {
   unsigned entry_shift = zest_unit_shift(plan->coding.dims) + ZEST_INDEX_MAX_SPAN_SHIFT;
   unsigned width = bit_length((uint64_t)zest_block_max_bits(&plan->coding) << entry_shift);
-  uint64_t groups = zest_index_groups(zest_unit_count(plan));
-  return 8 * (zest_index_record_word(groups) + groups * width);
+  uint64_t pages = zest_index_pages(zest_unit_count(plan));
+  return 8 * (zest_index_record_word(pages) + pages * width);
 }
 
 typedef struct clearing {
@@ -40,19 +40,19 @@ uint32_t *zest_new_unit_bits(const zest_stream *stream, const zest_plan *plan) {
   return work.unit_bits;
 }
 
-/* At variable rate a block has at most 16658 bits, so even a group's total is below 2^31. */
-typedef struct group_entries {
+/* At variable rate a block has at most 16658 bits, so even a page's total is below 2^31. */
+typedef struct page_entries {
   const uint32_t *bits; /* all 64: those after the last equal the shortest */
   uint32_t shortest;
   uint32_t width;
   uint32_t total;
-  uint32_t sums[ZEST_INDEX_GROUP];
-} group_entries;
+  uint32_t sums[ZEST_INDEX_PAGE];
+} page_entries;
 
 /* With a constant shift and count, these loops become vector code. */
 ZEST_INLINE void sum_units(const uint32_t *restrict unit_bits, unsigned shift,
                            uint32_t *restrict sums) {
-  for (size_t entry = 0; entry < ZEST_INDEX_GROUP; entry++) {
+  for (size_t entry = 0; entry < ZEST_INDEX_PAGE; entry++) {
     uint32_t sum = 0;
     for (size_t unit = 0; unit < (size_t)1 << shift; unit++) {
       sum += unit_bits[(entry << shift) + unit];
@@ -61,73 +61,73 @@ ZEST_INLINE void sum_units(const uint32_t *restrict unit_bits, unsigned shift,
   }
 }
 
-ZEST_INLINE void find_extremes(group_entries *group, unsigned count) {
+ZEST_INLINE void find_extremes(page_entries *page, unsigned count) {
   int32_t shortest = INT32_MAX;
   int32_t longest = 0;
   uint32_t total = 0;
   for (unsigned place = 0; place < count; place++) {
-    int32_t bits = (int32_t)group->bits[place];
+    int32_t bits = (int32_t)page->bits[place];
     shortest = bits < shortest ? bits : shortest;
     longest = bits > longest ? bits : longest;
     total += (uint32_t)bits;
   }
-  group->shortest = (uint32_t)shortest;
-  group->width = bit_length((uint32_t)(longest - shortest));
-  group->total = total;
+  page->shortest = (uint32_t)shortest;
+  page->width = bit_length((uint32_t)(longest - shortest));
+  page->total = total;
 }
 
-static void measure_last_group(const uint32_t *unit_bits, uint64_t units, unsigned shift,
-                               group_entries *group) {
+static void measure_last_page(const uint32_t *unit_bits, uint64_t units, unsigned shift,
+                              page_entries *page) {
   unsigned count = (unsigned)zest_shift_up(units, shift);
-  memset(group->sums, 0, sizeof group->sums);
+  memset(page->sums, 0, sizeof page->sums);
   for (uint64_t unit = 0; unit < units; unit++) {
-    group->sums[unit >> shift] += unit_bits[unit];
+    page->sums[unit >> shift] += unit_bits[unit];
   }
-  find_extremes(group, count);
-  for (unsigned place = count; place < ZEST_INDEX_GROUP; place++) {
-    group->sums[place] = group->shortest;
+  find_extremes(page, count);
+  for (unsigned place = count; place < ZEST_INDEX_PAGE; place++) {
+    page->sums[place] = page->shortest;
   }
 }
 
-static void measure_group(const zest_index_layout *layout, uint64_t number, group_entries *group) {
+static void measure_page(const zest_index_layout *layout, uint64_t number, page_entries *page) {
   unsigned shift = layout->span_shift;
-  uint64_t first = number * ZEST_INDEX_GROUP << shift;
+  uint64_t first = number * ZEST_INDEX_PAGE << shift;
   const uint32_t *unit_bits = layout->unit_bits + first;
-  group->bits = group->sums;
-  if (number + 1 == layout->groups) {
-    measure_last_group(unit_bits, layout->units - first, shift, group);
+  page->bits = page->sums;
+  if (number + 1 == layout->pages) {
+    measure_last_page(unit_bits, layout->units - first, shift, page);
     return;
   }
   switch (shift) {
   case 0:
-    group->bits = unit_bits;
+    page->bits = unit_bits;
     break;
   case 1:
-    sum_units(unit_bits, 1, group->sums);
+    sum_units(unit_bits, 1, page->sums);
     break;
   case 2:
-    sum_units(unit_bits, 2, group->sums);
+    sum_units(unit_bits, 2, page->sums);
     break;
   default:
-    sum_units(unit_bits, shift, group->sums);
+    sum_units(unit_bits, shift, page->sums);
   }
-  find_extremes(group, ZEST_INDEX_GROUP);
+  find_extremes(page, ZEST_INDEX_PAGE);
 }
 
-static uint64_t first_group(const zest_index_layout *layout, uint64_t part) {
-  return part * layout->groups / layout->parts;
+static uint64_t first_page(const zest_index_layout *layout, uint64_t part) {
+  return part * layout->pages / layout->parts;
 }
 
 /* Leaves the part's sizes where its end is to be. */
 static zest_status measure_part(void *shared, uint64_t part) {
   zest_index_layout *layout = shared;
   zest_index_place size = {0};
-  for (uint64_t number = first_group(layout, part), end = first_group(layout, part + 1);
-       number < end; number++) {
-    group_entries group;
-    measure_group(layout, number, &group);
-    size.bit += group.total;
-    size.word += group.width;
+  for (uint64_t number = first_page(layout, part), end = first_page(layout, part + 1); number < end;
+       number++) {
+    page_entries page;
+    measure_page(layout, number, &page);
+    size.bit += page.total;
+    size.word += page.width;
   }
   layout->starts[part + 1] = size;
   return ZEST_OK;
@@ -137,11 +137,11 @@ static zest_status measure_part(void *shared, uint64_t part) {
 static uint64_t measure_parts(const zest_stream *stream, unsigned span_shift,
                               zest_index_layout *layout) {
   layout->span_shift = span_shift;
-  layout->groups = zest_index_groups(zest_shift_up(layout->units, span_shift));
-  layout->parts = (unsigned)zest_min(layout->groups, ZEST_INDEX_PARTS);
+  layout->pages = zest_index_pages(zest_shift_up(layout->units, span_shift));
+  layout->parts = (unsigned)zest_min(layout->pages, ZEST_INDEX_PARTS);
   zest_share(stream, layout->plan, layout->parts, measure_part, layout);
   zest_index_place *starts = layout->starts;
-  starts[0] = (zest_index_place){0, zest_index_record_word(layout->groups)};
+  starts[0] = (zest_index_place){0, zest_index_record_word(layout->pages)};
   for (unsigned part = 0; part < layout->parts; part++) {
     starts[part + 1].bit += starts[part].bit;
     starts[part + 1].word += starts[part].word;
@@ -178,76 +178,76 @@ zest_status zest_lay_out_index(zest_stream *stream, const zest_plan *plan,
 }
 
 /* Packs two entries a step. The word in hand is stored each time, so that no step branches. */
-static void write_payload(const group_entries *group, zest_writer *writer) {
+static void write_payload(const page_entries *page, zest_staged_output *output) {
   uint64_t words[ZEST_INDEX_MAX_WIDTH + 1];
   uint8_t *to = (uint8_t *)words;
   uint64_t pending = 0;
   unsigned filled = 0;
-  for (unsigned place = 0; place < ZEST_INDEX_GROUP; place += 2) {
-    uint64_t pair = (group->bits[place] - group->shortest) |
-                    (uint64_t)(group->bits[place + 1] - group->shortest) << group->width;
+  for (unsigned place = 0; place < ZEST_INDEX_PAGE; place += 2) {
+    uint64_t pair = (page->bits[place] - page->shortest) |
+                    (uint64_t)(page->bits[place + 1] - page->shortest) << page->width;
     pending |= pair << filled;
-    filled += 2 * group->width;
+    filled += 2 * page->width;
     memcpy(to, &pending, sizeof pending);
     to += filled / 8;
     pending >>= filled / 8 * 8;
     filled %= 8;
   }
-  zest_write(writer, words, group->width * sizeof *words);
+  zest_staged_write(output, words, page->width * sizeof *words);
 }
 
-/* Either writer may be NULL. */
-static void write_part(const zest_index_layout *layout, uint64_t part, zest_writer *records,
-                       zest_writer *payload) {
-  zest_index_group record = {.start = layout->first_bit + layout->starts[part].bit,
-                             .payload = layout->starts[part].word};
-  for (uint64_t number = first_group(layout, part), end = first_group(layout, part + 1);
-       number < end; number++) {
-    group_entries group;
-    measure_group(layout, number, &group);
-    record.shortest = group.shortest;
-    record.width = group.width;
+/* Either output may be NULL. */
+static void write_part(const zest_index_layout *layout, uint64_t part, zest_staged_output *records,
+                       zest_staged_output *payload) {
+  zest_index_page record = {.start = layout->first_bit + layout->starts[part].bit,
+                            .payload = layout->starts[part].word};
+  for (uint64_t number = first_page(layout, part), end = first_page(layout, part + 1); number < end;
+       number++) {
+    page_entries page;
+    measure_page(layout, number, &page);
+    record.shortest = page.shortest;
+    record.width = page.width;
     if (records) {
       uint64_t words[2];
       zest_index_pack_record(&record, words);
-      zest_write(records, words, sizeof words);
+      zest_staged_write(records, words, sizeof words);
     }
     if (payload) {
-      write_payload(&group, payload);
+      write_payload(&page, payload);
     }
-    record.start += group.total;
-    record.payload += group.width;
+    record.start += page.total;
+    record.payload += page.width;
   }
 }
 
 typedef struct packing {
   const zest_index_layout *layout;
-  zest_writer section;
+  zest_staged_output section;
 } packing;
 
 static zest_status write_part_in_place(void *shared, uint64_t part) {
   const packing *work = shared;
   const zest_index_layout *layout = work->layout;
-  zest_writer records =
-      zest_writer_ahead(&work->section, 8 * zest_index_record_word(first_group(layout, part)));
-  zest_writer payload = zest_writer_ahead(&work->section, 8 * layout->starts[part].word);
+  zest_staged_output records =
+      zest_staged_ahead(&work->section, 8 * zest_index_record_word(first_page(layout, part)));
+  zest_staged_output payload = zest_staged_ahead(&work->section, 8 * layout->starts[part].word);
   write_part(layout, part, &records, &payload);
   return ZEST_OK;
 }
 
-void zest_write_index(const zest_index_layout *layout, zest_writer *writer) {
-  packing work = {layout, *writer};
-  zest_write_word(writer, layout->span_shift);
-  if (!writer->staging) {
-    zest_share(writer->stream, layout->plan, layout->parts, write_part_in_place, &work);
-    zest_writer_pass(writer, layout->bytes - sizeof(uint64_t));
+void zest_write_index(const zest_index_layout *layout, zest_staged_output *output) {
+  packing work = {layout, *output};
+  zest_staged_word(output, layout->span_shift);
+  if (!output->staging) {
+    zest_share(output->stream, layout->plan, layout->parts, write_part_in_place, &work);
+    zest_staged_pass(output, layout->bytes - sizeof(uint64_t));
     return;
   }
   for (unsigned part = 0; part < layout->parts; part++) {
-    write_part(layout, part, writer, NULL);
+    write_part(layout, part, output, NULL);
   }
   for (unsigned part = 0; part < layout->parts; part++) {
-    write_part(layout, part, NULL, writer);
+    write_part(layout, part, NULL, output);
   }
 }
 
@@ -262,5 +262,5 @@ bool zest_open_index(const zest_plan *plan, const void *bytes, uint64_t size, ui
                         .entries = zest_shift_up(plan->blocks, entry_shift),
                         .end = stream_bits,
                         .entry_shift = entry_shift};
-  return zest_index_record_word(zest_index_groups(index->entries)) <= index->words;
+  return zest_index_record_word(zest_index_pages(index->entries)) <= index->words;
 }

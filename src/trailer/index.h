@@ -8,7 +8,7 @@ static inline uint64_t zest_unit_count(const zest_plan *plan) {
   return zest_shift_up(plan->blocks, zest_unit_shift(plan->coding.dims));
 }
 
-/* Threads measure and pack the groups in up to this many parts. */
+/* Threads measure and pack the pages in up to this many parts. */
 enum { ZEST_INDEX_PARTS = 64 };
 
 typedef struct zest_index_place {
@@ -21,7 +21,7 @@ typedef struct zest_index_layout {
   const uint32_t *unit_bits;
   uint64_t units;
   uint64_t first_bit;
-  uint64_t groups;
+  uint64_t pages;
   uint64_t bytes;
   unsigned span_shift;
   unsigned parts;
@@ -40,7 +40,7 @@ zest_status zest_lay_out_index(zest_stream *stream, const zest_plan *plan,
                                const uint32_t *unit_bits, uint64_t stream_bits,
                                zest_index_layout *layout);
 
-void zest_write_index(const zest_index_layout *layout, zest_writer *writer);
+void zest_write_index(const zest_index_layout *layout, zest_staged_output *output);
 
 /* Describes a section whose first word is `span_shift`. False if it cannot be this field's. */
 bool zest_open_index(const zest_plan *plan, const void *bytes, uint64_t size, uint64_t span_shift,

@@ -20,38 +20,38 @@ typedef struct preamble {
 
 static preamble preamble_of(const zest_trailer *trailer) {
   return (preamble){EXCHANGE_MAGIC, trailer->tie, !!trailer->unit_bits + 2 * trailer->keeps_missing,
-                    zest_range_count(trailer), zest_all_records(trailer)};
+                    zest_block_run_count(trailer), zest_all_records(trailer)};
 }
 
-static uint64_t unit_bytes(const zest_trailer *trailer, zest_block_range blocks) {
-  zest_block_range units = zest_units_of(trailer, blocks);
+static uint64_t unit_bytes(const zest_trailer *trailer, zest_block_run blocks) {
+  zest_block_run units = zest_units_of(trailer, blocks);
   return trailer->unit_bits ? (units.end - units.first) * sizeof *trailer->unit_bits : 0;
 }
 
 static uint64_t exported_bytes(const zest_trailer *trailer) {
-  const zest_block_range *ranges = trailer->gathered.items;
+  const zest_block_run *ranges = trailer->gathered.items;
   uint64_t size = sizeof(preamble);
-  for (size_t number = 0; number < zest_range_count(trailer); number++) {
+  for (size_t number = 0; number < zest_block_run_count(trailer); number++) {
     size += sizeof *ranges + unit_bytes(trailer, ranges[number]);
   }
   for (size_t number = 0; number < zest_all_records(trailer); number++) {
-    size += sizeof(uint64_t) + zest_record_bytes(zest_record_at(trailer, number));
+    size += sizeof(uint64_t) + zest_runs_bytes(zest_record_at(trailer, number));
   }
   return size;
 }
 
-static void write_ranges(const zest_trailer *trailer, zest_writer *writer) {
-  const zest_block_range *ranges = trailer->gathered.items;
+static void write_ranges(const zest_trailer *trailer, zest_staged_output *output) {
+  const zest_block_run *ranges = trailer->gathered.items;
   uint64_t units_sent = 0;
-  for (size_t number = 0; number < zest_range_count(trailer); number++) {
-    zest_write(writer, &ranges[number], sizeof *ranges);
+  for (size_t number = 0; number < zest_block_run_count(trailer); number++) {
+    zest_staged_write(output, &ranges[number], sizeof *ranges);
     if (trailer->unit_bits) {
       /* A unit that two ranges share has one sum, which goes with the first. */
-      zest_block_range units = zest_units_of(trailer, ranges[number]);
+      zest_block_run units = zest_units_of(trailer, ranges[number]);
       uint64_t first = zest_max(units.first, units_sent);
-      zest_write_zeros(writer, (first - units.first) * sizeof *trailer->unit_bits);
-      zest_write(writer, trailer->unit_bits + first,
-                 (units.end - first) * sizeof *trailer->unit_bits);
+      zest_staged_zeros(output, (first - units.first) * sizeof *trailer->unit_bits);
+      zest_staged_write(output, trailer->unit_bits + first,
+                        (units.end - first) * sizeof *trailer->unit_bits);
       units_sent = units.end;
     }
   }
@@ -63,16 +63,16 @@ static zest_status export_to(zest_stream *stream, const zest_trailer *trailer, v
   ZEST_TRY(zest_check_buffer(stream, buffer, capacity));
   result->size = exported_bytes(trailer);
   ZEST_TRY(zest_check_capacity(stream, result->size, capacity));
-  zest_writer writer;
-  ZEST_TRY(zest_writer_open(stream, buffer, result->size, &writer));
+  zest_staged_output output;
+  ZEST_TRY(zest_staged_open(stream, buffer, result->size, &output));
   preamble first = preamble_of(trailer);
-  zest_write(&writer, &first, sizeof first);
-  write_ranges(trailer, &writer);
+  zest_staged_write(&output, &first, sizeof first);
+  write_ranges(trailer, &output);
   for (size_t number = 0; number < zest_all_records(trailer); number++) {
-    zest_write_word(&writer, zest_record_bytes(zest_record_at(trailer, number)));
-    zest_write_record(zest_record_at(trailer, number), &writer);
+    zest_staged_word(&output, zest_runs_bytes(zest_record_at(trailer, number)));
+    zest_write_runs(zest_record_at(trailer, number), &output);
   }
-  return zest_writer_close(&writer);
+  return zest_staged_close(&output);
 }
 
 zest_status zest_trailer_export(zest_stream *stream, const zest_trailer *trailer, void *buffer,
@@ -109,7 +109,7 @@ static zest_status take(reader *from, void *to, uint64_t size) {
   return ZEST_OK;
 }
 
-static zest_status take_range(reader *from, const zest_trailer *trailer, zest_block_range *blocks,
+static zest_status take_range(reader *from, const zest_trailer *trailer, zest_block_run *blocks,
                               const uint8_t **units) {
   ZEST_TRY(take(from, blocks, sizeof *blocks));
   if (blocks->first >= blocks->end || blocks->end > trailer->field.blocks) {
@@ -122,7 +122,7 @@ static zest_status check_ranges(reader *from, const zest_trailer *trailer, uint6
   const zest_coding *coding = &trailer->field.coding;
   uint32_t most = zest_block_max_bits(coding) << zest_unit_shift(coding->dims);
   for (uint64_t number = 0, end = 0; number < count; number++) {
-    zest_block_range blocks;
+    zest_block_run blocks;
     const uint8_t *units;
     ZEST_TRY(take_range(from, trailer, &blocks, &units));
     ZEST_TRY(zest_check_new_blocks(from->stream, trailer, blocks));
@@ -142,36 +142,36 @@ static zest_status check_ranges(reader *from, const zest_trailer *trailer, uint6
 
 static zest_status add_ranges(reader *from, zest_trailer *trailer, uint64_t count) {
   for (uint64_t number = 0; number < count; number++) {
-    zest_block_range blocks;
+    zest_block_run blocks;
     const uint8_t *units;
-    zest_gathering piece;
+    zest_addition piece;
     ZEST_TRY(take_range(from, trailer, &blocks, &units));
-    ZEST_TRY(zest_begin_gathering(from->stream, trailer, blocks, &piece));
+    ZEST_TRY(zest_begin_addition(from->stream, trailer, blocks, &piece));
     if (piece.lengths.bits) {
       memcpy(piece.lengths.bits, units, unit_bytes(trailer, blocks));
     }
-    zest_end_gathering(&piece, ZEST_OK);
+    zest_end_addition(&piece, ZEST_OK);
   }
   return ZEST_OK;
 }
 
 static zest_status add_record(reader *from, zest_trailer *trailer) {
-  static const zest_record none;
+  static const zest_missing_runs none;
   uint64_t size;
   const uint8_t *bytes;
-  zest_record record;
+  zest_missing_runs record;
   ZEST_TRY(take(from, &size, sizeof size));
   ZEST_TRY(skip(from, size, &bytes));
-  if (!zest_open_record(&trailer->field, bytes, size, &record)) {
+  if (!zest_open_runs(&trailer->field, bytes, size, &record)) {
     return fail_foreign(from->stream);
   }
-  zest_record_builder copy = zest_builder_start(&trailer->field);
-  zest_status status = zest_builder_merge(&copy, &record, &none);
+  zest_runs_builder copy = zest_runs_start(&trailer->field);
+  zest_status status = zest_runs_merge(&copy, &record, &none);
   if (status == ZEST_OK && !zest_list_append(&trailer->records, &copy, sizeof copy)) {
     status = ZEST_ERROR_MEMORY;
   }
   if (status != ZEST_OK) {
-    zest_builder_free(&copy);
+    zest_runs_free(&copy);
   }
   return zest_explain(from->stream, status);
 }
@@ -183,8 +183,8 @@ static zest_status merge(reader *from, zest_trailer *trailer, const preamble *fi
   for (uint64_t number = 0; number < first->records; number++) {
     ZEST_TRY(add_record(from, trailer));
   }
-  if (!zest_list_room(&trailer->gathered, (first->ranges + 1) * sizeof(zest_block_range)) ||
-      !zest_list_room(&trailer->records, sizeof(zest_record_builder))) {
+  if (!zest_list_room(&trailer->gathered, (first->ranges + 1) * sizeof(zest_block_run)) ||
+      !zest_list_room(&trailer->records, sizeof(zest_runs_builder))) {
     return ZEST_FAIL_PLAINLY(from->stream, ZEST_ERROR_MEMORY);
   }
   return add_ranges(&ranges, trailer, first->ranges);
@@ -192,7 +192,7 @@ static zest_status merge(reader *from, zest_trailer *trailer, const preamble *fi
 
 zest_status zest_trailer_merge(zest_stream *stream, zest_trailer *trailer, const void *buffer,
                                size_t size) {
-  ZEST_TRY(zest_check_gathering(stream, trailer));
+  ZEST_TRY(zest_check_takes_pieces(stream, trailer));
   ZEST_REQUIRE(stream, buffer);
   if (zest_on_device(stream, buffer)) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED, "The bytes to merge must be in host memory.");
@@ -210,10 +210,10 @@ zest_status zest_trailer_merge(zest_stream *stream, zest_trailer *trailer, const
                      "The trailer to merge was opened with another field, mode or options.");
   }
   zest_status status = merge(&from, trailer, &first);
-  zest_record_builder *records = trailer->records.items;
+  zest_runs_builder *records = trailer->records.items;
   while (status != ZEST_OK && zest_record_count(trailer) > own.records) {
     trailer->records.bytes -= sizeof *records;
-    zest_builder_free(&records[zest_record_count(trailer)]);
+    zest_runs_free(&records[zest_record_count(trailer)]);
   }
   return status;
 }

@@ -17,31 +17,31 @@ static uint64_t stored_bytes(uint64_t runs, uint64_t text_bytes) {
   return HEAD_WORDS * sizeof(uint64_t) + directory_bytes(runs) + 8 * zest_divide_up(text_bytes, 8);
 }
 
-static zest_record empty_record(const zest_plan *plan) {
-  return (zest_record){.field_values = plan->values, .value_bytes = plan->coding.width / 8};
+static zest_missing_runs empty_record(const zest_plan *plan) {
+  return (zest_missing_runs){.field_values = plan->values, .value_bytes = plan->coding.width / 8};
 }
 
-uint64_t zest_record_bound(const zest_plan *plan) {
+uint64_t zest_runs_bound(const zest_plan *plan) {
   /* At worst each value is a run with a pattern of its own. */
   return stored_bytes(plan->values, plan->values * (2 + plan->coding.width / 8));
 }
 
-uint64_t zest_record_bytes(const zest_record *record) {
+uint64_t zest_runs_bytes(const zest_missing_runs *record) {
   return record->runs ? stored_bytes(record->runs, record->text_bytes) : 0;
 }
 
-void zest_write_record(const zest_record *record, zest_writer *writer) {
+void zest_write_runs(const zest_missing_runs *record, zest_staged_output *output) {
   if (record->runs) {
     uint64_t head[HEAD_WORDS] = {record->values, record->runs, record->text_bytes};
-    zest_write(writer, head, sizeof head);
-    zest_write(writer, record->directory, directory_bytes(record->runs));
-    zest_write(writer, record->text, record->text_bytes);
-    zest_write_zeros(writer, -record->text_bytes % 8);
+    zest_staged_write(output, head, sizeof head);
+    zest_staged_write(output, record->directory, directory_bytes(record->runs));
+    zest_staged_write(output, record->text, record->text_bytes);
+    zest_staged_zeros(output, -record->text_bytes % 8);
   }
 }
 
-bool zest_open_record(const zest_plan *plan, const uint8_t *bytes, uint64_t size,
-                      zest_record *record) {
+bool zest_open_runs(const zest_plan *plan, const uint8_t *bytes, uint64_t size,
+                    zest_missing_runs *record) {
   *record = empty_record(plan);
   if (size < stored_bytes(0, 0)) {
     return size == 0;
@@ -50,7 +50,7 @@ bool zest_open_record(const zest_plan *plan, const uint8_t *bytes, uint64_t size
   record->runs = zest_load_word(bytes, HEAD_RUNS);
   record->text_bytes = zest_load_word(bytes, HEAD_TEXT_BYTES);
   if (record->values > plan->values || record->runs > record->values || record->text_bytes > size ||
-      zest_record_bytes(record) != size) {
+      zest_runs_bytes(record) != size) {
     return false;
   }
   record->directory = bytes + HEAD_WORDS * sizeof(uint64_t);
@@ -60,11 +60,11 @@ bool zest_open_record(const zest_plan *plan, const uint8_t *bytes, uint64_t size
 
 static uint64_t run_end(const zest_run *run) { return run->start + run->length; }
 
-static uint64_t entry_word(const zest_record *record, uint64_t chapter, unsigned word) {
+static uint64_t entry_word(const zest_missing_runs *record, uint64_t chapter, unsigned word) {
   return zest_load_word(record->directory, chapter * ENTRY_WORDS + word);
 }
 
-static bool read_varint(zest_cursor *cursor, uint64_t *value) {
+static bool read_varint(zest_run_cursor *cursor, uint64_t *value) {
   *value = 0;
   for (unsigned count = 0; count < MAX_VARINT_BYTES; count++) {
     if (cursor->text_read >= cursor->record.text_bytes) {
@@ -79,8 +79,8 @@ static bool read_varint(zest_cursor *cursor, uint64_t *value) {
   return false;
 }
 
-static bool read_value(zest_cursor *cursor) {
-  const zest_record *record = &cursor->record;
+static bool read_value(zest_run_cursor *cursor) {
+  const zest_missing_runs *record = &cursor->record;
   if (record->text_bytes - cursor->text_read < record->value_bytes) {
     return false;
   }
@@ -89,8 +89,8 @@ static bool read_value(zest_cursor *cursor) {
   return true;
 }
 
-static bool read_run(zest_cursor *cursor) {
-  const zest_record *record = &cursor->record;
+static bool read_run(zest_run_cursor *cursor) {
+  const zest_missing_runs *record = &cursor->record;
   uint64_t place = run_end(&cursor->run);
   uint64_t chapter = cursor->runs_read / CHAPTER_RUNS;
   bool opens_chapter = cursor->runs_read++ % CHAPTER_RUNS == 0;
@@ -111,7 +111,7 @@ static bool read_run(zest_cursor *cursor) {
          (has_value ? read_value(cursor) : !opens_chapter);
 }
 
-void zest_next_run(zest_cursor *cursor) {
+void zest_next_run(zest_run_cursor *cursor) {
   if (cursor->runs_read == cursor->record.runs) {
     cursor->has_run = false;
     cursor->damaged = cursor->text_read != cursor->record.text_bytes;
@@ -121,15 +121,15 @@ void zest_next_run(zest_cursor *cursor) {
   }
 }
 
-zest_cursor zest_first_run(const zest_record *record) {
-  zest_cursor cursor = {.record = *record};
+zest_run_cursor zest_first_run(const zest_missing_runs *record) {
+  zest_run_cursor cursor = {.record = *record};
   zest_next_run(&cursor);
   return cursor;
 }
 
 /* Goes to the last chapter that starts at or before `place`, if that is still ahead. */
-static void skip_chapters(zest_cursor *cursor, uint64_t place) {
-  const zest_record *record = &cursor->record;
+static void skip_chapters(zest_run_cursor *cursor, uint64_t place) {
+  const zest_missing_runs *record = &cursor->record;
   uint64_t low = chapters(cursor->runs_read);
   uint64_t high = chapters(record->runs);
   if (low == high || entry_word(record, low, ENTRY_PLACE) > place) {
@@ -148,7 +148,7 @@ static void skip_chapters(zest_cursor *cursor, uint64_t place) {
   cursor->run = (zest_run){.start = entry_word(record, low, ENTRY_PLACE)};
 }
 
-void zest_seek_run(zest_cursor *cursor, uint64_t place) {
+void zest_seek_run(zest_run_cursor *cursor, uint64_t place) {
   if (cursor->has_run && run_end(&cursor->run) <= place) {
     skip_chapters(cursor, place);
   }
@@ -157,11 +157,11 @@ void zest_seek_run(zest_cursor *cursor, uint64_t place) {
   }
 }
 
-zest_record_builder zest_builder_start(const zest_plan *field) {
-  return (zest_record_builder){.record = empty_record(field)};
+zest_runs_builder zest_runs_start(const zest_plan *field) {
+  return (zest_runs_builder){.record = empty_record(field)};
 }
 
-void zest_builder_free(zest_record_builder *builder) {
+void zest_runs_free(zest_runs_builder *builder) {
   free(builder->directory.items);
   free(builder->text.items);
 }
@@ -174,8 +174,8 @@ static uint8_t *write_varint(uint8_t *to, uint64_t value) {
   return to;
 }
 
-static zest_status write_pending(zest_record_builder *builder) {
-  zest_record *record = &builder->record;
+static zest_status write_pending(zest_runs_builder *builder) {
+  zest_missing_runs *record = &builder->record;
   zest_run run = builder->pending;
   if (!run.length) {
     return ZEST_OK;
@@ -197,7 +197,7 @@ static zest_status write_pending(zest_record_builder *builder) {
   return ZEST_OK;
 }
 
-zest_status zest_builder_add(zest_record_builder *builder, zest_run run) {
+zest_status zest_runs_add(zest_runs_builder *builder, zest_run run) {
   zest_run *pending = &builder->pending;
   if (run.start < run_end(pending)) {
     return ZEST_ERROR_CORRUPT;
@@ -211,7 +211,7 @@ zest_status zest_builder_add(zest_record_builder *builder, zest_run run) {
   return ZEST_OK;
 }
 
-zest_status zest_builder_finish(zest_record_builder *builder) {
+zest_status zest_runs_finish(zest_runs_builder *builder) {
   ZEST_TRY(write_pending(builder));
   builder->record.directory = builder->directory.items;
   builder->record.text = builder->text.items;
@@ -219,15 +219,15 @@ zest_status zest_builder_finish(zest_record_builder *builder) {
   return ZEST_OK;
 }
 
-zest_status zest_builder_merge(zest_record_builder *builder, const zest_record *one,
-                               const zest_record *other) {
-  zest_cursor left = zest_first_run(one);
-  zest_cursor right = zest_first_run(other);
+zest_status zest_runs_merge(zest_runs_builder *builder, const zest_missing_runs *one,
+                            const zest_missing_runs *other) {
+  zest_run_cursor left = zest_first_run(one);
+  zest_run_cursor right = zest_first_run(other);
   while (left.has_run || right.has_run) {
     bool left_first = !right.has_run || (left.has_run && left.run.start < right.run.start);
-    zest_cursor *first = left_first ? &left : &right;
-    ZEST_TRY(zest_builder_add(builder, first->run));
+    zest_run_cursor *first = left_first ? &left : &right;
+    ZEST_TRY(zest_runs_add(builder, first->run));
     zest_next_run(first);
   }
-  return left.damaged || right.damaged ? ZEST_ERROR_CORRUPT : zest_builder_finish(builder);
+  return left.damaged || right.damaged ? ZEST_ERROR_CORRUPT : zest_runs_finish(builder);
 }

@@ -8,7 +8,7 @@
 
 /* A record in host memory. Its parts have the sizes that it states; their contents are not trusted.
  */
-typedef struct zest_record {
+typedef struct zest_missing_runs {
   uint64_t values;
   uint64_t runs;
   uint64_t text_bytes;
@@ -16,51 +16,51 @@ typedef struct zest_record {
   const uint8_t *text;
   uint64_t field_values;
   unsigned value_bytes;
-} zest_record;
+} zest_missing_runs;
 
 /* The most bytes that a record of this field can take. */
-uint64_t zest_record_bound(const zest_plan *plan);
+uint64_t zest_runs_bound(const zest_plan *plan);
 
 /* The size of the stored form; 0 for a record without runs, which is not stored. */
-uint64_t zest_record_bytes(const zest_record *record);
-void zest_write_record(const zest_record *record, zest_writer *writer);
+uint64_t zest_runs_bytes(const zest_missing_runs *record);
+void zest_write_runs(const zest_missing_runs *record, zest_staged_output *output);
 
 /* False unless the `size` bytes are laid out as a record of this field. */
-bool zest_open_record(const zest_plan *plan, const uint8_t *bytes, uint64_t size,
-                      zest_record *record);
+bool zest_open_runs(const zest_plan *plan, const uint8_t *bytes, uint64_t size,
+                    zest_missing_runs *record);
 
-typedef struct zest_cursor {
-  zest_record record;
+typedef struct zest_run_cursor {
+  zest_missing_runs record;
   zest_run run;
   uint64_t runs_read;
   uint64_t text_read;
   bool has_run; /* false after the last run, and after damage */
   bool damaged;
-} zest_cursor;
+} zest_run_cursor;
 
-zest_cursor zest_first_run(const zest_record *record);
-void zest_next_run(zest_cursor *cursor);
+zest_run_cursor zest_first_run(const zest_missing_runs *record);
+void zest_next_run(zest_run_cursor *cursor);
 
 /* Moves on to the first run that ends after `place`, by way of the directory. */
-void zest_seek_run(zest_cursor *cursor, uint64_t place);
+void zest_seek_run(zest_run_cursor *cursor, uint64_t place);
 
-typedef struct zest_record_builder {
-  zest_record record; /* complete after zest_builder_finish */
+typedef struct zest_runs_builder {
+  zest_missing_runs record; /* complete after zest_runs_finish */
   zest_list directory;
   zest_list text;
   zest_run written;
   zest_run pending; /* held back, since the next run may continue it */
-} zest_record_builder;
+} zest_runs_builder;
 
-zest_record_builder zest_builder_start(const zest_plan *field);
-void zest_builder_free(zest_record_builder *builder);
+zest_runs_builder zest_runs_start(const zest_plan *field);
+void zest_runs_free(zest_runs_builder *builder);
 
 /* These leave no sentence. A run that starts before the end of the last is ZEST_ERROR_CORRUPT. */
-zest_status zest_builder_add(zest_record_builder *builder, zest_run run);
-zest_status zest_builder_finish(zest_record_builder *builder);
+zest_status zest_runs_add(zest_runs_builder *builder, zest_run run);
+zest_status zest_runs_finish(zest_runs_builder *builder);
 
 /* Fills a new builder with the runs of two records, and finishes it. */
-zest_status zest_builder_merge(zest_record_builder *builder, const zest_record *one,
-                               const zest_record *other);
+zest_status zest_runs_merge(zest_runs_builder *builder, const zest_missing_runs *one,
+                            const zest_missing_runs *other);
 
 #endif

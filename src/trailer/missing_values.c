@@ -30,7 +30,7 @@ static uint8_t *row_start(const zest_plan *plan, uint64_t row) {
 
 typedef struct finder {
   const zest_box *box;
-  zest_record_builder *builder;
+  zest_runs_builder *builder;
   uint64_t span_length;
   uint64_t span_end; /* in the box, of the latest span */
   uint64_t shift;    /* from a place of that span to its place in the field */
@@ -47,7 +47,7 @@ static zest_status take_runs(void *receiver, const zest_run *runs, size_t count)
       }
       zest_run part = {place + found->shift, zest_min(end, found->span_end) - place,
                        runs[number].value};
-      ZEST_TRY(zest_builder_add(found->builder, part));
+      ZEST_TRY(zest_runs_add(found->builder, part));
       place += part.length;
     }
   }
@@ -117,12 +117,12 @@ static zest_status find(zest_stream *stream, const zest_plan *plan, finder *foun
 }
 
 zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
-                              zest_record_builder *builder) {
+                              zest_runs_builder *builder) {
   finder found = {.box = box, .builder = builder, .span_length = zest_span_length(box)};
   zest_fp_environment saved = zest_fp_use_default();
   zest_status status = find(stream, plan, &found);
   zest_fp_restore(saved);
-  return zest_explain(stream, status == ZEST_OK ? zest_builder_finish(builder) : status);
+  return zest_explain(stream, status == ZEST_OK ? zest_runs_finish(builder) : status);
 }
 
 ZEST_INLINE void fill_on_host(const zest_plan *plan, zest_run run, unsigned width) {
@@ -167,7 +167,7 @@ static zest_status restore_run(restorer *to, zest_run run) {
   return ZEST_OK;
 }
 
-static zest_status restore_spans(restorer *to, const zest_box *box, zest_cursor *cursor) {
+static zest_status restore_spans(restorer *to, const zest_box *box, zest_run_cursor *cursor) {
   uint64_t length = zest_span_length(box);
   for (uint64_t place = 0; place < to->plan->values && cursor->has_run; place += length) {
     uint64_t start = zest_place_in_field(box, place);
@@ -188,7 +188,7 @@ static zest_status restore_spans(restorer *to, const zest_box *box, zest_cursor 
 }
 
 zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
-                                 const zest_record *record) {
+                                 const zest_missing_runs *record) {
   restorer to = {.stream = stream, .plan = plan};
   if (record->runs && zest_on_device(stream, plan->view.data)) {
     to.batch = malloc(DEVICE_BATCH_RUNS * sizeof *to.batch);
@@ -196,7 +196,7 @@ zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, con
       return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
     }
   }
-  zest_cursor cursor = zest_first_run(record);
+  zest_run_cursor cursor = zest_first_run(record);
   zest_fp_environment saved = zest_fp_use_default();
   zest_status status = restore_spans(&to, box, &cursor);
   zest_fp_restore(saved);

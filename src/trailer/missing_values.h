@@ -10,8 +10,8 @@ zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan);
 
 /* In both, the plan's view is `box` of the record's field. The builder is a new one. */
 zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
-                              zest_record_builder *builder);
+                              zest_runs_builder *builder);
 zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
-                                 const zest_record *record);
+                                 const zest_missing_runs *record);
 
 #endif

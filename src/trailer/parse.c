@@ -52,7 +52,7 @@ static zest_status check_version(zest_stream *stream, const uint64_t head[ZEST_H
 
 /* Takes the sizes of the sections from the head of a trailer that has `size` bytes to lie in. */
 static zest_status parse_head(zest_stream *stream, const front *first, uint64_t size,
-                              zest_stored *stored) {
+                              zest_parsed_trailer *stored) {
   if (!starts_like_trailer(first, size)) {
     return fail_damaged(stream, "it does not start with its magic");
   }
@@ -83,7 +83,8 @@ uint64_t zest_trailer_size(const void *footer) {
 }
 
 static zest_status parse_footer(zest_stream *stream, const zest_plan *plan,
-                                const uint64_t footer[ZEST_FOOTER_WORDS], zest_stored *stored) {
+                                const uint64_t footer[ZEST_FOOTER_WORDS],
+                                zest_parsed_trailer *stored) {
   stored->stream_bits = footer[ZEST_FOOTER_STREAM_BITS];
   if (zest_trailer_size(footer) != stored->size) {
     return fail_damaged(stream, "its footer does not match its head");
@@ -101,9 +102,9 @@ static zest_status parse_footer(zest_stream *stream, const zest_plan *plan,
 /* `footer` is the one that ends the `size` bytes if it has been fetched, or NULL. */
 static zest_status parse(zest_stream *stream, const zest_plan *plan, const uint8_t *bytes,
                          uint64_t size, const front *first, const uint64_t *footer,
-                         zest_stored *stored) {
+                         zest_parsed_trailer *stored) {
   uint64_t fetched[ZEST_FOOTER_WORDS];
-  *stored = (zest_stored){0};
+  *stored = (zest_parsed_trailer){0};
   ZEST_TRY(parse_head(stream, first, size, stored));
   if (!footer) {
     ZEST_TRY(zest_move(stream, fetched, bytes + stored->size - sizeof fetched, sizeof fetched));
@@ -121,14 +122,15 @@ static zest_status parse(zest_stream *stream, const zest_plan *plan, const uint8
 }
 
 static zest_status fetch_and_parse(zest_stream *stream, const zest_plan *plan, const uint8_t *bytes,
-                                   uint64_t size, const uint64_t *footer, zest_stored *stored) {
+                                   uint64_t size, const uint64_t *footer,
+                                   zest_parsed_trailer *stored) {
   front first = {0};
   ZEST_TRY(zest_move(stream, &first, bytes, zest_min(size, sizeof first)));
   return parse(stream, plan, bytes, size, &first, footer, stored);
 }
 
 zest_status zest_parse_trailer(zest_stream *stream, const zest_plan *plan, const uint8_t *bytes,
-                               uint64_t size, zest_stored *stored) {
+                               uint64_t size, zest_parsed_trailer *stored) {
   return fetch_and_parse(stream, plan, bytes, size, NULL, stored);
 }
 
@@ -145,7 +147,7 @@ static zest_status check_end(zest_stream *stream, const zest_reading *reading, u
 /* Takes in the outcome of parsing the trailer of a stream that ends at `end_bit`. */
 static zest_status adopt_trailer(zest_stream *stream, zest_reading *reading, zest_status parsed,
                                  uint64_t end_bit) {
-  const zest_stored *trailer = &reading->trailer;
+  const zest_parsed_trailer *trailer = &reading->trailer;
   if (parsed == ZEST_ERROR_MISMATCH && reading->opening.header_bits) {
     return fail_damaged(stream, "it does not belong to the stream's header");
   }
@@ -219,7 +221,7 @@ zest_status zest_begin_reading(zest_stream *stream, const zest_field *field, con
   reading->buffer = buffer;
   reading->size = size;
   reading->end_bit = 0;
-  reading->trailer = (zest_stored){0};
+  reading->trailer = (zest_parsed_trailer){0};
   if (zest_is_fixed_rate(&reading->plan.coding)) {
     return look_at_end(stream, reading,
                        reading->opening.header_bits + zest_fewest_bits(&reading->plan));
@@ -239,7 +241,7 @@ zest_status zest_reach_end(zest_stream *stream, zest_reading *reading, uint64_t 
   return reading->end_bit ? ZEST_OK : look_at_end(stream, reading, end_bit);
 }
 
-zest_status zest_check_checksum(zest_stream *stream, const zest_stored *stored,
+zest_status zest_check_checksum(zest_stream *stream, const zest_parsed_trailer *stored,
                                 const zest_hash *before) {
   struct {
     uint64_t checksum;
@@ -253,21 +255,21 @@ zest_status zest_check_checksum(zest_stream *stream, const zest_stored *stored,
                                                 : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_CHECKSUM);
 }
 
-const uint8_t *zest_missing_section(const zest_stored *stored) {
+const uint8_t *zest_missing_section(const zest_parsed_trailer *stored) {
   return stored->bytes + HEAD_BYTES + stored->index_bytes;
 }
 
 zest_status zest_stored_record(zest_stream *stream, const zest_plan *field,
-                               const zest_stored *stored, const uint8_t *section,
-                               zest_record *record) {
-  if (!zest_open_record(field, section, stored->missing_bytes, record)) {
+                               const zest_parsed_trailer *stored, const uint8_t *section,
+                               zest_missing_runs *record) {
+  if (!zest_open_runs(field, section, stored->missing_bytes, record)) {
     return fail_damaged(stream, "its record of missing values does not fit the field");
   }
   return ZEST_OK;
 }
 
 zest_status zest_restore_stored(zest_stream *stream, const zest_plan *field,
-                                const zest_stored *stored, const zest_plan *part,
+                                const zest_parsed_trailer *stored, const zest_plan *part,
                                 const zest_box *box) {
   if (!stored->missing_bytes) {
     return ZEST_OK;
@@ -281,7 +283,7 @@ zest_status zest_restore_stored(zest_stream *stream, const zest_plan *field,
                   : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
     section = copy;
   }
-  zest_record record;
+  zest_missing_runs record;
   if (status == ZEST_OK) {
     status = zest_stored_record(stream, field, stored, section, &record);
   }

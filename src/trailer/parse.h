@@ -5,7 +5,7 @@
 #include "core/header.h"
 #include "trailer/missing_values.h"
 
-typedef struct zest_stored {
+typedef struct zest_parsed_trailer {
   const uint8_t *bytes; /* in any memory; NULL if there is no trailer */
   uint64_t size;
   uint64_t stream_bits;
@@ -14,15 +14,15 @@ typedef struct zest_stored {
   bool has_checksum;
   zest_index index;
   uint64_t first_block_bit; /* according to the index */
-} zest_stored;
+} zest_parsed_trailer;
 
-static inline const zest_index *zest_stored_index(const zest_stored *stored) {
+static inline const zest_index *zest_parsed_index(const zest_parsed_trailer *stored) {
   return stored->index_bytes ? &stored->index : NULL;
 }
 
 /* Checks that a whole trailer of this field and mode starts at `bytes`. */
 zest_status zest_parse_trailer(zest_stream *stream, const zest_plan *plan, const uint8_t *bytes,
-                               uint64_t size, zest_stored *stored);
+                               uint64_t size, zest_parsed_trailer *stored);
 
 /* A whole stream in a buffer, and what is known of it so far. */
 typedef struct zest_reading {
@@ -32,7 +32,7 @@ typedef struct zest_reading {
   uint64_t size;
   uint64_t end_bit;  /* after the last block; 0 until that is known */
   uint64_t consumed; /* known with end_bit */
-  zest_stored trailer;
+  zest_parsed_trailer trailer;
 } zest_reading;
 
 /* Reads the header, and finds the trailer if that needs no decoding. */
@@ -46,18 +46,18 @@ zest_source zest_reading_source(const zest_reading *reading);
 zest_status zest_reach_end(zest_stream *stream, zest_reading *reading, uint64_t end_bit);
 
 /* Compares the checksum with that of the bytes before the trailer, in `before`, and its own. */
-zest_status zest_check_checksum(zest_stream *stream, const zest_stored *stored,
+zest_status zest_check_checksum(zest_stream *stream, const zest_parsed_trailer *stored,
                                 const zest_hash *before);
 
 /* Opens the record of missing values from `section`, its bytes in host memory. */
 zest_status zest_stored_record(zest_stream *stream, const zest_plan *field,
-                               const zest_stored *stored, const uint8_t *section,
-                               zest_record *record);
-const uint8_t *zest_missing_section(const zest_stored *stored);
+                               const zest_parsed_trailer *stored, const uint8_t *section,
+                               zest_missing_runs *record);
+const uint8_t *zest_missing_section(const zest_parsed_trailer *stored);
 
 /* Puts the trailer's missing values back into `part`, whose view is `box` of the field. */
 zest_status zest_restore_stored(zest_stream *stream, const zest_plan *field,
-                                const zest_stored *stored, const zest_plan *part,
+                                const zest_parsed_trailer *stored, const zest_plan *part,
                                 const zest_box *box);
 
 #endif

@@ -8,57 +8,59 @@
 /* On a GPU each copy has a cost of its own. */
 enum { STAGING_BYTES = 4 << 20 };
 
-zest_status zest_writer_open(zest_stream *stream, void *to, size_t size, zest_writer *writer) {
-  *writer = (zest_writer){.stream = stream, .to = to, .capacity = zest_min(size, STAGING_BYTES)};
+zest_status zest_staged_open(zest_stream *stream, void *to, size_t size,
+                             zest_staged_output *output) {
+  *output =
+      (zest_staged_output){.stream = stream, .to = to, .capacity = zest_min(size, STAGING_BYTES)};
   if (!stream->backend->gpu) {
     return ZEST_OK;
   }
-  writer->staging = malloc(writer->capacity);
-  return writer->staging ? ZEST_OK : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
+  output->staging = malloc(output->capacity);
+  return output->staging ? ZEST_OK : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
 }
 
-static void flush(zest_writer *writer) {
-  if (writer->status == ZEST_OK) {
-    writer->status = zest_move(writer->stream, writer->to, writer->staging, writer->staged);
+static void flush(zest_staged_output *output) {
+  if (output->status == ZEST_OK) {
+    output->status = zest_move(output->stream, output->to, output->staging, output->staged);
   }
-  writer->to += writer->staged;
-  writer->staged = 0;
+  output->to += output->staged;
+  output->staged = 0;
 }
 
-void zest_writer_pass(zest_writer *writer, size_t size) {
-  if (writer->hash) {
-    zest_hash_add(writer->hash, writer->to, size);
+void zest_staged_pass(zest_staged_output *output, size_t size) {
+  if (output->hash) {
+    zest_hash_add(output->hash, output->to, size);
   }
-  writer->to += size;
+  output->to += size;
 }
 
-void zest_write(zest_writer *writer, const void *bytes, size_t size) {
-  if (size && !writer->staging) {
-    memcpy(writer->to, bytes, size);
-    zest_writer_pass(writer, size);
+void zest_staged_write(zest_staged_output *output, const void *bytes, size_t size) {
+  if (size && !output->staging) {
+    memcpy(output->to, bytes, size);
+    zest_staged_pass(output, size);
     return;
   }
-  if (writer->hash) {
-    zest_hash_add(writer->hash, bytes, size);
+  if (output->hash) {
+    zest_hash_add(output->hash, bytes, size);
   }
   for (size_t done = 0; done < size;) {
-    if (writer->staged == writer->capacity) {
-      flush(writer);
+    if (output->staged == output->capacity) {
+      flush(output);
     }
-    size_t part = zest_min(size - done, writer->capacity - writer->staged);
-    memcpy(writer->staging + writer->staged, (const uint8_t *)bytes + done, part);
-    writer->staged += part;
+    size_t part = zest_min(size - done, output->capacity - output->staged);
+    memcpy(output->staging + output->staged, (const uint8_t *)bytes + done, part);
+    output->staged += part;
     done += part;
   }
 }
 
-void zest_write_zeros(zest_writer *writer, size_t size) {
+void zest_staged_zeros(zest_staged_output *output, size_t size) {
   static const uint8_t zeros[8];
-  zest_write(writer, zeros, zest_min(size, sizeof zeros));
+  zest_staged_write(output, zeros, zest_min(size, sizeof zeros));
 }
 
-zest_status zest_writer_close(zest_writer *writer) {
-  flush(writer);
-  free(writer->staging);
-  return writer->status;
+zest_status zest_staged_close(zest_staged_output *output) {
+  flush(output);
+  free(output->staging);
+  return output->status;
 }

@@ -27,9 +27,9 @@ zest_status zest_start_trailer(zest_stream *stream, const zest_plan *field, bool
 }
 
 void zest_end_trailer(zest_trailer *trailer) {
-  zest_record_builder *records = trailer->records.items;
+  zest_runs_builder *records = trailer->records.items;
   for (size_t number = 0; number < zest_record_count(trailer); number++) {
-    zest_builder_free(&records[number]);
+    zest_runs_free(&records[number]);
   }
   free(trailer->records.items);
   free(trailer->gathered.items);
@@ -71,7 +71,7 @@ zest_status zest_trailer_open(zest_stream *stream, const zest_field *field,
 
 static zest_status load(zest_stream *stream, const void *buffer, size_t size,
                         zest_trailer *trailer) {
-  zest_stored *stored = &trailer->stored;
+  zest_parsed_trailer *stored = &trailer->stored;
   ZEST_TRY(zest_parse_trailer(stream, &trailer->field, buffer, size, stored));
   trailer->copy = malloc(stored->size);
   if (!trailer->copy) {
@@ -102,7 +102,7 @@ zest_status zest_trailer_read(zest_stream *stream, const zest_field *field, cons
   return hand_over(stream, load(stream, buffer, size, &made), &made, trailer);
 }
 
-zest_status zest_check_gathering(zest_stream *stream, const zest_trailer *trailer) {
+zest_status zest_check_takes_pieces(zest_stream *stream, const zest_trailer *trailer) {
   ZEST_REQUIRE(stream, trailer);
   if (trailer->copy) {
     return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
@@ -177,7 +177,7 @@ zest_status zest_lay_out_trailer(zest_stream *stream, zest_trailer *trailer, uin
   }
   ZEST_TRY(zest_join_records(stream, trailer));
   if (zest_record_count(trailer)) {
-    trailer->info.missing_bytes = zest_record_bytes(zest_record_at(trailer, 0));
+    trailer->info.missing_bytes = zest_runs_bytes(zest_record_at(trailer, 0));
     trailer->info.missing_values = zest_record_at(trailer, 0)->values;
   }
   *size = frame_of(trailer).footer[ZEST_FOOTER_TRAILER_BYTES];
@@ -188,32 +188,32 @@ zest_status zest_store_trailer(zest_stream *stream, const zest_trailer *trailer,
                                void *buffer) {
   zest_trailer_frame frame = frame_of(trailer);
   zest_hash hash = trailer->hash;
-  zest_writer writer;
+  zest_staged_output output;
   ZEST_TRY(
-      zest_writer_open(stream, buffer, padding + frame.footer[ZEST_FOOTER_TRAILER_BYTES], &writer));
-  writer.hash = trailer->info.has_checksum ? &hash : NULL;
-  zest_write_zeros(&writer, padding);
-  zest_write(&writer, frame.head, sizeof frame.head);
+      zest_staged_open(stream, buffer, padding + frame.footer[ZEST_FOOTER_TRAILER_BYTES], &output));
+  output.hash = trailer->info.has_checksum ? &hash : NULL;
+  zest_staged_zeros(&output, padding);
+  zest_staged_write(&output, frame.head, sizeof frame.head);
   if (trailer->info.index_bytes) {
-    zest_write_index(&trailer->layout, &writer);
+    zest_write_index(&trailer->layout, &output);
   }
   if (trailer->info.missing_bytes) {
-    zest_write_record(zest_record_at(trailer, 0), &writer);
+    zest_write_runs(zest_record_at(trailer, 0), &output);
   }
   if (trailer->info.has_checksum) {
-    writer.hash = NULL;
+    output.hash = NULL;
     zest_hash_add(&hash, frame.footer, sizeof frame.footer);
-    zest_write_word(&writer, zest_hash_value(&hash));
+    zest_staged_word(&output, zest_hash_value(&hash));
   }
-  zest_write(&writer, frame.footer, sizeof frame.footer);
-  return zest_writer_close(&writer);
+  zest_staged_write(&output, frame.footer, sizeof frame.footer);
+  return zest_staged_close(&output);
 }
 
 /* Without every block the index would be wrong, and missing values would be lost in silence. */
 static zest_status check_complete(zest_stream *stream, const zest_trailer *trailer) {
-  const zest_block_range *ranges = trailer->gathered.items;
+  const zest_block_run *ranges = trailer->gathered.items;
   uint64_t blocks = 0;
-  for (size_t number = 0; number < zest_range_count(trailer); number++) {
+  for (size_t number = 0; number < zest_block_run_count(trailer); number++) {
     blocks += ranges[number].end - ranges[number].first;
   }
   if ((trailer->unit_bits || trailer->keeps_missing) && blocks != trailer->field.blocks) {
@@ -227,7 +227,7 @@ static zest_status check_complete(zest_stream *stream, const zest_trailer *trail
 
 static zest_status write_trailer(zest_stream *stream, zest_trailer *trailer, uint64_t stream_bits,
                                  void *buffer, size_t capacity, zest_result *result) {
-  ZEST_TRY(zest_check_gathering(stream, trailer));
+  ZEST_TRY(zest_check_takes_pieces(stream, trailer));
   ZEST_TRY(zest_check_buffer(stream, buffer, capacity));
   ZEST_TRY(check_complete(stream, trailer));
   if (stream_bits < zest_fewest_bits(&trailer->field) || stream_bits >= ZEST_BIT_LIMIT) {

@@ -245,16 +245,16 @@ zest_index sample_index(sample *made) {
   zest_index index = {.end = made->starts[made->blocks],
                       .entry_shift = zest_unit_shift(made->coding.dims) + span_shift};
   index.entries = zest_shift_up(made->blocks, index.entry_shift);
-  uint64_t groups = zest_index_groups(index.entries), payload = zest_index_record_word(groups);
+  uint64_t groups = zest_index_pages(index.entries), payload = zest_index_record_word(groups);
   index.words = payload + groups * ZEST_INDEX_MAX_WIDTH;
   uint64_t *words = calloc(index.words, sizeof *words);
   zest_plain_bits out = {(uint8_t *)words, 64 * payload, 64 * index.words};
   words[0] = span_shift;
   for (uint64_t entry = 0; entry < index.entries; entry++) {
     uint64_t start = entry_start(made, &index, entry);
-    if (entry % ZEST_INDEX_GROUP == 0) {
-      zest_index_group group = {start, out.bit / 64, 0, ZEST_INDEX_MAX_WIDTH};
-      zest_index_pack_record(&group, words + zest_index_record_word(entry / ZEST_INDEX_GROUP));
+    if (entry % ZEST_INDEX_PAGE == 0) {
+      zest_index_page group = {start, out.bit / 64, 0, ZEST_INDEX_MAX_WIDTH};
+      zest_index_pack_record(&group, words + zest_index_record_word(entry / ZEST_INDEX_PAGE));
     }
     zest_plain_put(&out, entry_start(made, &index, entry + 1) - start, ZEST_INDEX_MAX_WIDTH);
   }

@@ -16,7 +16,7 @@ DEVICE void store_word(const Buffer &buffer, u64 word, u64 value) {
   }
 }
 
-constexpr u32 OWN_ENTRIES = ZEST_INDEX_GROUP / GPU_INDEX_PACKERS;
+constexpr u32 OWN_ENTRIES = ZEST_INDEX_PAGE / GPU_INDEX_PACKERS;
 
 using Starts = u32[GPU_LARGEST_GROUP][OWN_ENTRIES + 1];
 
@@ -48,7 +48,7 @@ struct GroupPart {
   }
 
   // The whole squad calls this.
-  MEMBER zest_index_group measure_group() const {
+  MEMBER zest_index_page measure_group() const {
     u32 shortest = ~0U;
     u32 longest = 0;
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
@@ -62,7 +62,7 @@ struct GroupPart {
     return {start, 0, shortest, longest > shortest ? bit_length(longest - shortest) : 0};
   }
 
-  MEMBER void pack(u8 *bytes, const zest_index_group &group) const {
+  MEMBER void pack(u8 *bytes, const zest_index_page &group) const {
     u64 pending = 0;
     u32 filled = 0;
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
@@ -100,7 +100,7 @@ KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch)
   u64 units = zest_shift_up(launch.blocks, launch.unit_shift);
   u64 stream_bits = launch.marks[units];
   u32 span_shift = zest_index_span_shift(stream_bits - launch.marks[0], units);
-  u64 groups = zest_index_groups(zest_shift_up(units, span_shift));
+  u64 groups = zest_index_pages(zest_shift_up(units, span_shift));
   u32 tile = claim_tile(launch.progress);
   if ((u64)tile * GPU_LARGEST_GROUP >= groups * GPU_INDEX_PACKERS) {
     return;
@@ -115,7 +115,7 @@ KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch)
   } shared;
   GroupPart part(launch.marks, units, span_shift, (packer - thread_index()) * OWN_ENTRIES,
                  shared.starts);
-  zest_index_group group = part.measure_group();
+  zest_index_page group = part.measure_group();
   u32 tile_words;
   group.payload = group_sum_below(place == GPU_INDEX_PACKERS - 1 ? group.width : 0, tile_words);
   post_length(launch.progress + 1, tile, tile_words);
@@ -173,7 +173,7 @@ DEVICE u32 read_trailer(const gpu_trailer_launch &launch, const Buffer &buffer, 
   index.entry_shift = launch.unit_shift + (u32)span_shift;
   index.entries = zest_shift_up(launch.blocks, index.entry_shift);
   u64 start = 0;
-  bool sound = index.words >= zest_index_record_word(zest_index_groups(index.entries)) &&
+  bool sound = index.words >= zest_index_record_word(zest_index_pages(index.entries)) &&
                zest_index_entry_start(&index, 0, &start) && start == launch.buffer.header_bits;
   return sound ? ZEST_OK : ZEST_ERROR_CORRUPT;
 }

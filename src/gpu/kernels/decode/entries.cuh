@@ -19,13 +19,13 @@ struct Entry {
 // For a squad whose entries are all in one group of the index. Each lane unpacks two of its
 // lengths.
 DEVICE bool find_together(const zest_index &index, u64 entry, u64 &start, u64 &end) {
-  zest_index_group group = {};
-  u64 number = entry / ZEST_INDEX_GROUP;
+  zest_index_page group = {};
+  u64 number = entry / ZEST_INDEX_PAGE;
   bool valid =
-      number < zest_index_groups(index.entries) && zest_index_read_group(&index, number, &group);
+      number < zest_index_pages(index.entries) && zest_index_read_page(&index, number, &group);
   u32 first = valid ? zest_index_entry_bits(&index, &group, 2 * squad_lane()) : 0;
   u32 second = valid ? zest_index_entry_bits(&index, &group, 2 * squad_lane() + 1) : 0;
-  u32 owner = entry % ZEST_INDEX_GROUP / 2;
+  u32 owner = entry % ZEST_INDEX_PAGE / 2;
   u64 middle = group.start + squad_read(squad_running_sum(first + second) - second, owner);
   first = squad_read(first, owner);
   second = squad_read(second, owner);
@@ -44,7 +44,7 @@ DEVICE bool find_in_index(const gpu_decode_launch &launch, const zest_index &ind
   } else if (wanted) {
     valid = zest_index_entry_start(&index, entry, &start);
   }
-  if (wanted && valid && (!together || zest_index_closes_group(&index, entry))) {
+  if (wanted && valid && (!together || zest_index_closes_page(&index, entry))) {
     valid = zest_index_entry_start(&index, entry + 1, &end);
   }
   return valid;
