@@ -18,7 +18,7 @@
 #include <stdint.h>
 
 #define ZEST_VERSION_MAJOR 1
-#define ZEST_VERSION_MINOR 0
+#define ZEST_VERSION_MINOR 1
 #define ZEST_VERSION_PATCH 0
 
 #define ZEST_API __attribute__((visibility("default")))

@@ -65,6 +65,25 @@ static inline zest_field zest_field_of_code(uint64_t code) {
   return field;
 }
 
+static inline zest_mode zest_mode_of_params(const zest_params *params) {
+  bool all_planes = params->maxprec == ZEST_MAX_PRECISION;
+  bool all_exponents = params->minexp == ZEST_MIN_EXPONENT;
+  if (params->minbits == params->maxbits && params->maxbits && all_planes && all_exponents) {
+    return ZEST_MODE_RATE;
+  }
+  if (params->minbits > 1 || params->maxbits < ZEST_DEFAULT_MAXBITS) {
+    return ZEST_MODE_EXPERT;
+  }
+  if (all_exponents) {
+    bool defaults = params->minbits == 1 && params->maxbits == ZEST_DEFAULT_MAXBITS && all_planes;
+    return defaults ? ZEST_MODE_EXPERT : ZEST_MODE_PRECISION;
+  }
+  if (!all_planes) {
+    return ZEST_MODE_EXPERT;
+  }
+  return params->minexp > ZEST_MIN_EXPONENT ? ZEST_MODE_ACCURACY : ZEST_MODE_REVERSIBLE;
+}
+
 ZEST_INLINE uint64_t zest_clamped_code(int64_t value, int64_t least, int64_t most) {
   return (uint64_t)((value < least ? least : value > most ? most : value) - least);
 }
@@ -78,7 +97,7 @@ static inline uint64_t zest_long_mode_code(const zest_params *params) {
 
 /* The short form, which is below ZEST_CODE_LONG, where there is one; otherwise the long form. */
 static inline uint64_t zest_mode_code(const zest_params *params) {
-  zest_mode mode = zest_params_mode(params);
+  zest_mode mode = zest_mode_of_params(params);
   int64_t accuracy = (int64_t)ZEST_CODE_ACCURACY + params->minexp - ZEST_MIN_EXPONENT;
   if (mode == ZEST_MODE_RATE && params->maxbits <= ZEST_CODE_PRECISION) {
     return params->maxbits - 1;

@@ -118,25 +118,7 @@ zest_status zest_stream_set_params(zest_stream *stream, const zest_params *param
 }
 
 zest_mode zest_params_mode(const zest_params *params) {
-  if (!params) {
-    return ZEST_MODE_EXPERT;
-  }
-  bool all_planes = params->maxprec == ZEST_MAX_PRECISION;
-  bool all_exponents = params->minexp == ZEST_MIN_EXPONENT;
-  if (params->minbits == params->maxbits && params->maxbits && all_planes && all_exponents) {
-    return ZEST_MODE_RATE;
-  }
-  if (params->minbits > 1 || params->maxbits < ZEST_DEFAULT_MAXBITS) {
-    return ZEST_MODE_EXPERT;
-  }
-  if (all_exponents) {
-    bool defaults = params->minbits == 1 && params->maxbits == ZEST_DEFAULT_MAXBITS && all_planes;
-    return defaults ? ZEST_MODE_EXPERT : ZEST_MODE_PRECISION;
-  }
-  if (!all_planes) {
-    return ZEST_MODE_EXPERT;
-  }
-  return params->minexp > ZEST_MIN_EXPONENT ? ZEST_MODE_ACCURACY : ZEST_MODE_REVERSIBLE;
+  return params ? zest_mode_of_params(params) : ZEST_MODE_EXPERT;
 }
 
 /* Parameters that code alike by passing through a header become equal, and those that pad every
