@@ -49,10 +49,13 @@ typedef enum zest_status {
 
 /* The stream is valid, but does not hold what the caller may expect. */
 typedef enum zest_warning {
-  ZEST_WARNING_NONFINITE = 1,        /* a NaN or an infinity was coded as zero */
-  ZEST_WARNING_TOLERANCE = 2,        /* a value decodes with an error above the tolerance */
-  ZEST_WARNING_INTEGER_RANGE = 4,    /* integers need more than 31 (int32) or 63 (int64) bits */
-  ZEST_WARNING_TOLERANCE_IGNORED = 8 /* the format has no tolerance for integers */
+  ZEST_WARNING_NONFINITE = 1,         /* a NaN or an infinity was coded as zero */
+  ZEST_WARNING_TOLERANCE = 2,         /* a value decodes with an error above the tolerance */
+  ZEST_WARNING_INTEGER_RANGE = 4,     /* integers need more than 31 (int32) or 63 (int64) bits */
+  ZEST_WARNING_TOLERANCE_IGNORED = 8, /* the format has no tolerance for integers */
+  ZEST_WARNING_OVERFLOW = 16,         /* a finite value decodes as an infinity */
+  ZEST_WARNING_DECODES_AS_FILL = 32,  /* a valid value decodes as the declared fill value */
+  ZEST_WARNING_SMALL_INTEGERS = 64    /* the integers lie below the bits that the mode keeps */
 } zest_warning;
 
 typedef struct zest_result {

@@ -57,6 +57,15 @@ const char *zest_warning_message(zest_warning warning) {
   case ZEST_WARNING_TOLERANCE_IGNORED:
     return "The format has no tolerance for integers, so it was ignored; use reversible mode to "
            "keep them exactly, or fixed precision to save space.";
+  case ZEST_WARNING_OVERFLOW:
+    return "Some values near the largest finite number decode as infinity; declare the fill value "
+           "if there is one, scale them down, or use reversible mode.";
+  case ZEST_WARNING_DECODES_AS_FILL:
+    return "Some valid values decode as the fill value, and will look missing; choose a fill value "
+           "far from the data, or use reversible mode.";
+  case ZEST_WARNING_SMALL_INTEGERS:
+    return "The integers all decode as zero, since a lossy mode keeps only the top bits of their "
+           "type; shift them up, or use reversible mode.";
   }
   return "Unknown warning.";
 }
