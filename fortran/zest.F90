@@ -1,5 +1,32 @@
 ! The module zest: all of zest.h, with further forms that take Fortran's arrays and give its strings.
 
+! Arguments that only the module can see to be wrong. It marks the field with one of these in place
+! of a type. The library then refuses the call, and the stream's error, which quotes the number,
+! carries the reason to zest_stream_error.
+module zest_refusals
+  implicit none
+  integer, parameter :: unaddressable_array = 70001, shapeless_array = 70002, short_origin = 70003
+
+contains
+
+  function explained(sentence) result(text)
+    character(*), intent(in) :: sentence
+    character(:), allocatable :: text
+    select case (sentence(:min(len(sentence), 11)))
+    case ('Type 70001')
+      text = 'The array''s elements cannot be reached where they lie, as in a component that ' // &
+        'is transposed, packed or behind a pointer argument. Assign it to an array of its own, ' // &
+        'and pass that copy.'
+    case ('Type 70002')
+      text = 'The array is empty, or its size is assumed. Give it a shape, as in u(:, :n).'
+    case ('Type 70003')
+      text = 'The argument `origin` needs one entry for each dimension of the field.'
+    case default
+      text = sentence
+    end select
+  end function
+end module
+
 module zest_int32s
 #define ELEMENT integer(c_int32_t)
 #define ELEMENT_TYPE ZEST_INT32
@@ -114,6 +141,7 @@ contains
   end function
 
   function zest_stream_error(stream) result(text)
+    use zest_refusals, only: explained
     type(c_ptr), intent(in) :: stream
     character(:), allocatable :: text
     interface
@@ -122,7 +150,7 @@ contains
         type(c_ptr), value :: stream
       end function
     end interface
-    text = string_at(c_error(stream))
+    text = explained(string_at(c_error(stream)))
   end function
 
   function zest_stream_processor(stream) result(text)

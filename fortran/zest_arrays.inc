@@ -1,7 +1,10 @@
 ! The calls on arrays of one type. zest.F90 includes this once for each, with ELEMENT the Fortran
 ! type and ELEMENT_TYPE zest's name for it. Arrays are assumed-rank, so sections are not copied.
+! Each call hands the library field_of(array) and data_of(array). Both must be taken from its own
+! dummy argument, with the target attribute, since that may be a copy that ends with the call.
   use, intrinsic :: iso_c_binding
   use zest_c
+  use zest_refusals
   implicit none
   private
   public :: zest_field_of, zest_compress_bound, zest_compress, zest_decompress, &
@@ -41,30 +44,55 @@
 
 contains
 
-  ! The address of the first element, or of its neighbour along `axis` where that is not 0. Nothing
-  ! is read, so the array may be in device memory.
-  type(c_ptr) function element(array, axis)
+  ! The address of the first element, and of its neighbour along `axis` where that is not 0, found
+  ! by subscripts and through a pointer. Nothing is read, so the array may be in device memory.
+  ! gfortran keeps the lower bounds of an expression or a copy, so they cannot be taken for 1.
+  subroutine locate(array, axis, by_subscripts, by_pointer)
     ELEMENT, intent(in), target :: array(..)
     integer, intent(in) :: axis
-    integer :: at(4)
-    element = c_null_ptr
+    type(c_ptr), intent(out) :: by_subscripts, by_pointer
+    ELEMENT, pointer :: line(:), plane(:, :), volume(:, :, :), series(:, :, :, :)
+    integer(c_int64_t) :: at(4)
+    by_subscripts = c_null_ptr
+    by_pointer = c_null_ptr
     if (any(shape(array, c_int64_t) < 1)) return
-    at = merge(2, 1, [1, 2, 3, 4] == axis)
+    at = merge(1, 0, [1, 2, 3, 4] == axis)
     select rank (array)
     rank (1)
-      element = c_loc(array(at(1)))
+      line => array
+      at(:1) = at(:1) + lbound(line, kind=c_int64_t)
+      by_subscripts = c_loc(array(at(1)))
+      by_pointer = c_loc(line(at(1)))
     rank (2)
-      element = c_loc(array(at(1), at(2)))
+      plane => array
+      at(:2) = at(:2) + lbound(plane, kind=c_int64_t)
+      by_subscripts = c_loc(array(at(1), at(2)))
+      by_pointer = c_loc(plane(at(1), at(2)))
     rank (3)
-      element = c_loc(array(at(1), at(2), at(3)))
+      volume => array
+      at(:3) = at(:3) + lbound(volume, kind=c_int64_t)
+      by_subscripts = c_loc(array(at(1), at(2), at(3)))
+      by_pointer = c_loc(volume(at(1), at(2), at(3)))
     rank (4)
-      element = c_loc(array(at(1), at(2), at(3), at(4)))
+      series => array
+      at = at + lbound(series, kind=c_int64_t)
+      by_subscripts = c_loc(array(at(1), at(2), at(3), at(4)))
+      by_pointer = c_loc(series(at(1), at(2), at(3), at(4)))
     end select
+  end subroutine
+
+  type(c_ptr) function data_of(array)
+    ELEMENT, intent(in), target :: array(..)
+    type(c_ptr) :: again
+    call locate(array, 0, data_of, again)
   end function
 
-  ! An array that zest cannot take gives a field that the library refuses.
+  ! An array that zest cannot take gives a field that the library refuses. The two ways to an
+  ! element differ where gfortran leaves a component in place: transpose(c%rho), or a pointer dummy
+  ! to one. The first address is then often wrong too, and nothing tells when.
   type(zest_field) function field_of(array) result(field)
     ELEMENT, intent(in), target :: array(..)
+    type(c_ptr) :: neighbour, again
     integer(c_intptr_t) :: distance, bytes
     integer :: axis
     field%type = ELEMENT_TYPE
@@ -72,11 +100,15 @@ contains
     bytes = storage_size(array) / 8
     do axis = 1, min(rank(array), 4)
       field%size(axis) = max(size(array, axis, c_int64_t), 0_c_int64_t)
-      if (field%size(axis) < 2) cycle
-      distance = transfer(element(array, axis), distance) - transfer(element(array, 0), distance)
+      if (field%size(axis) < 2 .or. .not. c_associated(data_of(array))) cycle
+      call locate(array, axis, neighbour, again)
+      distance = transfer(neighbour, distance) - transfer(data_of(array), distance)
       field%stride(axis) = distance / bytes
-      if (mod(distance, bytes) /= 0) field%type = 0
+      if (mod(distance, bytes) /= 0 .or. .not. c_associated(neighbour, again)) then
+        field%type = unaddressable_array
+      end if
     end do
+    if (any(shape(array, c_int64_t) < 0)) field%type = shapeless_array
   end function
 
   integer(c_size_t) function compress_bound(stream, array)
@@ -90,7 +122,7 @@ contains
     ELEMENT, intent(in), target :: array(..)
     integer(c_int8_t), intent(inout), contiguous, target :: buffer(:)
     type(zest_result), intent(out), optional :: result
-    compress = zest_compress(stream, field_of(array), element(array, 0), c_loc(buffer), &
+    compress = zest_compress(stream, field_of(array), data_of(array), c_loc(buffer), &
       size(buffer, kind=c_size_t), result)
   end function
 
@@ -99,7 +131,7 @@ contains
     ELEMENT, intent(inout), target :: array(..)
     integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
     type(zest_result), intent(out), optional :: result
-    decompress = zest_decompress(stream, field_of(array), element(array, 0), c_loc(buffer), &
+    decompress = zest_decompress(stream, field_of(array), data_of(array), c_loc(buffer), &
       size(buffer, kind=c_size_t), result)
   end function
 
@@ -109,7 +141,7 @@ contains
     integer(c_int8_t), intent(inout), contiguous, target :: buffer(:)
     type(zest_piece), intent(in) :: piece
     type(zest_result), intent(out), optional :: result
-    compress_piece = zest_compress_piece(stream, field_of(array), element(array, 0), &
+    compress_piece = zest_compress_piece(stream, field_of(array), data_of(array), &
       c_loc(buffer), size(buffer, kind=c_size_t), piece, result)
   end function
 
@@ -119,7 +151,7 @@ contains
     integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
     type(zest_piece), intent(in) :: piece
     type(zest_result), intent(out), optional :: result
-    decompress_piece = zest_decompress_piece(stream, field_of(array), element(array, 0), &
+    decompress_piece = zest_decompress_piece(stream, field_of(array), data_of(array), &
       c_loc(buffer), size(buffer, kind=c_size_t), piece, result)
   end function
 
@@ -127,13 +159,17 @@ contains
   integer(c_int) function decompress_region(stream, field, origin, array, buffer)
     type(c_ptr), intent(in) :: stream
     type(zest_field), intent(in) :: field
-    integer, intent(in) :: origin(field%dims)
+    integer, intent(in) :: origin(:)
     ELEMENT, intent(inout), target :: array(..)
     integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
     type(zest_region) :: region
+    type(zest_field) :: whole
     region%box = field_of(array)
-    region%origin = reshape(origin, [4], pad=[0])
-    decompress_region = zest_decompress_region(stream, field, region, element(array, 0), &
+    region%origin = reshape(origin(:min(size(origin), field%dims)), [4], pad=[0])
+    whole = field
+    if (size(origin) < field%dims) whole%type = short_origin
+    if (region%box%type /= ELEMENT_TYPE) whole%type = region%box%type
+    decompress_region = zest_decompress_region(stream, whole, region, data_of(array), &
       c_loc(buffer), size(buffer, kind=c_size_t))
   end function
 
@@ -141,7 +177,7 @@ contains
     type(c_ptr), intent(in) :: stream
     ELEMENT, intent(in), target :: array(..)
     type(zest_range), intent(out) :: range
-    field_range = zest_field_range(stream, field_of(array), element(array, 0), range)
+    field_range = zest_field_range(stream, field_of(array), data_of(array), range)
   end function
 
   integer(c_int) function set_relative_accuracy(stream, fraction, array, tolerance)
@@ -150,7 +186,7 @@ contains
     ELEMENT, intent(in), target :: array(..)
     real(c_double), intent(out), optional :: tolerance
     set_relative_accuracy = zest_stream_set_relative_accuracy(stream, fraction, field_of(array), &
-      element(array, 0), tolerance)
+      data_of(array), tolerance)
   end function
 
   integer(c_int) function set_fill(stream, value)
