@@ -5,7 +5,7 @@
 #define ZEST_SERIAL_BLOCK_CURSOR_H
 
 #include "backend/backend.h"
-#include "serial/common/batch.h"
+#include "serial/common/bundle.h"
 
 typedef struct zest_block_cursor {
   const zest_view *view;

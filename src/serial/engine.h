@@ -3,7 +3,7 @@
 #ifndef ZEST_SERIAL_ENGINE_H
 #define ZEST_SERIAL_ENGINE_H
 
-#include "serial/common/batch.h"
+#include "serial/common/bundle.h"
 #include "serial/common/output.h"
 
 /* Values as integers that sort like them; `least` is above `most` until there is one. */

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "codec/plain_block.h"
-#include "serial/common/batch.h"
+#include "serial/common/bundle.h"
 #include "serial/planes/bits.h"
 
 #define LOW_NIBBLES 0x0f0f0f0f0f0f0f0fULL

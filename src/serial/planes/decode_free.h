@@ -4,8 +4,8 @@
 #define ZEST_SERIAL_PLANES_DECODE_FREE_H
 
 #include "serial/planes/decode.h"
-#include "serial/planes/decode_groups.h"
 #include "serial/planes/decode_line.h"
+#include "serial/planes/decode_searches.h"
 
 /* Blocks that start below this bit can be read here; 0 if the coding is not served. */
 ZEST_INLINE uint64_t free_bits(const zest_coding *coding, unsigned dims, const zest_input *input) {

@@ -6,7 +6,7 @@
 #ifndef ZEST_SERIAL_PLANES_DECODE_LINE_H
 #define ZEST_SERIAL_PLANES_DECODE_LINE_H
 
-#include "serial/common/batch.h"
+#include "serial/common/bundle.h"
 #include "serial/planes/block_reader.h"
 
 #if defined(ZEST_USE_PDEP)

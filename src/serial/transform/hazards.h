@@ -2,7 +2,7 @@
 #ifndef ZEST_SERIAL_TRANSFORM_HAZARDS_H
 #define ZEST_SERIAL_TRANSFORM_HAZARDS_H
 
-#include "serial/common/batch.h"
+#include "serial/common/bundle.h"
 #include "serial/transform/numbers.h"
 
 /* Copies the values with zeros for the missing ones, and returns their largest magnitude. */

@@ -2,7 +2,7 @@
 #ifndef ZEST_SERIAL_TRANSFORM_LINES_H
 #define ZEST_SERIAL_TRANSFORM_LINES_H
 
-#include "serial/common/batch.h"
+#include "serial/common/bundle.h"
 #include "serial/simd/parts.h"
 
 typedef struct lane_corners {

@@ -4,7 +4,7 @@
 
 #include "codec/transform.h"
 #include "codec/values.h"
-#include "serial/common/batch.h"
+#include "serial/common/bundle.h"
 #include "serial/simd/vector.h"
 
 enum { MAX_VALUES = 256 };

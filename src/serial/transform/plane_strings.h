@@ -4,7 +4,7 @@
 #define ZEST_SERIAL_TRANSFORM_PLANE_STRINGS_H
 
 #include "codec/order.h"
-#include "serial/common/batch.h"
+#include "serial/common/bundle.h"
 #include "serial/simd/parts.h"
 #include "serial/transform/numbers.h"
 

@@ -1,8 +1,8 @@
 /* Reads the planes of a 2D or 3D block that no budget cuts. The time goes to
  * the chain from one group's place to the next one's, and to the branch that ends the loop. A 3D
  * string must be zeroed; a 2D one is left with other bits after its planes. */
-#ifndef ZEST_SERIAL_PLANES_DECODE_GROUPS_H
-#define ZEST_SERIAL_PLANES_DECODE_GROUPS_H
+#ifndef ZEST_SERIAL_PLANES_DECODE_SEARCHES_H
+#define ZEST_SERIAL_PLANES_DECODE_SEARCHES_H
 
 #include "serial/planes/decode_planes.h"
 

@@ -1,7 +1,7 @@
 /* A batch of blocks on its way between the two halves of the codec: the vector stages in lanes/,
  * which turn values into bit planes and back, and the plane coder in coder/. */
-#ifndef ZEST_SERIAL_COMMON_BATCH_H
-#define ZEST_SERIAL_COMMON_BATCH_H
+#ifndef ZEST_SERIAL_COMMON_BUNDLE_H
+#define ZEST_SERIAL_COMMON_BUNDLE_H
 
 #include "codec/coding.h"
 
