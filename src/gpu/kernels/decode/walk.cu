@@ -77,7 +77,9 @@ DEVICE bool parse_blocks(const Walk &walk, u64 &bit, bool guided, GoesOn goes_on
   int planes = 0;
   bool strayed = false;
   Trial trial;
-  for (bool going = true; going;) {
+  // Left to see that `going` comes from the inner loop, clang 15 to 19 for AMD gather this loop's
+  // exit mask there, and a lane that finishes before its neighbours goes on parsing.
+  for (bool going = true; going; going = opaque((u32)going)) {
     u64 start = walk.item.buffer.lead + bit + used;
     Reader in = copy_packets<8>(walk.row, walk.item.buffer, start,
                                 ROW_BITS - start % GPU_PACKET_BITS, 0, 1);
