@@ -44,7 +44,7 @@ ZEST_INLINE uint64_t zest_plain_quantize(uint64_t bits, int exponent, unsigned w
 }
 
 ZEST_INLINE uint64_t zest_plain_dequantize(uint64_t integer, int exponent, unsigned width) {
-  /* The inverse factor leaves the normal range one exponent sooner. */
+  /* The inverse factor stops being a normal number one exponent sooner. */
   int shift = zest_is_tiny(exponent - 1, width) ? ZEST_TINY_SHIFT : 0;
   double real = width == 32 ? (double)(float)(int32_t)integer : (double)(int64_t)integer;
   real = zest_plain_scale(real, exponent - (int)width + 2 + shift);

@@ -1,7 +1,7 @@
 /* The frame of a trailer, in 64-bit words; docs/format.md specifies it.
  *
- *   head:   magic and version, contents, bytes of the index, bytes of the missing-value record
- *   the index, then the missing-value record, then one word of checksum, each only if present
+ *   head:   magic and version, contents, bytes of the index, bytes of the missing runs
+ *   the index, then the missing runs, then one word of checksum, each only if present
  *   footer: bits of the stream, tie to its field and mode, bytes of the trailer, end magic */
 #ifndef ZEST_CODEC_TRAILER_LAYOUT_H
 #define ZEST_CODEC_TRAILER_LAYOUT_H

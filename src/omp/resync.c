@@ -45,10 +45,10 @@ static uint64_t source_bits(const search *work) {
 }
 
 /* Returns the bit after the batch. */
-static uint64_t measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BATCH_BLOCKS]) {
+static uint64_t measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BUNDLE_BLOCKS]) {
   const zest_source *source = &work->job->source;
   zest_input input = {source->bytes, source->size, bit - 8 * source->offset, false, false};
-  work->coder->measure(&work->job->coding, &input, bits, ZEST_BATCH_BLOCKS);
+  work->coder->measure(&work->job->coding, &input, bits, ZEST_BUNDLE_BLOCKS);
   return input.bit + 8 * source->offset;
 }
 
@@ -56,17 +56,17 @@ static uint64_t measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BAT
  * NULL.
  */
 static bool pass_batch(const search *work, zest_mark *at, uint16_t *kept) {
-  uint32_t bits[ZEST_BATCH_BLOCKS];
+  uint32_t bits[ZEST_BUNDLE_BLOCKS];
   uint64_t after = measure(work, at->bit, bits);
   if (after > source_bits(work)) {
     return false;
   }
-  if (kept && at->block + ZEST_BATCH_BLOCKS <= work->kept_lengths) {
-    for (unsigned i = 0; i < ZEST_BATCH_BLOCKS; i++) {
+  if (kept && at->block + ZEST_BUNDLE_BLOCKS <= work->kept_lengths) {
+    for (unsigned i = 0; i < ZEST_BUNDLE_BLOCKS; i++) {
       kept[at->block + i] = (uint16_t)bits[i];
     }
   }
-  at->block += ZEST_BATCH_BLOCKS;
+  at->block += ZEST_BUNDLE_BLOCKS;
   at->bit = after;
   return true;
 }
@@ -91,7 +91,7 @@ static zest_status parse_segment(void *shared, uint64_t number) {
 
 static bridge build_bridge(const search *work, const segment *part, uint64_t entry) {
   bridge found = {entry, {.bit = entry}, 0};
-  uint32_t bits[ZEST_BATCH_BLOCKS];
+  uint32_t bits[ZEST_BUNDLE_BLOCKS];
   for (;; found.exit.block++) {
     while (found.meets < part->count && part->marks[found.meets].bit < found.exit.bit) {
       found.meets++;
@@ -99,10 +99,10 @@ static bridge build_bridge(const search *work, const segment *part, uint64_t ent
     if (found.meets == part->count || part->marks[found.meets].bit == found.exit.bit) {
       return found;
     }
-    if (found.exit.block % ZEST_BATCH_BLOCKS == 0) {
+    if (found.exit.block % ZEST_BUNDLE_BLOCKS == 0) {
       measure(work, found.exit.bit, bits);
     }
-    found.exit.bit += bits[found.exit.block % ZEST_BATCH_BLOCKS];
+    found.exit.bit += bits[found.exit.block % ZEST_BUNDLE_BLOCKS];
   }
 }
 

@@ -25,20 +25,20 @@ static zest_status encode(zest_context *context, const zest_encode_job *job,
 
 static zest_status decode(zest_context *context, const zest_decode_job *job,
                           zest_outcome *outcome) {
-  zest_block_stream reader;
-  zest_block_stream_open(&reader, context->state, &job->coding, &job->source, job->index,
+  zest_block_stream stream;
+  zest_block_stream_open(&stream, context->state, &job->coding, &job->source, job->index,
                          zest_block_count(job->field_size));
-  zest_status status = zest_decode_run(context->state, job, 0, zest_blocks_to_decode(job), &reader);
-  *outcome = (zest_outcome){zest_block_stream_bit(&reader), 0};
+  zest_status status = zest_decode_run(context->state, job, 0, zest_blocks_to_decode(job), &stream);
+  *outcome = (zest_outcome){zest_block_stream_bit(&stream), 0};
   return status;
 }
 
 static zest_status walk(zest_context *context, const zest_walk_job *job, zest_outcome *outcome) {
-  zest_block_stream reader;
-  zest_block_stream_open(&reader, context->state, &job->coding, &job->source, NULL, job->blocks);
-  zest_status status = zest_block_stream_seek(&reader, 0);
-  status = status ? status : zest_walk_run(&reader, job->blocks, &job->lengths);
-  *outcome = (zest_outcome){zest_block_stream_bit(&reader), 0};
+  zest_block_stream stream;
+  zest_block_stream_open(&stream, context->state, &job->coding, &job->source, NULL, job->blocks);
+  zest_status status = zest_block_stream_seek(&stream, 0);
+  status = status ? status : zest_walk_run(&stream, job->blocks, &job->lengths);
+  *outcome = (zest_outcome){zest_block_stream_bit(&stream), 0};
   return status;
 }
 

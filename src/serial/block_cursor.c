@@ -4,7 +4,7 @@
 
 #include "codec/values.h"
 
-static unsigned row_count(const zest_block_cursor *cursor) {
+static unsigned line_count(const zest_block_cursor *cursor) {
   return zest_block_values(cursor->dims - 1);
 }
 
@@ -43,12 +43,12 @@ void zest_block_cursor_open(zest_block_cursor *cursor, const zest_coding *coding
     first = first ? first / cursor->blocks[axis] : 0;
     cursor->step[axis] = (uintptr_t)view->stride[axis] * cursor->value_bytes;
   }
-  for (unsigned row = 0; row < row_count(cursor); row++) {
-    cursor->view_offsets[row] =
-        row % 4 * cursor->step[1] + row / 4 % 4 * cursor->step[2] + row / 16 * cursor->step[3];
-    cursor->copy_offsets[row] = 4 * row * cursor->value_bytes;
+  for (unsigned line = 0; line < line_count(cursor); line++) {
+    cursor->view_offsets[line] =
+        line % 4 * cursor->step[1] + line / 4 % 4 * cursor->step[2] + line / 16 * cursor->step[3];
+    cursor->copy_offsets[line] = 4 * line * cursor->value_bytes;
   }
-  cursor->rows.ahead_offsets = cursor->view_offsets;
+  cursor->lines.ahead_offsets = cursor->view_offsets;
   memcpy(cursor->ahead, cursor->place, sizeof cursor->ahead);
   move_on(cursor, cursor->ahead, PREFETCH_BLOCKS);
 }
@@ -61,11 +61,11 @@ static unsigned places_inside(const zest_block_cursor *cursor, unsigned axis, ui
 
 static void mark_end(zest_block_cursor *cursor, unsigned block, uint64_t place) {
   unsigned inside = places_inside(cursor, 0, place);
-  cursor->rows.inside[block] &= 0xfff0 | inside;
+  cursor->lines.inside[block] &= 0xfff0 | inside;
   cursor->ragged |= (uint32_t)(inside != 0xf) << block;
 }
 
-/* The blocks lie in one row. */
+/* The blocks lie in one strip. */
 ZEST_INLINE void add_run(zest_block_cursor *cursor, unsigned count, unsigned shift) {
   uintptr_t corner = corner_at(cursor, cursor->place), step = 4 * cursor->step[0] << shift;
   unsigned inside = ZEST_WHOLE_BLOCK, first = cursor->count;
@@ -73,10 +73,10 @@ ZEST_INLINE void add_run(zest_block_cursor *cursor, unsigned count, unsigned shi
   for (unsigned axis = 1; axis < cursor->dims; axis++) {
     inside ^= (0xf ^ places_inside(cursor, axis, cursor->place[axis])) << 4 * axis;
   }
-  for (size_t group = 0; group < count; group += ZEST_ROWS_SLACK) { /* whole vector stores */
-    for (size_t i = 0; i < ZEST_ROWS_SLACK; i++, corner += step) {
-      cursor->rows.corner[first + group + i] = corner;
-      cursor->rows.inside[first + group + i] = (uint16_t)inside;
+  for (size_t done = 0; done < count; done += ZEST_LINES_SLACK) { /* whole vector stores */
+    for (size_t i = 0; i < ZEST_LINES_SLACK; i++, corner += step) {
+      cursor->lines.corner[first + done + i] = corner;
+      cursor->lines.inside[first + done + i] = (uint16_t)inside;
     }
   }
   if (inside != ZEST_WHOLE_BLOCK) {
@@ -96,7 +96,7 @@ ZEST_INLINE void add_run(zest_block_cursor *cursor, unsigned count, unsigned shi
 ZEST_INLINE void add_runs(zest_block_cursor *cursor, unsigned count, unsigned shift) {
   while (count) {
     unsigned run =
-        (unsigned)zest_min(count, zest_shift_up(zest_block_cursor_row_left(cursor), shift));
+        (unsigned)zest_min(count, zest_shift_up(zest_block_cursor_strip_left(cursor), shift));
     add_run(cursor, run, shift);
     count -= run;
   }
@@ -116,18 +116,18 @@ void zest_block_cursor_return(zest_block_cursor *cursor, const zest_block_cursor
   move_on(cursor, cursor->place, blocks);
 }
 
-static bool rows_are_contiguous(const zest_block_cursor *cursor) {
+static bool lines_are_contiguous(const zest_block_cursor *cursor) {
   return cursor->step[0] == cursor->value_bytes;
 }
 
 /* Whether the vector that starts at block `first` goes through the copies. */
 static bool is_copied(const zest_block_cursor *cursor, unsigned first) {
-  return !rows_are_contiguous(cursor) || first + cursor->lanes > cursor->count ||
+  return !lines_are_contiguous(cursor) || first + cursor->lanes > cursor->count ||
          (cursor->ragged >> first & ((1U << cursor->lanes) - 1));
 }
 
 static bool any_is_copied(const zest_block_cursor *cursor) {
-  return !rows_are_contiguous(cursor) || cursor->ragged || cursor->count & (cursor->lanes - 1);
+  return !lines_are_contiguous(cursor) || cursor->ragged || cursor->count & (cursor->lanes - 1);
 }
 
 static __attribute__((noinline)) void point_at_copies(zest_block_cursor *cursor) {
@@ -136,21 +136,21 @@ static __attribute__((noinline)) void point_at_copies(zest_block_cursor *cursor)
     if (!is_copied(cursor, first)) {
       continue;
     }
-    cursor->rows.offsets[first] = cursor->copy_offsets;
+    cursor->lines.offsets[first] = cursor->copy_offsets;
     for (unsigned block = first; block < first + cursor->lanes; block++) {
       if (block < cursor->count) {
-        cursor->origin[block] = cursor->rows.corner[block];
+        cursor->origin[block] = cursor->lines.corner[block];
       }
-      cursor->rows.corner[block] = (uintptr_t)(cursor->copies + block * pitch);
+      cursor->lines.corner[block] = (uintptr_t)(cursor->copies + block * pitch);
     }
   }
 }
 
 void zest_block_cursor_prepare(zest_block_cursor *cursor) {
   for (unsigned first = 0; first < cursor->count; first += cursor->lanes) {
-    cursor->rows.offsets[first] = cursor->view_offsets;
+    cursor->lines.offsets[first] = cursor->view_offsets;
     if (cursor->dims >= 3) {
-      cursor->rows.ahead[first] = corner_at(cursor, cursor->ahead);
+      cursor->lines.ahead[first] = corner_at(cursor, cursor->ahead);
       move_on(cursor, cursor->ahead, cursor->lanes);
     }
   }
@@ -161,13 +161,13 @@ void zest_block_cursor_prepare(zest_block_cursor *cursor) {
 
 /* `bytes` is a constant, here and in scatter_block. */
 ZEST_INLINE void gather_block(const zest_block_cursor *cursor, unsigned block, size_t bytes) {
-  unsigned inside = cursor->rows.inside[block], rows = row_count(cursor);
-  uint8_t *copy = (uint8_t *)cursor->rows.corner[block];
+  unsigned inside = cursor->lines.inside[block], lines = line_count(cursor);
+  uint8_t *copy = (uint8_t *)cursor->lines.corner[block];
   uintptr_t origin = cursor->origin[block], source[4][4];
-  bool whole_rows = rows_are_contiguous(cursor) && (inside & 0xf) == 0xf;
-  if (whole_rows && inside == ZEST_WHOLE_BLOCK) {
-    for (unsigned row = 0; row < rows; row++, copy += 4 * bytes) {
-      memcpy(copy, (const void *)(origin + cursor->view_offsets[row]), 4 * bytes);
+  bool whole_lines = lines_are_contiguous(cursor) && (inside & 0xf) == 0xf;
+  if (whole_lines && inside == ZEST_WHOLE_BLOCK) {
+    for (unsigned line = 0; line < lines; line++, copy += 4 * bytes) {
+      memcpy(copy, (const void *)(origin + cursor->view_offsets[line]), 4 * bytes);
     }
     return;
   }
@@ -177,9 +177,9 @@ ZEST_INLINE void gather_block(const zest_block_cursor *cursor, unsigned block, s
       source[axis][place] = zest_completion_source(place, count) * cursor->step[axis];
     }
   }
-  for (unsigned row = 0; row < rows; row++, copy += 4 * bytes) {
-    uintptr_t start = origin + source[1][row % 4] + source[2][row / 4 % 4] + source[3][row / 16];
-    if (whole_rows) {
+  for (unsigned line = 0; line < lines; line++, copy += 4 * bytes) {
+    uintptr_t start = origin + source[1][line % 4] + source[2][line / 4 % 4] + source[3][line / 16];
+    if (whole_lines) {
       memcpy(copy, (const void *)start, 4 * bytes);
       continue;
     }
@@ -191,16 +191,16 @@ ZEST_INLINE void gather_block(const zest_block_cursor *cursor, unsigned block, s
 }
 
 ZEST_INLINE void scatter_block(const zest_block_cursor *cursor, unsigned block, size_t bytes) {
-  unsigned inside = cursor->rows.inside[block], rows = row_count(cursor);
-  const uint8_t *copy = (const uint8_t *)cursor->rows.corner[block];
+  unsigned inside = cursor->lines.inside[block], lines = line_count(cursor);
+  const uint8_t *copy = (const uint8_t *)cursor->lines.corner[block];
   uintptr_t origin = cursor->origin[block], step = cursor->step[0];
-  bool whole_rows = rows_are_contiguous(cursor) && (inside & 0xf) == 0xf;
-  for (unsigned row = 0; row < rows; row++, copy += 4 * bytes) {
-    uintptr_t start = origin + cursor->view_offsets[row];
-    if (inside < 0xfff0 && !zest_is_inside(inside | 1, 4 * row)) {
+  bool whole_lines = lines_are_contiguous(cursor) && (inside & 0xf) == 0xf;
+  for (unsigned line = 0; line < lines; line++, copy += 4 * bytes) {
+    uintptr_t start = origin + cursor->view_offsets[line];
+    if (inside < 0xfff0 && !zest_is_inside(inside | 1, 4 * line)) {
       continue;
     }
-    if (whole_rows) {
+    if (whole_lines) {
       memcpy((void *)start, copy, 4 * bytes);
       continue;
     }
@@ -213,10 +213,10 @@ ZEST_INLINE void scatter_block(const zest_block_cursor *cursor, unsigned block, 
   }
 }
 
-/* Moves the batch's copied blocks from the view, or to it. */
+/* Moves the bundle's copied blocks from the view, or to it. */
 ZEST_INLINE void move_copies(const zest_block_cursor *cursor, bool gathers) {
   for (unsigned block = 0; block < cursor->count; block++) {
-    if (cursor->rows.offsets[block & -cursor->lanes] == cursor->view_offsets) {
+    if (cursor->lines.offsets[block & -cursor->lanes] == cursor->view_offsets) {
       continue;
     }
     if (cursor->value_bytes == 4) {
@@ -235,8 +235,8 @@ void zest_block_cursor_gather(zest_block_cursor *cursor) {
   move_copies(cursor, true);
   /* Spare lanes repeat the last block, so that they raise no warning of their own. */
   for (unsigned spare = cursor->count; spare & (cursor->lanes - 1); spare++) {
-    cursor->rows.corner[spare] = cursor->rows.corner[spare - 1];
-    cursor->rows.inside[spare] = 0;
+    cursor->lines.corner[spare] = cursor->lines.corner[spare - 1];
+    cursor->lines.inside[spare] = 0;
   }
 }
 

@@ -1,6 +1,6 @@
-/* Visits the blocks that a view touches, x fastest, and presents each batch of them as rows. Whole
- * blocks with x contiguous are used where they lie; a vector with any other block goes through a
- * copy. */
+/* Visits the blocks that a view touches, x fastest, and presents each bundle of them as lines.
+ * Whole blocks with x contiguous are used where they lie; a vector with any other block goes
+ * through a copy. */
 #ifndef ZEST_SERIAL_BLOCK_CURSOR_H
 #define ZEST_SERIAL_BLOCK_CURSOR_H
 
@@ -17,14 +17,14 @@ typedef struct zest_block_cursor {
   uint64_t place[4];  /* of the next block */
   uint64_t ahead[4];  /* of the next block to prefetch */
   uintptr_t step[4];  /* bytes between neighbouring values, modulo the address space */
-  uintptr_t view_offsets[ZEST_MAX_ROWS];
-  uintptr_t copy_offsets[ZEST_MAX_ROWS];
+  uintptr_t view_offsets[ZEST_MAX_LINES];
+  uintptr_t copy_offsets[ZEST_MAX_LINES];
 
-  unsigned count;  /* blocks in the batch */
+  unsigned count;  /* blocks in the bundle */
   uint32_t ragged; /* one bit for each of them that is not whole */
-  zest_rows rows;
-  uintptr_t origin[ZEST_BATCH_BLOCKS]; /* the corner in the view, for a block that is copied */
-  _Alignas(ZEST_VECTOR_ALIGNMENT) uint8_t copies[ZEST_BATCH_BYTES];
+  zest_lines lines;
+  uintptr_t origin[ZEST_BUNDLE_BLOCKS]; /* the corner in the view, for a block that is copied */
+  _Alignas(ZEST_VECTOR_ALIGNMENT) uint8_t copies[ZEST_BUNDLE_BYTES];
 } zest_block_cursor;
 
 /* The blocks along one axis that `size` places from `origin` touch. */
@@ -42,11 +42,12 @@ static inline void zest_block_cursor_clear(zest_block_cursor *cursor) {
   cursor->ragged = 0;
 }
 
-static inline uint64_t zest_block_cursor_row_left(const zest_block_cursor *cursor) {
+/* A strip is the blocks that differ only in x. */
+static inline uint64_t zest_block_cursor_strip_left(const zest_block_cursor *cursor) {
   return cursor->blocks[0] - cursor->place[0];
 }
 
-/* Adds the next blocks to the batch, or only the first of every 2^shift. */
+/* Adds the next blocks to the bundle, or only the first of every 2^shift. */
 void zest_block_cursor_add(zest_block_cursor *cursor, unsigned count);
 void zest_block_cursor_add_spaced(zest_block_cursor *cursor, unsigned count, unsigned shift);
 
@@ -63,7 +64,7 @@ static inline zest_block_cursor_mark zest_block_cursor_here(const zest_block_cur
 void zest_block_cursor_return(zest_block_cursor *cursor, const zest_block_cursor_mark *mark,
                               uint64_t blocks);
 
-/* Makes the batch's rows ready for reading, completing blocks that overhang. */
+/* Makes the bundle's lines ready for reading, completing blocks that overhang. */
 void zest_block_cursor_gather(zest_block_cursor *cursor);
 
 /* Makes them ready for writing, and afterwards moves what was written to the view. */

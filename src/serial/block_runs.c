@@ -19,11 +19,11 @@ static void add_lengths(const zest_unit_lengths *lengths, unsigned dims, uint64_
 /* How many planes a budget will reach is known only afterwards, and transposing the others is a
  * waste. The depth is therefore a guess, raised when a block wants more and lowered now and then.
  */
-enum { DEPTH_STEP = 8, BATCHES_BETWEEN_LOWERINGS = 64 };
+enum { DEPTH_STEP = 8, BUNDLES_BETWEEN_LOWERINGS = 64 };
 
 static unsigned first_depth(const zest_coding *coding, uint64_t blocks) {
   uint64_t typical = (coding->maxbits >> 2 * coding->dims) / DEPTH_STEP * DEPTH_STEP + 16;
-  bool worth_guessing = coding->floating && blocks > ZEST_BATCH_BLOCKS;
+  bool worth_guessing = coding->floating && blocks > ZEST_BUNDLE_BLOCKS;
   return (unsigned)(worth_guessing ? zest_min(typical, coding->width) : coding->width);
 }
 
@@ -38,30 +38,30 @@ uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, 
   unsigned least_depth = first_depth(&coding, end - first), calm = 0;
   uint32_t warnings = 0;
   zest_block_cursor cursor;
-  zest_batch batch;
+  zest_bundle bundle;
   zest_block_cursor_open(&cursor, &coding, &job->view, origin, lanes->count, first);
-  batch.depth = least_depth;
+  bundle.depth = least_depth;
   while (first < end) {
     unsigned count = (unsigned)zest_min(end - first, zest_encoding_capacity(&coding));
     zest_block_cursor_clear(&cursor);
     zest_block_cursor_add(&cursor, count);
     zest_block_cursor_gather(&cursor);
-    for (unsigned done = 0;; batch.depth += DEPTH_STEP, calm = 0) {
-      warnings |= lanes->analyze(&coding, &cursor.rows, count, &batch);
+    for (unsigned done = 0;; bundle.depth += DEPTH_STEP, calm = 0) {
+      warnings |= lanes->analyze(&coding, &cursor.lines, count, &bundle);
       if (across && count >= ZEST_LANE_CODER_BLOCKS) {
-        done = across->encode(&coding, &batch, count, output) ? count : 0;
+        done = across->encode(&coding, &bundle, count, output) ? count : 0;
       } else {
-        done = coder->encode(&coding, &batch, done, count, output);
+        done = coder->encode(&coding, &bundle, done, count, output);
       }
       if (done == count) {
         break;
       }
     }
-    if (++calm % BATCHES_BETWEEN_LOWERINGS == 0 && batch.depth > least_depth) {
-      batch.depth -= DEPTH_STEP;
+    if (++calm % BUNDLES_BETWEEN_LOWERINGS == 0 && bundle.depth > least_depth) {
+      bundle.depth -= DEPTH_STEP;
     }
     coding.check_tolerance &= !(warnings & ZEST_WARNING_TOLERANCE);
-    add_lengths(&job->lengths, coding.dims, first, batch.bits, count);
+    add_lengths(&job->lengths, coding.dims, first, bundle.bits, count);
     first += count;
   }
   return warnings;
@@ -85,68 +85,68 @@ static uint64_t field_block(const zest_decode_job *job, const zest_block_cursor 
   return block;
 }
 
-/* Reads `count` blocks, a row at a time if the box leaves gaps between rows. */
-static zest_status decode_batch(const zest_decode_job *job, const zest_lanes *lanes,
-                                zest_block_stream *reader, zest_block_cursor *cursor,
-                                zest_batch *batch, unsigned count, bool gaps) {
+/* Reads `count` blocks, a strip at a time if the box leaves gaps between strips. */
+static zest_status decode_bundle(const zest_decode_job *job, const zest_lanes *lanes,
+                                 zest_block_stream *stream, zest_block_cursor *cursor,
+                                 zest_bundle *bundle, unsigned count, bool gaps) {
   zest_status status = ZEST_OK;
   zest_block_cursor_clear(cursor);
   while (cursor->count < count && !status) {
     unsigned first = cursor->count;
     unsigned run =
-        gaps ? (unsigned)zest_min(count - first, zest_block_cursor_row_left(cursor)) : count;
-    status = zest_block_stream_seek(reader, field_block(job, cursor));
-    status = status ? status : zest_block_stream_decode(reader, batch, first, first + run);
+        gaps ? (unsigned)zest_min(count - first, zest_block_cursor_strip_left(cursor)) : count;
+    status = zest_block_stream_seek(stream, field_block(job, cursor));
+    status = status ? status : zest_block_stream_decode(stream, bundle, first, first + run);
     zest_block_cursor_add(cursor, run);
   }
   if (!status) {
     zest_block_cursor_prepare(cursor);
-    lanes->synthesize(&job->coding, batch, count, &cursor->rows);
+    lanes->synthesize(&job->coding, bundle, count, &cursor->lines);
     zest_block_cursor_scatter(cursor);
   }
   return status;
 }
 
 zest_status zest_decode_run(const zest_engine *engine, const zest_decode_job *job, uint64_t first,
-                            uint64_t end, zest_block_stream *reader) {
+                            uint64_t end, zest_block_stream *stream) {
   const zest_coding *coding = &job->coding;
   const zest_lanes *lanes = zest_lanes_for(engine, coding);
-  bool gaps = zest_blocks_to_decode(job) != reader->blocks;
+  bool gaps = zest_blocks_to_decode(job) != stream->blocks;
   zest_block_cursor cursor;
-  zest_batch batch;
+  zest_bundle bundle;
   zest_block_cursor_open(&cursor, coding, &job->view, job->origin, lanes->count, first);
-  uint64_t next_try = !gaps && zest_entries_suit_lanes(reader) ? first : end;
+  uint64_t next_try = !gaps && zest_entries_suit_lanes(stream) ? first : end;
   for (uint64_t done = 0; first < end; first += done) {
     zest_status status = ZEST_OK;
     done = 0;
     if (first >= next_try) {
-      status = zest_block_stream_seek(reader, first);
-      status =
-          status ? status : zest_decode_entries(lanes, reader, &cursor, &batch, end - first, &done);
-      next_try = first + (done ? done : (uint64_t)ZEST_BATCH_BLOCKS << reader->index->entry_shift);
+      status = zest_block_stream_seek(stream, first);
+      status = status ? status
+                      : zest_decode_entries(lanes, stream, &cursor, &bundle, end - first, &done);
+      next_try = first + (done ? done : (uint64_t)ZEST_BUNDLE_BLOCKS << stream->index->entry_shift);
     }
     if (!status && !done) {
-      done = zest_min(end - first, zest_batch_capacity(coding));
-      status = decode_batch(job, lanes, reader, &cursor, &batch, (unsigned)done, gaps);
+      done = zest_min(end - first, zest_bundle_capacity(coding));
+      status = decode_bundle(job, lanes, stream, &cursor, &bundle, (unsigned)done, gaps);
     }
     if (status) {
       return status;
     }
   }
-  return zest_block_stream_finish(reader);
+  return zest_block_stream_finish(stream);
 }
 
-zest_status zest_walk_run(zest_block_stream *reader, uint64_t end,
+zest_status zest_walk_run(zest_block_stream *stream, uint64_t end,
                           const zest_unit_lengths *lengths) {
-  while (reader->block < end) {
-    uint32_t bits[ZEST_BATCH_BLOCKS];
-    uint64_t first = reader->block;
-    unsigned count = (unsigned)zest_min(end - first, ZEST_BATCH_BLOCKS);
-    zest_status status = zest_block_stream_measure(reader, bits, count);
+  while (stream->block < end) {
+    uint32_t bits[ZEST_BUNDLE_BLOCKS];
+    uint64_t first = stream->block;
+    unsigned count = (unsigned)zest_min(end - first, ZEST_BUNDLE_BLOCKS);
+    zest_status status = zest_block_stream_measure(stream, bits, count);
     if (status) {
       return status;
     }
-    add_lengths(lengths, reader->coding->dims, first, bits, count);
+    add_lengths(lengths, stream->coding->dims, first, bits, count);
   }
   return ZEST_OK;
 }

@@ -1,5 +1,5 @@
-/* The back end's jobs over a range of their blocks or values, on the calling thread. The serial
- * back end takes each job as one range; OpenMP cuts it up. */
+/* The back end's jobs over a run of their blocks or values, on the calling thread. The serial
+ * back end takes each job as one run; OpenMP cuts it into chunks. */
 #ifndef ZEST_SERIAL_BLOCK_RUNS_H
 #define ZEST_SERIAL_BLOCK_RUNS_H
 
@@ -14,12 +14,12 @@ uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, 
 /* The number of blocks that the job's box touches. */
 uint64_t zest_blocks_to_decode(const zest_decode_job *job);
 
-/* Decodes blocks [first, end) of those. The reader is placed at the first, or able to seek. */
+/* Decodes blocks [first, end) of those. `stream` is placed at the first, or able to seek. */
 zest_status zest_decode_run(const zest_engine *engine, const zest_decode_job *job, uint64_t first,
-                            uint64_t end, zest_block_stream *reader);
+                            uint64_t end, zest_block_stream *stream);
 
 /* Passes blocks up to `end`, adding their lengths to `lengths`. */
-zest_status zest_walk_run(zest_block_stream *reader, uint64_t end,
+zest_status zest_walk_run(zest_block_stream *stream, uint64_t end,
                           const zest_unit_lengths *lengths);
 
 static inline uint64_t zest_view_values(const zest_view *view) {

@@ -20,10 +20,10 @@ static uint64_t first_block_near_end(const zest_coding *coding, uint64_t blocks,
   return blocks - zest_min(blocks, 8 * bytes / zest_block_min_bits(coding) + 1);
 }
 
-void zest_block_stream_open(zest_block_stream *reader, const zest_engine *engine,
+void zest_block_stream_open(zest_block_stream *stream, const zest_engine *engine,
                             const zest_coding *coding, const zest_source *source,
                             const zest_index *index, uint64_t blocks) {
-  *reader = (zest_block_stream){
+  *stream = (zest_block_stream){
       .coding = coding,
       .coder = zest_coder_for(engine, coding),
       .source = source,
@@ -34,113 +34,112 @@ void zest_block_stream_open(zest_block_stream *reader, const zest_engine *engine
       .exact_block = NOWHERE,
       .tight_block = NOWHERE};
   if (suits_lanes(coding)) {
-    reader->across = engine->lane_coders[coding->dims - 1];
+    stream->across = engine->lane_coders[coding->dims - 1];
   }
   if (source->size_is_bound && zest_is_fixed_rate(coding)) {
     uint64_t end = zest_divide_up(source->first_block_bit + blocks * coding->maxbits, 8);
-    reader->input.size = zest_min(reader->input.size, end - source->offset);
+    stream->input.size = zest_min(stream->input.size, end - source->offset);
   } else if (source->size_is_bound) {
-    reader->exact_block = first_block_near_end(coding, blocks, ZEST_READ_AHEAD_BYTES);
-    reader->tight_block = first_block_near_end(coding, blocks, ZEST_FREE_READ_AHEAD_BYTES);
+    stream->exact_block = first_block_near_end(coding, blocks, ZEST_READ_AHEAD_BYTES);
+    stream->tight_block = first_block_near_end(coding, blocks, ZEST_FREE_READ_AHEAD_BYTES);
   }
 }
 
-zest_status zest_block_stream_place(zest_block_stream *reader, uint64_t block, uint64_t bit) {
-  if (bit / 8 < reader->source->offset) {
+zest_status zest_block_stream_place(zest_block_stream *stream, uint64_t block, uint64_t bit) {
+  if (bit / 8 < stream->source->offset) {
     return ZEST_ERROR_TRUNCATED;
   }
-  reader->block = block;
-  reader->input.bit = bit - 8 * reader->source->offset;
-  return reader->input.bit > 8 * reader->input.size ? ZEST_ERROR_TRUNCATED : ZEST_OK;
+  stream->block = block;
+  stream->input.bit = bit - 8 * stream->source->offset;
+  return stream->input.bit > 8 * stream->input.size ? ZEST_ERROR_TRUNCATED : ZEST_OK;
 }
 
-static zest_status enter_entry(zest_block_stream *reader, uint64_t entry) {
-  const zest_index *index = reader->index;
+static zest_status enter_entry(zest_block_stream *stream, uint64_t entry) {
+  const zest_index *index = stream->index;
   if (entry >= index->entries ||
-      !zest_index_read_page(index, entry / ZEST_INDEX_PAGE, &reader->group) ||
-      !zest_index_entry_start(index, entry, &reader->entry_start) ||
-      reader->entry_start > index->end) {
+      !zest_index_read_page(index, entry / ZEST_INDEX_PAGE, &stream->page) ||
+      !zest_index_entry_start(index, entry, &stream->entry_start) ||
+      stream->entry_start > index->end) {
     return ZEST_ERROR_CORRUPT;
   }
-  return zest_block_stream_place(reader, entry << index->entry_shift, reader->entry_start);
+  return zest_block_stream_place(stream, entry << index->entry_shift, stream->entry_start);
 }
 
-zest_status zest_block_stream_seek(zest_block_stream *reader, uint64_t block) {
-  if (block == reader->block) {
+zest_status zest_block_stream_seek(zest_block_stream *stream, uint64_t block) {
+  if (block == stream->block) {
     return ZEST_OK;
   }
-  if (!reader->index) {
+  if (!stream->index) {
     return zest_block_stream_place(
-        reader, block, reader->source->first_block_bit + block * reader->coding->maxbits);
+        stream, block, stream->source->first_block_bit + block * stream->coding->maxbits);
   }
-  uint64_t entry = block >> reader->index->entry_shift;
+  uint64_t entry = block >> stream->index->entry_shift;
   zest_status status = ZEST_OK;
-  if (entry != reader->block >> reader->index->entry_shift) {
-    status = zest_block_stream_finish(reader);
-    status = status ? status : enter_entry(reader, entry);
+  if (entry != stream->block >> stream->index->entry_shift) {
+    status = zest_block_stream_finish(stream);
+    status = status ? status : enter_entry(stream, entry);
   }
-  return status ? status : zest_block_stream_skip(reader, block - reader->block);
+  return status ? status : zest_block_stream_skip(stream, block - stream->block);
 }
 
 /* Whether the entry before `next` ends at `bit`. */
-static bool entry_ends_at(zest_block_stream *reader, uint64_t next, uint64_t bit) {
-  const zest_index *index = reader->index;
+static bool entry_ends_at(zest_block_stream *stream, uint64_t next, uint64_t bit) {
+  const zest_index *index = stream->index;
   if (next >= index->entries) {
     return bit == index->end;
   }
   if (next % ZEST_INDEX_PAGE) {
-    reader->entry_start +=
-        zest_index_entry_bits(index, &reader->group, (next - 1) % ZEST_INDEX_PAGE);
-  } else if (zest_index_read_page(index, next / ZEST_INDEX_PAGE, &reader->group)) {
-    reader->entry_start = reader->group.start;
+    stream->entry_start +=
+        zest_index_entry_bits(index, &stream->page, (next - 1) % ZEST_INDEX_PAGE);
+  } else if (zest_index_read_page(index, next / ZEST_INDEX_PAGE, &stream->page)) {
+    stream->entry_start = stream->page.start;
   } else {
     return false;
   }
-  return bit == reader->entry_start;
+  return bit == stream->entry_start;
 }
 
 /* Accounts for blocks that were read from `bit` on. The earliest fault decides the status. */
-static zest_status advance(zest_block_stream *reader, uint64_t bit, const uint32_t *bits,
+static zest_status advance(zest_block_stream *stream, uint64_t bit, const uint32_t *bits,
                            unsigned count) {
-  uint64_t block = reader->block, end = 8 * (reader->source->offset + reader->input.size);
-  reader->block += count;
-  reader->walked = reader->walked ? reader->walked + count : NULL;
-  while (reader->index && block < reader->block) {
-    unsigned shift = reader->index->entry_shift;
-    uint64_t entry = block >> shift, entry_end = zest_min((entry + 1) << shift, reader->blocks);
-    for (uint64_t stop = zest_min(entry_end, reader->block); block < stop; block++) {
+  uint64_t block = stream->block, end = 8 * (stream->source->offset + stream->input.size);
+  stream->block += count;
+  stream->walked = stream->walked ? stream->walked + count : NULL;
+  while (stream->index && block < stream->block) {
+    unsigned shift = stream->index->entry_shift;
+    uint64_t entry = block >> shift, entry_end = zest_min((entry + 1) << shift, stream->blocks);
+    for (uint64_t stop = zest_min(entry_end, stream->block); block < stop; block++) {
       bit += *bits++;
     }
-    if (bit <= end && block == entry_end && !entry_ends_at(reader, entry + 1, bit)) {
+    if (bit <= end && block == entry_end && !entry_ends_at(stream, entry + 1, bit)) {
       return ZEST_ERROR_CORRUPT;
     }
   }
-  return zest_block_stream_bit(reader) > end ? ZEST_ERROR_TRUNCATED : ZEST_OK;
+  return zest_block_stream_bit(stream) > end ? ZEST_ERROR_TRUNCATED : ZEST_OK;
 }
 
 /* Where the size is overstated, only the blocks still to come make it safe to read ahead. Those
  * before `exact_block` have enough of them. */
-static uint64_t begin_reading(zest_block_stream *reader, unsigned count) {
-  reader->input.exact = reader->block + count > reader->exact_block;
-  reader->input.tight = reader->block + count > reader->tight_block;
-  return zest_block_stream_bit(reader);
+static uint64_t begin_reading(zest_block_stream *stream, unsigned count) {
+  stream->input.exact = stream->block + count > stream->exact_block;
+  stream->input.tight = stream->block + count > stream->tight_block;
+  return zest_block_stream_bit(stream);
 }
 
-static bool lanes_may_read(const zest_block_stream *reader, uint64_t count, uint64_t bits) {
-  return reader->across && count >= ZEST_LANE_CODER_BLOCKS && reader->exact_block == NOWHERE &&
-         (reader->input.bit + bits) / 8 + ZEST_READ_AHEAD_BYTES <= reader->input.size;
+static bool lanes_may_read(const zest_block_stream *stream, uint64_t count, uint64_t bits) {
+  return stream->across && count >= ZEST_LANE_CODER_BLOCKS && stream->exact_block == NOWHERE &&
+         (stream->input.bit + bits) / 8 + ZEST_READ_AHEAD_BYTES <= stream->input.size;
 }
 
-/* Takes the next lengths from a walk, or else from the index's current group. False if they cannot
+/* Takes the next lengths from a walk, or else from the index's current page. False if they cannot
  * be those of 2^shift blocks each, or the lanes may not read that far. */
-static bool claim(const zest_block_stream *reader, unsigned count, unsigned shift,
+static bool claim(const zest_block_stream *stream, unsigned count, unsigned shift,
                   zest_claims *claims) {
-  unsigned place = (reader->block >> shift) % ZEST_INDEX_PAGE;
+  unsigned place = (stream->block >> shift) % ZEST_INDEX_PAGE;
   *claims = (zest_claims){0};
   for (unsigned i = 0; i < count; i++) {
-    uint32_t bits = reader->walked
-                        ? reader->walked[i]
-                        : zest_index_entry_bits(reader->index, &reader->group, place + i);
+    uint32_t bits = stream->walked ? stream->walked[i]
+                                   : zest_index_entry_bits(stream->index, &stream->page, place + i);
     if (bits > (uint32_t)ZEST_DEFAULT_MAXBITS << shift) {
       return false;
     }
@@ -148,107 +147,108 @@ static bool claim(const zest_block_stream *reader, unsigned count, unsigned shif
     claims->room[i] = bits;
     claims->end += bits;
   }
-  return lanes_may_read(reader, count, claims->end);
+  return lanes_may_read(stream, count, claims->end);
 }
 
-/* The entries that are left in the index's current group. */
-static unsigned entries_in_reach(const zest_block_stream *reader) {
-  return ZEST_INDEX_PAGE - (reader->block >> reader->index->entry_shift) % ZEST_INDEX_PAGE;
+/* The entries that are left in the index's current page. */
+static unsigned entries_in_reach(const zest_block_stream *stream) {
+  return ZEST_INDEX_PAGE - (stream->block >> stream->index->entry_shift) % ZEST_INDEX_PAGE;
 }
 
-static bool decode_fixed_across(zest_block_stream *reader, zest_batch *batch, unsigned count) {
-  uint64_t bits = (uint64_t)count * reader->coding->maxbits;
-  if (!lanes_may_read(reader, count, bits) ||
-      !reader->across->decode(reader->coding, &reader->input, NULL, batch, count)) {
+static bool decode_fixed_across(zest_block_stream *stream, zest_bundle *bundle, unsigned count) {
+  uint64_t bits = (uint64_t)count * stream->coding->maxbits;
+  if (!lanes_may_read(stream, count, bits) ||
+      !stream->across->decode(stream->coding, &stream->input, NULL, bundle, count)) {
     return false;
   }
-  reader->input.bit += bits;
+  stream->input.bit += bits;
   return true;
 }
 
-static bool decode_claimed_across(zest_block_stream *reader, zest_batch *batch, unsigned count) {
-  bool known = reader->walked ||
-               (reader->index && !reader->index->entry_shift && count <= entries_in_reach(reader));
+static bool decode_claimed_across(zest_block_stream *stream, zest_bundle *bundle, unsigned count) {
+  bool known = stream->walked ||
+               (stream->index && !stream->index->entry_shift && count <= entries_in_reach(stream));
   zest_claims claims;
-  if (!known || !reader->across || !claim(reader, count, 0, &claims)) {
+  if (!known || !stream->across || !claim(stream, count, 0, &claims)) {
     return false;
   }
-  reader->across->decode(reader->coding, &reader->input, &claims, batch, count);
-  if (memcmp(batch->bits, claims.room, count * sizeof *claims.room) != 0) {
+  stream->across->decode(stream->coding, &stream->input, &claims, bundle, count);
+  if (memcmp(bundle->bits, claims.room, count * sizeof *claims.room) != 0) {
     return false;
   }
-  reader->input.bit += claims.end;
+  stream->input.bit += claims.end;
   return true;
 }
 
-static bool decode_across(zest_block_stream *reader, zest_batch *batch, unsigned count) {
-  return zest_is_fixed_rate(reader->coding) ? decode_fixed_across(reader, batch, count)
-                                            : decode_claimed_across(reader, batch, count);
+static bool decode_across(zest_block_stream *stream, zest_bundle *bundle, unsigned count) {
+  return zest_is_fixed_rate(stream->coding) ? decode_fixed_across(stream, bundle, count)
+                                            : decode_claimed_across(stream, bundle, count);
 }
 
-unsigned zest_block_stream_claim_entries(const zest_block_stream *reader, uint64_t blocks,
+unsigned zest_block_stream_claim_entries(const zest_block_stream *stream, uint64_t blocks,
                                          zest_claims *claims) {
-  unsigned shift = reader->index->entry_shift;
-  if (reader->block >> shift << shift != reader->block) {
+  unsigned shift = stream->index->entry_shift;
+  if (stream->block >> shift << shift != stream->block) {
     return 0;
   }
-  unsigned most = (unsigned)zest_min(entries_in_reach(reader), zest_batch_capacity(reader->coding));
+  unsigned most =
+      (unsigned)zest_min(entries_in_reach(stream), zest_bundle_capacity(stream->coding));
   unsigned entries = (unsigned)zest_min(blocks >> shift, most);
-  return claim(reader, entries, shift, claims) ? entries : 0;
+  return claim(stream, entries, shift, claims) ? entries : 0;
 }
 
-zest_status zest_block_stream_pass_entries(zest_block_stream *reader, const zest_claims *claims,
+zest_status zest_block_stream_pass_entries(zest_block_stream *stream, const zest_claims *claims,
                                            unsigned entries) {
-  unsigned shift = reader->index->entry_shift;
-  uint64_t entry = reader->block >> shift, bit = zest_block_stream_bit(reader);
-  reader->block += (uint64_t)entries << shift;
-  reader->input.bit += claims->end;
+  unsigned shift = stream->index->entry_shift;
+  uint64_t entry = stream->block >> shift, bit = zest_block_stream_bit(stream);
+  stream->block += (uint64_t)entries << shift;
+  stream->input.bit += claims->end;
   for (unsigned i = 0; i < entries; i++) {
-    if (!entry_ends_at(reader, ++entry, bit + claims->start[i])) {
+    if (!entry_ends_at(stream, ++entry, bit + claims->start[i])) {
       return ZEST_ERROR_CORRUPT;
     }
   }
   return ZEST_OK;
 }
 
-zest_status zest_block_stream_decode(zest_block_stream *reader, zest_batch *batch, unsigned first,
+zest_status zest_block_stream_decode(zest_block_stream *stream, zest_bundle *bundle, unsigned first,
                                      unsigned end) {
-  uint64_t bit = begin_reading(reader, end - first);
-  if (first || !decode_across(reader, batch, end)) {
-    reader->coder->decode(reader->coding, &reader->input, batch, first, end);
+  uint64_t bit = begin_reading(stream, end - first);
+  if (first || !decode_across(stream, bundle, end)) {
+    stream->coder->decode(stream->coding, &stream->input, bundle, first, end);
   }
-  return advance(reader, bit, batch->bits + first, end - first);
+  return advance(stream, bit, bundle->bits + first, end - first);
 }
 
-zest_status zest_block_stream_measure(zest_block_stream *reader, uint32_t *bits, unsigned count) {
-  uint64_t bit = begin_reading(reader, count);
-  if (reader->walked) {
+zest_status zest_block_stream_measure(zest_block_stream *stream, uint32_t *bits, unsigned count) {
+  uint64_t bit = begin_reading(stream, count);
+  if (stream->walked) {
     for (unsigned i = 0; i < count; i++) {
-      bits[i] = reader->walked[i];
-      reader->input.bit += bits[i];
+      bits[i] = stream->walked[i];
+      stream->input.bit += bits[i];
     }
   } else {
-    reader->coder->measure(reader->coding, &reader->input, bits, count);
+    stream->coder->measure(stream->coding, &stream->input, bits, count);
   }
-  return advance(reader, bit, bits, count);
+  return advance(stream, bit, bits, count);
 }
 
-zest_status zest_block_stream_skip(zest_block_stream *reader, uint64_t count) {
+zest_status zest_block_stream_skip(zest_block_stream *stream, uint64_t count) {
   zest_status status = ZEST_OK;
   while (count && !status) {
-    uint32_t bits[ZEST_BATCH_BLOCKS];
-    unsigned step = (unsigned)zest_min(count, ZEST_BATCH_BLOCKS);
-    status = zest_block_stream_measure(reader, bits, step);
+    uint32_t bits[ZEST_BUNDLE_BLOCKS];
+    unsigned step = (unsigned)zest_min(count, ZEST_BUNDLE_BLOCKS);
+    status = zest_block_stream_measure(stream, bits, step);
     count -= step;
   }
   return status;
 }
 
-zest_status zest_block_stream_finish(zest_block_stream *reader) {
-  if (!reader->index || reader->block == NOWHERE) {
+zest_status zest_block_stream_finish(zest_block_stream *stream) {
+  if (!stream->index || stream->block == NOWHERE) {
     return ZEST_OK;
   }
-  unsigned shift = reader->index->entry_shift;
-  uint64_t end = zest_min(zest_shift_up(reader->block, shift) << shift, reader->blocks);
-  return zest_block_stream_skip(reader, end - reader->block);
+  unsigned shift = stream->index->entry_shift;
+  uint64_t end = zest_min(zest_shift_up(stream->block, shift) << shift, stream->blocks);
+  return zest_block_stream_skip(stream, end - stream->block);
 }

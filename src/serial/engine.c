@@ -5,8 +5,8 @@
 
 #include "serial/planes/tables.h"
 
-/* CMakeLists.txt gives these names to the builds of lanes/lanes.c, lanes/across.c and
- * coder/coder.c. */
+/* CMakeLists.txt gives these names to the builds of transform/lanes.c, planes_simd/across.c and
+ * planes/coder.c. */
 extern const zest_lanes zest_lanes_portable_32, zest_lanes_portable_64;
 extern const zest_lanes zest_lanes_avx2_32, zest_lanes_avx2_64;
 extern const zest_lanes zest_lanes_avx512_32, zest_lanes_avx512_64;

@@ -44,8 +44,8 @@ void zest_scan_values(const zest_engine *engine, const zest_coding *coding, cons
   bool in_place = flat.stride[0] == 1 && flat.size[0] >= SHORTEST_RUN;
   uint64_t gathered[GATHERED_VALUES], held = 0, bytes = coding->width / 8;
   while (first < end) {
-    uint64_t row_left = zest_min(flat.size[0] - first % flat.size[0], end - first);
-    uint64_t run = zest_min(row_left, in_place ? LONGEST_RUN : GATHERED_VALUES - held);
+    uint64_t left_along_x = zest_min(flat.size[0] - first % flat.size[0], end - first);
+    uint64_t run = zest_min(left_along_x, in_place ? LONGEST_RUN : GATHERED_VALUES - held);
     const uint8_t *values = value_at(&flat, first, (int64_t)bytes);
     first += run;
     if (in_place) {

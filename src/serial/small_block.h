@@ -44,7 +44,7 @@ ZEST_INLINE zest_coding small_coding(const zest_coding *coding, unsigned width, 
 }
 
 ZEST_INLINE void analyze_line(const zest_coding *general, unsigned width, const void *line,
-                              zest_batch *batch) {
+                              zest_bundle *bundle) {
   const zest_coding coding = small_coding(general, width, 1);
   uint64_t values[4] = {0}, integers[4] = {0}, digits[4];
   for (size_t i = 0; i < 4; i++) {
@@ -54,19 +54,20 @@ ZEST_INLINE void analyze_line(const zest_coding *general, unsigned width, const 
   unsigned biased = exponent + zest_exponent_bias(width);
   zest_plain_integers(&coding, values, exponent, integers);
   zest_plain_analyze(&coding, integers, digits);
-  batch->exponent[0] = biased;
-  batch->planes[0] = biased ? zest_plain_lossy_planes(&coding, exponent) : 0;
-  batch->empty[0] =
+  bundle->exponent[0] = biased;
+  bundle->planes[0] = biased ? zest_plain_lossy_planes(&coding, exponent) : 0;
+  bundle->empty[0] =
       __builtin_clzll((digits[0] | digits[1] | digits[2] | digits[3] | 1) << (64 - width));
   /* A plane takes at least a bit, so a small budget never reaches the lower ones. */
-  unsigned reached = zest_min(batch->planes[0], general->maxbits - zest_block_header_bits(&coding));
-  memset(batch->strings, 0, width / 2);
+  unsigned reached =
+      zest_min(bundle->planes[0], general->maxbits - zest_block_header_bits(&coding));
+  memset(bundle->strings, 0, width / 2);
   for (size_t word = 0; word * PLANES_IN_WORD < reached; word++) {
     uint64_t numbers = 0;
     for (unsigned i = 0; i < 4; i++) {
       numbers |= (digits[i] >> (width - PLANES_IN_WORD * (word + 1)) & 0xffff) << 16 * i;
     }
-    store_word(batch->strings + 8 * word, reverse_nibbles(interleave_parts(numbers)));
+    store_word(bundle->strings + 8 * word, reverse_nibbles(interleave_parts(numbers)));
   }
 }
 
@@ -96,13 +97,13 @@ ZEST_INLINE void add_digits_2d(const uint8_t *string, unsigned planes, unsigned 
 }
 
 ZEST_INLINE void synthesize_small(const zest_coding *general, unsigned width, unsigned dims,
-                                  const zest_batch *batch, void *values) {
+                                  const zest_bundle *bundle, void *values) {
   uint64_t digits[16] = {0}, block[16];
   size_t count = zest_block_values(dims);
   if (dims == 1) {
-    add_digits_1d(batch->strings, batch->planes[0], width, digits);
+    add_digits_1d(bundle->strings, bundle->planes[0], width, digits);
   } else {
-    add_digits_2d(batch->strings, batch->planes[0], width, digits);
+    add_digits_2d(bundle->strings, bundle->planes[0], width, digits);
   }
   const zest_coding coding = small_coding(general, width, dims);
   for (unsigned i = 0; i < count; i++) {
@@ -111,10 +112,10 @@ ZEST_INLINE void synthesize_small(const zest_coding *general, unsigned width, un
   for (size_t x = 0; x < (dims == 2 ? 4 : 0); x++) {
     zest_plain_unlift(&coding, block + x, 4);
   }
-  int exponent = (int)batch->exponent[0] - zest_exponent_bias(width);
-  for (size_t row = 0; row < count; row += 4) {
-    zest_plain_unlift(&coding, block + row, 1);
-    for (size_t i = row; i < row + 4; i++) {
+  int exponent = (int)bundle->exponent[0] - zest_exponent_bias(width);
+  for (size_t line = 0; line < count; line += 4) {
+    zest_plain_unlift(&coding, block + line, 1);
+    for (size_t i = line; i < line + 4; i++) {
       uint64_t value =
           coding.floating ? zest_plain_dequantize(block[i], exponent, width) : block[i];
       memcpy((char *)values + i * width / 8, &value, width / 8);

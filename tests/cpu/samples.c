@@ -138,12 +138,12 @@ static double uneven(uint64_t line, unsigned place) {
 
 static double shade(uint64_t *random, texture kind, const zest_view *view, uint64_t value,
                     double noise) {
-  uint64_t x = value % view->size[0], row = value / view->size[0];
+  uint64_t x = value % view->size[0], across = value / view->size[0];
   switch (kind) {
   case TEXTURE_NOISE:
     return random_real(random);
   case TEXTURE_SPARSE:
-    return row % 16 < 4 && one_in(random, 20) ? ldexp(random_real(random), -(int)(x % 9)) : 0;
+    return across % 16 < 4 && one_in(random, 20) ? ldexp(random_real(random), -(int)(x % 9)) : 0;
   case TEXTURE_CONSTANT:
     return 0.7;
   case TEXTURE_PERIODIC:
@@ -151,8 +151,9 @@ static double shade(uint64_t *random, texture kind, const zest_view *view, uint6
   case TEXTURE_UNEVEN:
     return uneven(value - x % 4, x % 4);
   default:
-    return wave((double)x / 35 + (double)(row % view->size[1]) / 53) +
-           ldexp(noise, -(int)(row / 4 % 3 * 9)) * random_real(random); /* depths vary by row */
+    return wave((double)x / 35 + (double)(across % view->size[1]) / 53) +
+           ldexp(noise, -(int)(across / 4 % 3 * 9)) *
+               random_real(random); /* depths vary by strip */
   }
 }
 
@@ -179,11 +180,12 @@ static void paint(sample *made, texture kind, int magnitude) {
 }
 
 static void choose_size(uint64_t *random, unsigned dims, uint64_t values, uint64_t size[4]) {
-  bool aligned = one_in(random, 3), long_rows = one_in(random, 2);
+  bool aligned = one_in(random, 3), long_strips = one_in(random, 2);
   double left = (double)values;
   for (unsigned axis = 0; axis < dims; axis++) {
     uint64_t even = (uint64_t)(pow(left, 1.0 / (dims - axis)) + 1e-6);
-    even = axis == 0 && long_rows ? zest_max(even, values >> 4 * (dims - 1) >> (dims == 2)) : even;
+    even =
+        axis == 0 && long_strips ? zest_max(even, values >> 4 * (dims - 1) >> (dims == 2)) : even;
     size[axis] = 1 + random_below(random, axis + 1 < dims && one_in(random, 6) ? 5 : 2 * even);
     size[axis] = values == 1 ? 4 : aligned ? (size[axis] + 3) / 4 * 4 : size[axis];
     left /= (double)zest_max(size[axis], 4);
@@ -245,16 +247,16 @@ zest_index sample_index(sample *made) {
   zest_index index = {.end = made->starts[made->blocks],
                       .entry_shift = zest_unit_shift(made->coding.dims) + span_shift};
   index.entries = zest_shift_up(made->blocks, index.entry_shift);
-  uint64_t groups = zest_index_pages(index.entries), payload = zest_index_record_word(groups);
-  index.words = payload + groups * ZEST_INDEX_MAX_WIDTH;
+  uint64_t pages = zest_index_pages(index.entries), payload = zest_index_record_word(pages);
+  index.words = payload + pages * ZEST_INDEX_MAX_WIDTH;
   uint64_t *words = calloc(index.words, sizeof *words);
   zest_plain_bits out = {(uint8_t *)words, 64 * payload, 64 * index.words};
   words[0] = span_shift;
   for (uint64_t entry = 0; entry < index.entries; entry++) {
     uint64_t start = entry_start(made, &index, entry);
     if (entry % ZEST_INDEX_PAGE == 0) {
-      zest_index_page group = {start, out.bit / 64, 0, ZEST_INDEX_MAX_WIDTH};
-      zest_index_pack_record(&group, words + zest_index_record_word(entry / ZEST_INDEX_PAGE));
+      zest_index_page page = {start, out.bit / 64, 0, ZEST_INDEX_MAX_WIDTH};
+      zest_index_pack_record(&page, words + zest_index_record_word(entry / ZEST_INDEX_PAGE));
     }
     zest_plain_put(&out, entry_start(made, &index, entry + 1) - start, ZEST_INDEX_MAX_WIDTH);
   }

@@ -26,7 +26,7 @@ static void longer_sources(void) {
 
 static void boxes(void) { CU_ASSERT(passes_everywhere(decodes_a_box, 6000000, samples)); }
 
-static void boxes_of_long_rows(void) { CU_ASSERT(decodes_boxes_of_long_rows(samples / 8)); }
+static void boxes_of_long_strips(void) { CU_ASSERT(decodes_boxes_of_long_strips(samples / 8)); }
 
 static void indexes(void) {
   CU_ASSERT(passes_everywhere(decodes_with_an_index, 11000000, samples));
@@ -78,7 +78,7 @@ int main(int argc, char **argv) {
                                       TEST(overstated_sizes),
                                       TEST(longer_sources),
                                       TEST(boxes),
-                                      TEST(boxes_of_long_rows),
+                                      TEST(boxes_of_long_strips),
                                       TEST(indexes),
                                       TEST(damaged_streams),
                                       TEST(wrong_indexes),

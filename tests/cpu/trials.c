@@ -53,8 +53,8 @@ bool passes_everywhere(check *run, uint64_t first_seed, uint64_t samples) {
   return passed;
 }
 
-/* A batch then mixes rows of different depths that went through different decoders. */
-bool decodes_boxes_of_long_rows(uint64_t samples) {
+/* A bundle then mixes strips of different depths that went through different decoders. */
+bool decodes_boxes_of_long_strips(uint64_t samples) {
   bool passed = true;
   for (uint64_t seed = 0; samples; seed++) {
     sample trial = textured_sample(seed, 1, TEXTURE_SMOOTH);

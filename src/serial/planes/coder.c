@@ -2,7 +2,7 @@
 #include "serial/planes/decode_free.h"
 #include "serial/planes/encode.h"
 
-typedef void decoder(const zest_coding *coding, zest_input *input, zest_batch *batch,
+typedef void decoder(const zest_coding *coding, zest_input *input, zest_bundle *bundle,
                      unsigned first, unsigned end);
 typedef void measurer(const zest_coding *coding, zest_input *input, uint32_t *bits, unsigned count);
 
@@ -14,20 +14,20 @@ ZEST_INLINE size_t end_of_general_turn(const zest_input *input, const block_run 
 }
 
 ZEST_INLINE void decode_in_turns(const zest_coding *coding, unsigned dims, zest_input *input,
-                                 zest_batch *batch, unsigned first, unsigned end,
+                                 zest_bundle *bundle, unsigned first, unsigned end,
                                  decoder *general) {
-  block_run run = {batch->bits, first, end, free_bits(coding, dims, input)};
+  block_run run = {bundle->bits, first, end, free_bits(coding, dims, input)};
   if (input->bit >= run.safe) {
-    general(coding, input, batch, first, end);
+    general(coding, input, bundle, first, end);
     return;
   }
   size_t pitch = zest_block_bytes(dims, coding->width);
   if (dims == 3) {
-    memset(batch->strings + first * pitch, 0, (end - first) * pitch);
+    memset(bundle->strings + first * pitch, 0, (end - first) * pitch);
   }
-  for (size_t reached; (reached = get_free_blocks(coding, dims, input, batch, run)) < end;) {
+  for (size_t reached; (reached = get_free_blocks(coding, dims, input, bundle, run)) < end;) {
     run.next = end_of_general_turn(input, &run, reached);
-    general(coding, input, batch, (unsigned)reached, (unsigned)run.next);
+    general(coding, input, bundle, (unsigned)reached, (unsigned)run.next);
   }
 }
 
@@ -46,22 +46,22 @@ ZEST_INLINE void measure_in_turns(const zest_coding *coding, unsigned dims, zest
 
 /* The general forms stay apart, so that they take no registers from the free ones. */
 #define DEFINE_CODER(dims, encode, decode, measure, decode_general, measure_general)               \
-  static unsigned encode(const zest_coding *coding, zest_batch *batch, unsigned first,             \
+  static unsigned encode(const zest_coding *coding, zest_bundle *bundle, unsigned first,           \
                          unsigned end, zest_output *output) {                                      \
-    return encode_blocks(coding, batch, first, end, output, dims);                                 \
+    return encode_blocks(coding, bundle, first, end, output, dims);                                \
   }                                                                                                \
   static __attribute__((noinline)) void decode_general(const zest_coding *coding,                  \
-                                                       zest_input *input, zest_batch *batch,       \
+                                                       zest_input *input, zest_bundle *bundle,     \
                                                        unsigned first, unsigned end) {             \
-    decode_blocks(coding, input, batch, first, end, dims);                                         \
+    decode_blocks(coding, input, bundle, first, end, dims);                                        \
   }                                                                                                \
   static __attribute__((noinline)) void measure_general(                                           \
       const zest_coding *coding, zest_input *input, uint32_t *bits, unsigned count) {              \
     measure_blocks(coding, input, bits, count, dims);                                              \
   }                                                                                                \
   static __attribute__((nonnull)) void decode(const zest_coding *coding, zest_input *input,        \
-                                              zest_batch *batch, unsigned first, unsigned end) {   \
-    decode_in_turns(coding, dims, input, batch, first, end, decode_general);                       \
+                                              zest_bundle *bundle, unsigned first, unsigned end) { \
+    decode_in_turns(coding, dims, input, bundle, first, end, decode_general);                      \
   }                                                                                                \
   static void measure(const zest_coding *coding, zest_input *input, uint32_t *bits,                \
                       unsigned count) {                                                            \

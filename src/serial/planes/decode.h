@@ -2,7 +2,7 @@
 #ifndef ZEST_SERIAL_PLANES_DECODE_H
 #define ZEST_SERIAL_PLANES_DECODE_H
 
-#include "serial/engine.h"
+#include "serial/common/stages.h"
 #include "serial/planes/decode_planes.h"
 
 /* Returns the number of planes that follow. */
@@ -68,21 +68,21 @@ ZEST_INLINE uint64_t safe_bits(const zest_coding *coding, const zest_input *inpu
   return input->exact || 8 * input->size < margin ? 0 : 8 * input->size - margin;
 }
 
-ZEST_INLINE void decode_blocks(const zest_coding *shared, zest_input *input, zest_batch *batch,
+ZEST_INLINE void decode_blocks(const zest_coding *shared, zest_input *input, zest_bundle *bundle,
                                unsigned block, unsigned end, unsigned dims) {
   const zest_coding coding = *shared; /* which stores of bytes cannot alias */
   block_reader in = {.bytes = input->bytes, .bit = input->bit, .stores = true};
   uint64_t safe = safe_bits(&coding, input, ZEST_READ_AHEAD_BYTES);
   uint64_t pitch = zest_block_bytes(dims, coding.width);
-  uint8_t *string = batch->strings + block * pitch;
+  uint8_t *string = bundle->strings + block * pitch;
   memset(string, 0, (end - block) * pitch + 8);
   for (; block < end; block++, string += pitch) {
     block_summary summary = LIKELY(in.bit < safe)
                                 ? get_block(in, &coding, dims, string)
                                 : get_block_carefully(shared, input, in.bit, string);
-    batch->exponent[block] = summary.exponent;
-    batch->planes[block] = summary.planes;
-    batch->bits[block] = summary.bits;
+    bundle->exponent[block] = summary.exponent;
+    bundle->planes[block] = summary.planes;
+    bundle->bits[block] = summary.bits;
     /* At fixed rate the next block need not wait for this one's length. */
     if (zest_is_fixed_rate(&coding)) {
       in.bit += coding.maxbits;

@@ -25,7 +25,7 @@ ZEST_INLINE bool get_free_planes(block_reader *in, uint8_t *string, uint64_t pla
     return get_line(in, string, planes);
   }
 #endif
-  return dims > 1 && get_groups(in, string, planes, zest_block_values(dims));
+  return dims > 1 && get_searches(in, string, planes, zest_block_values(dims));
 }
 
 typedef struct block_run {
@@ -36,18 +36,18 @@ typedef struct block_run {
 } block_run;
 
 ZEST_INLINE size_t get_free_run(const zest_coding *coding, unsigned dims, zest_input *input,
-                                zest_batch *batch, block_run run) {
-  block_reader in = {.bytes = input->bytes, .bit = input->bit, .stores = batch != NULL};
+                                zest_bundle *bundle, block_run run) {
+  block_reader in = {.bytes = input->bytes, .bit = input->bit, .stores = bundle != NULL};
   size_t block = run.next;
   for (; block < run.end && in.bit < run.safe; block++) {
     uint64_t start = in.bit;
     uint32_t exponent;
     uint64_t planes = get_header(&in, coding, dims, &exponent);
     uint8_t *string = NULL;
-    if (batch) {
-      batch->exponent[block] = exponent;
-      batch->planes[block] = (uint32_t)planes;
-      string = batch->strings + block * zest_block_bytes(dims, coding->width);
+    if (bundle) {
+      bundle->exponent[block] = exponent;
+      bundle->planes[block] = (uint32_t)planes;
+      string = bundle->strings + block * zest_block_bytes(dims, coding->width);
     }
     if (LIKELY(planes) && UNLIKELY(!get_free_planes(&in, string, planes, dims))) {
       in.bit = start;
@@ -59,19 +59,19 @@ ZEST_INLINE size_t get_free_run(const zest_coding *coding, unsigned dims, zest_i
   return block;
 }
 
-/* Returns the first block that is left to the general form. With no batch, it only finds lengths.
+/* Returns the first block that is left to the general form. With no bundle, it only finds lengths.
  * Tests of the coding count in so short a loop, so the usual codings each get their own copy. */
 ZEST_INLINE size_t get_free_blocks(const zest_coding *shared, unsigned dims, zest_input *input,
-                                   zest_batch *batch, block_run run) {
+                                   zest_bundle *bundle, block_run run) {
   zest_coding coding = *shared;
   if (!coding.floating || zest_is_reversible(&coding)) {
-    return get_free_run(&coding, dims, input, batch, run);
+    return get_free_run(&coding, dims, input, bundle, run);
   }
   if (coding.width == 32) {
-    return get_free_run(&coding, dims, input, batch, run);
+    return get_free_run(&coding, dims, input, bundle, run);
   }
   coding.width = 64;
-  return get_free_run(&coding, dims, input, batch, run);
+  return get_free_run(&coding, dims, input, bundle, run);
 }
 
 #endif

@@ -22,11 +22,11 @@ ZEST_INLINE uint64_t find_test(uint64_t bits, uint64_t tests, unsigned limit) {
 
 ZEST_INLINE const zest_1d_shape *find_shape(uint64_t bits) {
   uint64_t second = find_test(bits, 0x5555555555555554, ZEST_1D_SECOND_LIMIT);
-  const zest_1d_shape(*row)[2] = zest_coder_tables.shapes_1d[second / 2];
-  __asm__("" : "+r"(row)); /* each term is added as soon as it is known */
+  const zest_1d_shape(*by_third)[2] = zest_coder_tables.shapes_1d[second / 2];
+  __asm__("" : "+r"(by_third)); /* each term is added as soon as it is known */
   bits >>= second;
   uint64_t third = find_test(bits, 0x4924924924924924, ZEST_1D_THIRD_LIMIT);
-  const zest_1d_shape *pair = row[third];
+  const zest_1d_shape *pair = by_third[third];
   __asm__("" : "+r"(pair));
   return pair + (bits >> 1 >> third & 1);
 }

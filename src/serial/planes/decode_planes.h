@@ -6,34 +6,34 @@
 #include "codec/coding.h"
 #include "serial/planes/block_reader.h"
 
-/* In a group every 1 is followed by a bit that says whether another 1 is to come. The group's first
- * bit does the same, so a window gets a 1 put before it, which stands for the last known
+/* In a search every 1 is followed by a bit that says whether another 1 is to come. The search's
+ * first bit does the same, so a window gets a 1 put before it, which stands for the last known
  * coefficient. A subtraction then carries through every run of ones at once and marks the first of
- * each pair; the first 0 in second place ends the group. */
-typedef struct group_window {
+ * each pair; the first 0 in second place ends the search. */
+typedef struct search_window {
   uint64_t ones; /* the firsts of pairs, up to the stop */
   uint64_t stops;
-} group_window;
+} search_window;
 
-/* `first` is 1 if the bit before the group is to be taken as 1, whatever it is. */
-ZEST_INLINE group_window parse_window(uint64_t window, uint64_t first) {
+/* `first` is 1 if the bit before the search is to be taken as 1, whatever it is. */
+ZEST_INLINE search_window parse_window(uint64_t window, uint64_t first) {
   uint64_t marks = ((window << 1 | ODD_BITS) - (window | first)) ^ ODD_BITS;
   uint64_t stops = marks & ~(window | first);
-  return (group_window){marks & (window | first) & (stops - 1), stops};
+  return (search_window){marks & (window | first) & (stops - 1), stops};
 }
 
-/* Reads a group of any length into the plane at bit `start` of the string, and returns the new
+/* Reads a search of any length into the plane at bit `start` of the string, and returns the new
  * count of known coefficients. */
-ZEST_INLINE uint64_t get_group(block_reader *in, uint8_t *string, uint64_t start, uint64_t known,
-                               uint64_t values) {
+ZEST_INLINE uint64_t get_search(block_reader *in, uint8_t *string, uint64_t start, uint64_t known,
+                                uint64_t values) {
   for (uint64_t paired = 1;;) {
     expect_bits(in, 1);
     uint64_t room = zest_min(zest_min(in->budget, sight(in)) - in->bit, PEEK_BITS - 2);
-    group_window group = parse_window(low_bits(peek_at(in, in->bit), room) << 1, paired);
-    uint64_t length = trailing_zeros(group.stops | (uint64_t)1 << room);
-    uint64_t stopped = group.stops >> length & 1, unpaired = group.ones >> length;
-    uint64_t searching = 1 ^ (stopped | unpaired), found = drop_followers(group.ones) >> 1;
-    uint64_t span = length - count_ones(group.ones) + unpaired;
+    search_window search = parse_window(low_bits(peek_at(in, in->bit), room) << 1, paired);
+    uint64_t length = trailing_zeros(search.stops | (uint64_t)1 << room);
+    uint64_t stopped = search.stops >> length & 1, unpaired = search.ones >> length;
+    uint64_t searching = 1 ^ (stopped | unpaired), found = drop_followers(search.ones) >> 1;
+    uint64_t span = length - count_ones(search.ones) + unpaired;
     if (known + span + searching >= values) { /* the last coefficient's 1 is not written */
       span = values - 1 - known;
       found = low_bits(found, span);
@@ -94,19 +94,21 @@ ZEST_INLINE uint64_t get_planes_1d(block_reader *in, uint8_t *string, uint64_t p
   return plane;
 }
 
-/* For 2D and 3D, where a plane fits a word and a group nearly always fits one window. The time goes
- * to the chain from one group's place to the next one's, so that is kept as short as it can be. */
+/* For 2D and 3D, where a plane fits a word and a search nearly always fits one window. The time
+ * goes to the chain from one search's place to the next one's, so that is kept as short as it can
+ * be. */
 ZEST_INLINE uint64_t get_short_planes(block_reader *in, uint8_t *string, uint64_t plane,
                                       uint64_t planes, uint64_t values, uint64_t *known) {
-  uint64_t before_group = in->bit + *known - 1, window = peek_at(in, before_group);
-  bool shifts = values < 64 && !in->careful; /* two groups fit a window, so the load can go first */
+  uint64_t before_search = in->bit + *known - 1, window = peek_at(in, before_search);
+  bool shifts =
+      values < 64 && !in->careful; /* two searches fit a window, so the load can go first */
   for (; plane < planes; plane++) {
     expect_bits(in, (planes - plane) * (*known + 1));
-    uint64_t loaded = peek_at(in, before_group);
-    group_window group = parse_window(shifts ? window : loaded, 1);
-    uint64_t length = trailing_zeros(group.stops), ones = count_ones(group.ones);
-    uint64_t reach = *known + length - ones, end = before_group + 1 + length;
-    uint64_t next = (shifts ? 0 : before_group) + *known + 2 * length;
+    uint64_t loaded = peek_at(in, before_search);
+    search_window search = parse_window(shifts ? window : loaded, 1);
+    uint64_t length = trailing_zeros(search.stops), ones = count_ones(search.ones);
+    uint64_t reach = *known + length - ones, end = before_search + 1 + length;
+    uint64_t next = (shifts ? 0 : before_search) + *known + 2 * length;
     __asm__("" : "+r"(next)); /* `ones` comes last, and must be subtracted last */
     if (UNLIKELY(reach >= values || end > zest_min(in->budget, sight(in)) ||
                  (values == 64 && length >= PEEK_BITS))) {
@@ -114,13 +116,13 @@ ZEST_INLINE uint64_t get_short_planes(block_reader *in, uint8_t *string, uint64_
     }
     if (in->stores) {
       uint64_t bits = values < 64 ? peek_at(in, in->bit) : peek_word_at(in, in->bit);
-      bits = low_bits(bits, *known) | drop_followers(group.ones) >> 1 << *known;
+      bits = low_bits(bits, *known) | drop_followers(search.ones) >> 1 << *known;
       memcpy(string + plane * values / 8, &bits, values < 64 ? 2 : 8);
     }
     in->bit = end;
     *known = reach;
     window = loaded >> (next - ones) % 64;
-    before_group = (shifts ? before_group : 0) + next - ones;
+    before_search = (shifts ? before_search : 0) + next - ones;
   }
   return plane;
 }
@@ -136,7 +138,7 @@ ZEST_INLINE uint64_t get_planes_large(block_reader *in, uint8_t *string, uint64_
     }
     expect_bits(in, (planes - plane) * (known + 1));
     get_verbatim(in, string, plane * values, values <= 64 ? known % 64 : known, true);
-    known = get_group(in, string, plane * values, known, values);
+    known = get_search(in, string, plane * values, known, values);
   }
   return plane;
 }

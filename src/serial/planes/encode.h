@@ -1,16 +1,16 @@
 /* Writes blocks from their plane strings. A plane is the bits of the known coefficients as they
- * are, then a group: a 1, and the rest with every 1 doubled, less the last bit. Each put_planes
+ * are, then a search: a 1, and the rest with every 1 doubled, less the last bit. Each put_planes
  * function stops when planes become verbatim or a limit is reached, and returns the plane that is
  * next. */
 #ifndef ZEST_SERIAL_PLANES_ENCODE_H
 #define ZEST_SERIAL_PLANES_ENCODE_H
 
-#include "serial/engine.h"
+#include "serial/common/stages.h"
 #include "serial/planes/bits.h"
 
-/* The group that takes the count of known coefficients from `known` up to `reach`. */
-ZEST_INLINE void put_long_group(bit_writer *out, const uint8_t *plane, uint64_t known,
-                                uint64_t reach, unsigned values) {
+/* The search that takes the count of known coefficients from `known` up to `reach`. */
+ZEST_INLINE void put_long_search(bit_writer *out, const uint8_t *plane, uint64_t known,
+                                 uint64_t reach, unsigned values) {
   uint64_t count = zest_min(DOUBLING_BITS, reach - 1 - known);
   uint64_t part = low_bits(peek(plane, known), count);
   put(out, 2 * double_ones(part) + 1, count + count_ones(part) + 1);
@@ -70,7 +70,7 @@ ZEST_INLINE uint64_t put_planes_3d(bit_writer *out, const uint8_t *string, uint6
     next += 8;
     if (UNLIKELY(rest >= (uint64_t)1 << DOUBLING_BITS)) {
       __asm__("" : "+r"(out->bit));
-      put_long_group(out, next - 8, known, bit_length(bits), 64);
+      put_long_search(out, next - 8, known, bit_length(bits), 64);
       known = bit_length(bits);
       if (known == 64) {
         break;
@@ -104,7 +104,7 @@ ZEST_INLINE uint64_t put_planes_4d(bit_writer *out, const uint8_t *string, uint6
     }
     put(out, low_bits(load_word(bits + known / 64 * 8), known % 64), known % 64);
     if (reach > known) {
-      put_long_group(out, bits, known, reach, 256);
+      put_long_search(out, bits, known, reach, 256);
       known = reach;
     } else {
       put(out, 0, 1);
@@ -176,8 +176,8 @@ ZEST_INLINE void suspend(const bit_writer *out, zest_output *output) {
 /* Makes room on the stage for one block, and asks for the memory that it will be drained to. */
 ZEST_INLINE void make_room(bit_writer *out, zest_output *output, unsigned dims) {
   uintptr_t destination = (uintptr_t)output->buffer + output->byte + out->bit / 8;
-  for (unsigned line = 0; line < (dims < 3 ? 0 : dims == 3 ? 2 : 8); line++) {
-    __builtin_prefetch((const void *)(destination + 64 * line));
+  for (unsigned cache_line = 0; cache_line < (dims < 3 ? 0 : dims == 3 ? 2 : 8); cache_line++) {
+    __builtin_prefetch((const void *)(destination + 64 * cache_line));
   }
   if (UNLIKELY(out->bit >= ZEST_STAGE_FULL_BITS)) {
     suspend(out, output);
@@ -205,27 +205,27 @@ ZEST_INLINE uint32_t pad(bit_writer *out, zest_output *output, uint64_t start, u
   return (uint32_t)minbits;
 }
 
-ZEST_INLINE unsigned encode_blocks(const zest_coding *shared, zest_batch *batch, unsigned block,
+ZEST_INLINE unsigned encode_blocks(const zest_coding *shared, zest_bundle *bundle, unsigned block,
                                    unsigned end, zest_output *output, unsigned dims) {
   const zest_coding coding = *shared; /* which stores of bytes cannot alias */
   bit_writer out = resume(output);
   for (; block < end; block++) {
     make_room(&out, output, dims);
-    uint64_t start = out.bit, planes = batch->planes[block];
-    uint64_t ready = dims < 3 ? planes : zest_min(planes, batch->depth);
-    block_header header = header_of(&coding, batch->exponent[block], batch->planes[block]);
+    uint64_t start = out.bit, planes = bundle->planes[block];
+    uint64_t ready = dims < 3 ? planes : zest_min(planes, bundle->depth);
+    block_header header = header_of(&coding, bundle->exponent[block], bundle->planes[block]);
     put(&out, header.bits, header.length);
     if (UNLIKELY(!planes)) {
-      batch->bits[block] = pad(&out, output, start, coding.minbits);
+      bundle->bits[block] = pad(&out, output, start, coding.minbits);
       continue;
     }
-    put_planes(&out, batch->strings + block * zest_block_bytes(dims, coding.width),
-               batch->empty[block], ready, start + coding.maxbits, dims);
+    put_planes(&out, bundle->strings + block * zest_block_bytes(dims, coding.width),
+               bundle->empty[block], ready, start + coding.maxbits, dims);
     if (UNLIKELY(ready < planes && out.bit - start < coding.maxbits)) {
       resume_at(&out, start);
       break;
     }
-    batch->bits[block] = pad(&out, output, start, coding.minbits);
+    bundle->bits[block] = pad(&out, output, start, coding.minbits);
   }
   suspend(&out, output);
   return block;

@@ -15,13 +15,13 @@ static zest_1d_code encode_two_planes(unsigned known, unsigned planes) {
   return (zest_1d_code){(uint16_t)(bytes[0] | bytes[1] << 8), (uint8_t)out.bit, (uint8_t)known};
 }
 
-static void fill_group(zest_1d_groups *groups, unsigned plane, unsigned known) {
+static void fill_search(zest_1d_searches *searches, unsigned plane, unsigned known) {
   uint8_t byte = 0;
   zest_plain_bits out = {&byte, 0, 8};
   uint64_t digits[4] = {plane, plane >> 1, plane >> 2, plane >> 3};
   zest_plain_encode_plane(&out, digits, 4, 0, known);
-  groups->bits[plane] = (uint8_t)(byte >> known << known);
-  groups->length[plane] = (uint8_t)out.bit;
+  searches->bits[plane] = (uint8_t)(byte >> known << known);
+  searches->length[plane] = (uint8_t)out.bit;
 }
 
 static zest_1d_step decode_window(unsigned known, unsigned window) {
@@ -92,8 +92,8 @@ static void fill_tables(void) {
     fill_doubling(tables, byte);
   }
   for (unsigned plane = 0; plane < 16; plane++) {
-    fill_group(&tables->first_groups_1d, plane, 0);
-    fill_group(&tables->later_groups_1d, plane, __builtin_ctz(plane | 8) + 1);
+    fill_search(&tables->first_searches_1d, plane, 0);
+    fill_search(&tables->later_searches_1d, plane, __builtin_ctz(plane | 8) + 1);
   }
   for (unsigned second = 0; second <= ZEST_1D_SHAPE_PLANES; second++) {
     for (unsigned third = 0; third <= ZEST_1D_SHAPE_PLANES; third++) {

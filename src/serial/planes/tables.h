@@ -39,10 +39,10 @@ typedef struct zest_1d_shape {
 } zest_1d_shape;
 
 /* What a plane of four adds to the bits of its known coefficients, for a byte shuffle. */
-typedef struct zest_1d_groups {
+typedef struct zest_1d_searches {
   uint8_t bits[16];
   uint8_t length[16]; /* of the whole plane */
-} zest_1d_groups;
+} zest_1d_searches;
 
 typedef struct zest_tables {
   zest_1d_shape shapes_1d[ZEST_1D_SECOND_LIMIT / 2 + 1][ZEST_1D_THIRD_LIMIT + 1][2];
@@ -52,8 +52,8 @@ typedef struct zest_tables {
    * shorter one is the end of the budget. */
   zest_1d_step decode_1d[ZEST_1D_STATES][2 << ZEST_1D_WINDOW];
   /* By plane: with no coefficient known, and with the known ones replaced by a 1 for the last. */
-  zest_1d_groups first_groups_1d;
-  zest_1d_groups later_groups_1d;
+  zest_1d_searches first_searches_1d;
+  zest_1d_searches later_searches_1d;
   /* For processors without a fast PDEP; see bits.h. */
   uint16_t doubled[256];
   uint8_t undoubled[256];

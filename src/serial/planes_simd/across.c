@@ -6,24 +6,24 @@
 
 #include "serial/planes_simd/encode_across.h"
 
-static bool encode(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+static bool encode(const zest_coding *coding, zest_bundle *bundle, unsigned blocks,
                    zest_output *output) {
   if (coding->dims == 1) {
-    encode_lanes(coding, 1, batch, blocks, output);
+    encode_lanes(coding, 1, bundle, blocks, output);
   } else {
-    encode_lanes(coding, 2, batch, blocks, output);
+    encode_lanes(coding, 2, bundle, blocks, output);
   }
   return true;
 }
 
 static bool decode(const zest_coding *coding, const zest_input *input, const zest_claims *claims,
-                   zest_batch *batch, unsigned blocks) {
+                   zest_bundle *bundle, unsigned blocks) {
   if (coding->dims == 1) {
-    return claims ? decode_lanes(coding, 1, input, claims, batch, blocks)
-                  : decode_lanes(coding, 1, input, NULL, batch, blocks);
+    return claims ? decode_lanes(coding, 1, input, claims, bundle, blocks)
+                  : decode_lanes(coding, 1, input, NULL, bundle, blocks);
   }
-  return claims ? decode_lanes(coding, 2, input, claims, batch, blocks)
-                : decode_lanes(coding, 2, input, NULL, batch, blocks);
+  return claims ? decode_lanes(coding, 2, input, claims, bundle, blocks)
+                : decode_lanes(coding, 2, input, NULL, bundle, blocks);
 }
 
 const zest_lane_coder ZEST_EXPORT = {encode, decode};
@@ -32,14 +32,14 @@ const zest_lane_coder ZEST_EXPORT = {encode, decode};
 
 #include "serial/planes_simd/encode_cubes.h"
 
-static bool encode(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+static bool encode(const zest_coding *coding, zest_bundle *bundle, unsigned blocks,
                    zest_output *output) {
-  return encode_cubes(coding, batch, blocks, output);
+  return encode_cubes(coding, bundle, blocks, output);
 }
 
 static bool decode(const zest_coding *coding, const zest_input *input, const zest_claims *claims,
-                   zest_batch *batch, unsigned blocks) {
-  return decode_lanes(coding, 3, input, claims, batch, blocks);
+                   zest_bundle *bundle, unsigned blocks) {
+  return decode_lanes(coding, 3, input, claims, bundle, blocks);
 }
 
 const zest_lane_coder ZEST_EXPORT = {encode, decode};

@@ -5,23 +5,23 @@
 #ifndef ZEST_SERIAL_PLANES_SIMD_DECODE_ACROSS_H
 #define ZEST_SERIAL_PLANES_SIMD_DECODE_ACROSS_H
 
-#include "serial/engine.h"
+#include "serial/common/stages.h"
 #include "serial/planes/decode_planes.h"
 #include "serial/planes_simd/decode_lines.h"
 #include "serial/planes_simd/decode_plane.h"
 #include "serial/transform/plane_strings.h"
 
-enum { MOST_VECTORS = ZEST_BATCH_BLOCKS / LANES, MOST_STRING_WORDS = 64 };
+enum { MOST_VECTORS = ZEST_BUNDLE_BLOCKS / LANES, MOST_STRING_WORDS = 64 };
 
 /* The lanes jump about too much for the processor to see that the stream is read in order. */
-typedef struct batch_input {
+typedef struct bundle_input {
   const uint8_t *bytes;
-  uintptr_t ahead; /* goes over the next batch's bytes, a step for each refill */
+  uintptr_t ahead; /* goes over the next bundle's bytes, a step for each refill */
   uintptr_t ahead_end;
   bool claimed;
-} batch_input;
+} bundle_input;
 
-ZEST_INLINE void refill(batch_input *input, decoding_lanes *in) {
+ZEST_INLINE void refill(bundle_input *input, decoding_lanes *in) {
   __builtin_prefetch((const void *)input->ahead);
   input->ahead = zest_min(input->ahead + 64, input->ahead_end);
   in->next = peek_lanes(input->bytes, in->end - in->left);
@@ -29,7 +29,7 @@ ZEST_INLINE void refill(batch_input *input, decoding_lanes *in) {
 
 /* A claimed block's budget is one bit more than its room, so that it shows if the room is passed.
  */
-ZEST_INLINE void end_plane(const batch_input *input, decoding_lanes *in, unsigned planes_done) {
+ZEST_INLINE void end_plane(const bundle_input *input, decoding_lanes *in, unsigned planes_done) {
   if (input->claimed) {
     vector last = is_less(in->planes, splat(planes_done + 1));
     in->unused |= in->left & last;
@@ -47,7 +47,7 @@ ZEST_INLINE void place_lanes(const zest_coding *coding, const zest_claims *claim
 }
 
 /* Reads a vector's headers, and returns the bits that follow them. */
-ZEST_INLINE vector start_lanes(const zest_coding *coding, unsigned dims, const batch_input *input,
+ZEST_INLINE vector start_lanes(const zest_coding *coding, unsigned dims, const bundle_input *input,
                                vector start, vector room, uint32_t *exponents, decoding_lanes *in) {
   unsigned header = zest_block_header_bits(coding);
   vector biased = {0}, budget = room + (word)input->claimed;
@@ -72,9 +72,9 @@ ZEST_INLINE vector start_lanes(const zest_coding *coding, unsigned dims, const b
 typedef vector lane_string[MOST_STRING_WORDS + 1]; /* an odd pitch spreads them over the cache */
 
 /* Decodes from `plane` until every lane is verbatim or spent, and returns the next word. */
-ZEST_INLINE unsigned decode_groups(batch_input *input, decoding_lanes *lanes, unsigned vectors,
-                                   unsigned plane, unsigned planes, unsigned values,
-                                   lane_string *strings) {
+ZEST_INLINE unsigned decode_searches(bundle_input *input, decoding_lanes *lanes, unsigned vectors,
+                                     unsigned plane, unsigned planes, unsigned values,
+                                     lane_string *strings) {
   unsigned word_planes = WIDTH / values, place = plane / word_planes;
   for (bool coded = true; coded && plane < planes; place++) {
     for (unsigned v = 0; v < vectors; v++) {
@@ -104,7 +104,7 @@ ZEST_INLINE unsigned decode_groups(batch_input *input, decoding_lanes *lanes, un
 }
 
 /* The same for 1D, a word at a time from `place`. */
-ZEST_INLINE unsigned decode_lines(batch_input *input, decoding_lanes *lanes, unsigned vectors,
+ZEST_INLINE unsigned decode_lines(bundle_input *input, decoding_lanes *lanes, unsigned vectors,
                                   unsigned place, unsigned words, lane_string *strings) {
   enum { WORD_PLANES = WIDTH / 4 };
   for (bool coded = true; coded && place < words; place++) {
@@ -129,7 +129,7 @@ ZEST_INLINE unsigned decode_lines(batch_input *input, decoding_lanes *lanes, uns
 }
 
 /* Returns the word after the last that any lane reaches. */
-ZEST_INLINE unsigned decode_verbatim(batch_input *input, decoding_lanes *lanes, unsigned vectors,
+ZEST_INLINE unsigned decode_verbatim(bundle_input *input, decoding_lanes *lanes, unsigned vectors,
                                      unsigned place, unsigned words, unsigned values,
                                      lane_string *strings) {
   vector left = {0};
@@ -154,13 +154,13 @@ ZEST_INLINE unsigned decode_verbatim(batch_input *input, decoding_lanes *lanes, 
 }
 
 /* Hands over words [first, end) of the strings, with zeros for the others that may be read. That is
- * all of them if deeper blocks may yet join the batch. */
+ * all of them if deeper blocks may yet join the bundle. */
 ZEST_INLINE void store_decoded(const zest_coding *coding, unsigned dims,
                                const decoding_lanes *lanes, lane_string *strings, unsigned blocks,
-                               unsigned first, unsigned end, zest_batch *batch) {
+                               unsigned first, unsigned end, zest_bundle *bundle) {
   size_t pitch = zest_block_bytes(dims, coding->width);
   unsigned reached = dims < 3 ? pitch / sizeof(word) : (end + 7) / 8 * 8;
-  unsigned stored = blocks < zest_batch_capacity(coding) ? pitch / sizeof(word) : reached;
+  unsigned stored = blocks < zest_bundle_capacity(coding) ? pitch / sizeof(word) : reached;
   for (unsigned v = 0; v * LANES < blocks; v++) {
     for (unsigned place = 0; place < first; place++) {
       strings[v][place] = constant(0);
@@ -168,28 +168,28 @@ ZEST_INLINE void store_decoded(const zest_coding *coding, unsigned dims,
     for (unsigned place = end; place < stored; place++) {
       strings[v][place] = constant(0);
     }
-    store_strings(strings[v], stored, pitch, batch->strings + v * LANES * pitch);
-    store_lanes(batch->planes + v * LANES,
+    store_strings(strings[v], stored, pitch, bundle->strings + v * LANES * pitch);
+    store_lanes(bundle->planes + v * LANES,
                 lesser(lanes[v].planes, splat(reached * WIDTH / zest_block_values(dims))));
   }
 }
 
 ZEST_INLINE bool decode_lanes(const zest_coding *shared, unsigned dims, const zest_input *input,
-                              const zest_claims *claims, zest_batch *batch, unsigned blocks) {
+                              const zest_claims *claims, zest_bundle *bundle, unsigned blocks) {
   const zest_coding coding = *shared;
   unsigned values = zest_block_values(dims), vectors = (blocks + LANES - 1) / LANES;
   decoding_lanes lanes[MOST_VECTORS];
   lane_string strings[MOST_VECTORS];
   const uint8_t *bytes = input->bytes + input->bit / 8;
   uintptr_t span = (claims ? claims->end : blocks * coding.maxbits) / 8 + 64;
-  batch_input from = {bytes, (uintptr_t)bytes + span, (uintptr_t)bytes + 2 * span, claims != NULL};
+  bundle_input from = {bytes, (uintptr_t)bytes + span, (uintptr_t)bytes + 2 * span, claims != NULL};
 
   vector any = {0}, shallow = {0};
   for (unsigned v = 0; v < vectors; v++) {
     vector start, room;
     place_lanes(&coding, claims, v * LANES, blocks, &start, &room);
     any |= start_lanes(&coding, dims, &from, start + (word)(input->bit % 8), room,
-                       batch->exponent + v * LANES, &lanes[v]);
+                       bundle->exponent + v * LANES, &lanes[v]);
     shallow |= (lanes[v].planes ^ coding.width) & lanes[v].coded;
   }
   if (!claims && any_bit(shallow)) {
@@ -206,13 +206,13 @@ ZEST_INLINE bool decode_lanes(const zest_coding *shared, unsigned dims, const ze
   unsigned first = empty * values / WIDTH, words = coding.width * values / WIDTH;
   unsigned end = dims == 1
                      ? decode_lines(&from, lanes, vectors, first, words, strings)
-                     : decode_groups(&from, lanes, vectors, empty, coding.width, values, strings);
+                     : decode_searches(&from, lanes, vectors, empty, coding.width, values, strings);
   end = decode_verbatim(&from, lanes, vectors, end, words, values, strings);
-  store_decoded(&coding, dims, lanes, strings, blocks, first, end, batch);
+  store_decoded(&coding, dims, lanes, strings, blocks, first, end, bundle);
   for (size_t v = 0; claims && v < vectors; v++) {
     /* No encoder writes an exponent with no planes after it. */
     vector unused = lanes[v].unused & ~(lanes[v].coded & (vector)(lanes[v].planes == 0));
-    store_lanes(batch->bits + v * LANES, load_lanes(claims->room + v * LANES) + 1 - unused);
+    store_lanes(bundle->bits + v * LANES, load_lanes(claims->room + v * LANES) + 1 - unused);
   }
   return true;
 }

@@ -13,18 +13,18 @@ typedef struct decoding_lanes {
   vector planes;
   vector unused; /* of the budget, once the last plane has been read */
   window next;
-  vector rest;   /* the group, after its first bit, and then its ones */
-  vector length; /* of the group after its first bit; only in 3D */
+  vector rest;   /* the search, after its first bit, and then its ones */
+  vector length; /* of the search after its first bit; only in 3D */
 } decoding_lanes;
 
-/* The bits of a group that a step looks at. In 2D that is all of it. */
-ZEST_INLINE unsigned group_reach(unsigned values) { return values < 64 ? 2 * values - 2 : 55; }
+/* The bits of a search that a step looks at. In 2D that is all of it. */
+ZEST_INLINE unsigned search_reach(unsigned values) { return values < 64 ? 2 * values - 2 : 55; }
 
 /* A 1 is put where the budget or the reach ends. If the decoder is searching there, that is the 1
  * which the format implies; otherwise it is second in a pair and has no effect. */
 ZEST_INLINE vector open_plane(decoding_lanes *in, unsigned values) {
   vector bits = keep_low(in->next.low, in->left), skipped = in->known + 1;
-  vector room = lesser(in->left - skipped, constant(group_reach(values)));
+  vector room = lesser(in->left - skipped, constant(search_reach(values)));
   vector rest = values < 64 ? shift_down(bits, skipped) : shift_window(in->next, skipped).low;
   vector end = shift_up(constant(1), room), odd = constant((word)ODD_BITS);
   rest = values == 16 ? rest | end : (rest & (end - 1)) | end;
@@ -37,16 +37,16 @@ ZEST_INLINE vector open_plane(decoding_lanes *in, unsigned values) {
   return keep_low(bits, in->known);
 }
 
-/* Takes over for lanes whose group is longer than the reach. */
-static __attribute__((noinline)) void finish_long_groups(const uint8_t *bytes, vector lanes,
-                                                         const decoding_lanes *in, vector *plane,
-                                                         vector *used, vector *reach) {
+/* Takes over for lanes whose search is longer than the reach. */
+static __attribute__((noinline)) void finish_long_searches(const uint8_t *bytes, vector lanes,
+                                                           const decoding_lanes *in, vector *plane,
+                                                           vector *used, vector *reach) {
   for (unsigned lane = 0; lane < LANES; lane++) {
     if (lanes[lane]) {
       uint64_t start = in->end[lane] - in->left[lane];
       block_reader reader = {bytes, start + in->known[lane], in->end[lane], .stores = true};
       uint8_t found[16] = {0};
-      (*reach)[lane] = (word)get_group(&reader, found, 0, in->known[lane], 64);
+      (*reach)[lane] = (word)get_search(&reader, found, 0, in->known[lane], 64);
       (*used)[lane] = (word)(reader.bit - start);
       (*plane)[lane] = (word)load_word(found);
     }
@@ -67,11 +67,11 @@ ZEST_INLINE vector close_plane(const uint8_t *bytes, decoding_lanes *in, unsigne
   reach = select_bits(complete, constant(values - 1), reach);
   vector used = reach + ones + 1;
   if (values == 64) {
-    vector unfinished = is_less(constant(group_reach(values)), length) & ~complete &
-                        is_less(in->known + constant(1 + group_reach(values)), in->left);
+    vector unfinished = is_less(constant(search_reach(values)), length) & ~complete &
+                        is_less(in->known + constant(1 + search_reach(values)), in->left);
     if (UNLIKELY(any_bit(unfinished))) {
       vector changed[3] = {plane, used, reach};
-      finish_long_groups(bytes, unfinished, in, &changed[0], &changed[1], &changed[2]);
+      finish_long_searches(bytes, unfinished, in, &changed[0], &changed[1], &changed[2]);
       plane = changed[0], used = changed[1], reach = changed[2];
     }
     reach = lesser(reach, constant(values - 1));

@@ -16,8 +16,8 @@ enum {
 };
 
 typedef struct piece {
-  uint64_t bits[ZEST_BATCH_BLOCKS];
-  uint32_t length[ZEST_BATCH_BLOCKS];
+  uint64_t bits[ZEST_BUNDLE_BLOCKS];
+  uint32_t length[ZEST_BUNDLE_BLOCKS];
 } piece;
 
 typedef struct lane_code {
@@ -31,14 +31,15 @@ typedef struct encoding_lanes {
   vector known;    /* one short of all stands for all */
   lane_code open;  /* the piece that is being gathered */
   lane_code fresh; /* from the latest word */
-  vector words[GRANULE_WORDS];
+  vector words[PART_WORDS];
 } encoding_lanes;
 
 /* The header, followed by the planes that are empty in every block. */
-ZEST_INLINE void start_encoding(const zest_coding *coding, unsigned values, const zest_batch *batch,
-                                unsigned first, unsigned empty, encoding_lanes *lanes) {
-  vector length, header = lane_headers(coding, batch, first, &length);
-  vector planes = load_lanes(batch->planes + first), skipped = lesser(planes, splat(empty));
+ZEST_INLINE void start_encoding(const zest_coding *coding, unsigned values,
+                                const zest_bundle *bundle, unsigned first, unsigned empty,
+                                encoding_lanes *lanes) {
+  vector length, header = lane_headers(coding, bundle, first, &length);
+  vector planes = load_lanes(bundle->planes + first), skipped = lesser(planes, splat(empty));
   length = lesser(length + skipped, splat(coding->maxbits));
   lanes->open = (lane_code){{header, {0}}, length};
   lanes->left = coding->maxbits - length;
@@ -61,8 +62,8 @@ ZEST_INLINE vector encode_planes_1d(vector nibbles, vector *known, vector *lengt
   static const uint8_t reaches[16] = {0, 1, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3};
   static const uint8_t known_masks[16] = {0, 0x81, 0x83, 0x87}, last_known[16] = {0x80, 1, 2, 4};
   static const uint8_t powers[16] = {1, 2, 4, 8, 16, 32, 64, 128};
-  const zest_1d_groups *first = &zest_coder_tables.first_groups_1d;
-  const zest_1d_groups *later = &zest_coder_tables.later_groups_1d;
+  const zest_1d_searches *first = &zest_coder_tables.first_searches_1d;
+  const zest_1d_searches *later = &zest_coder_tables.later_searches_1d;
   vector pairs = spread_bytes(nibbles);
   vector planes = (pairs | pairs << 4) & in_every_byte(0xf), reach = look_up(reaches, planes);
   vector before = reach << 8 | *known;
@@ -155,7 +156,7 @@ ZEST_INLINE void join_short_blocks(unsigned blocks, const piece *pieces, unsigne
   suspend(&out, output);
 }
 
-ZEST_INLINE void join_pieces(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+ZEST_INLINE void join_pieces(const zest_coding *coding, zest_bundle *bundle, unsigned blocks,
                              const piece *pieces, unsigned count, unsigned place,
                              const uint32_t *verbatim_bits, zest_output *output) {
   size_t pitch = zest_block_bytes(coding->dims, coding->width);
@@ -168,19 +169,19 @@ ZEST_INLINE void join_pieces(const zest_coding *coding, zest_batch *batch, unsig
       put(&out, next->bits[block], next->length[block]);
     }
     if (verbatim_bits) {
-      put_verbatim(&out, batch->strings + block * pitch + place * sizeof(word),
+      put_verbatim(&out, bundle->strings + block * pitch + place * sizeof(word),
                    out.bit + verbatim_bits[block]);
     }
-    batch->bits[block] = pad(&out, output, start, minbits);
+    bundle->bits[block] = pad(&out, output, start, minbits);
   }
   suspend(&out, output);
 }
 
 /* Writes the pieces, and the strings from word `place` on as they are. */
-ZEST_INLINE void finish_encoding(const zest_coding *coding, zest_batch *batch, unsigned blocks,
+ZEST_INLINE void finish_encoding(const zest_coding *coding, zest_bundle *bundle, unsigned blocks,
                                  const encoding_lanes *lanes, const piece *pieces, unsigned count,
                                  unsigned place, zest_output *output) {
-  uint32_t verbatim_bits[ZEST_BATCH_BLOCKS];
+  uint32_t verbatim_bits[ZEST_BUNDLE_BLOCKS];
   vector verbatim = {0}, padded = {0};
   for (size_t v = 0; v * LANES < blocks; v++) {
     vector bits = lesser(lanes[v].left, lanes[v].uncoded);
@@ -190,28 +191,28 @@ ZEST_INLINE void finish_encoding(const zest_coding *coding, zest_batch *batch, u
   }
   switch (any_bit(verbatim | padded) ? 0 : count) {
   case 1:
-    join_short_blocks(blocks, pieces, 1, batch->bits, output);
+    join_short_blocks(blocks, pieces, 1, bundle->bits, output);
     break;
   case 2:
-    join_short_blocks(blocks, pieces, 2, batch->bits, output);
+    join_short_blocks(blocks, pieces, 2, bundle->bits, output);
     break;
   default:
-    join_pieces(coding, batch, blocks, pieces, count, place,
+    join_pieces(coding, bundle, blocks, pieces, count, place,
                 any_bit(verbatim) ? verbatim_bits : NULL, output);
   }
 }
 
-ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_batch *batch,
+ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_bundle *bundle,
                               unsigned blocks, zest_output *output) {
   const zest_coding coding = *shared;
   unsigned values = zest_block_values(dims);
-  unsigned empty = empty_in_all(batch, 0, blocks) & -(STEP_BITS / values);
+  unsigned empty = empty_in_all(bundle, 0, blocks) & -(STEP_BITS / values);
   size_t vectors = (blocks + LANES - 1) / LANES, pitch = zest_block_bytes(dims, coding.width);
-  encoding_lanes lanes[ZEST_BATCH_BLOCKS / LANES];
+  encoding_lanes lanes[ZEST_BUNDLE_BLOCKS / LANES];
   piece pieces[MOST_PIECES], *open = pieces;
-  clear_spare_lanes(batch, blocks);
+  clear_spare_lanes(bundle, blocks);
   for (size_t v = 0; v < vectors; v++) {
-    start_encoding(&coding, values, batch, v * LANES, empty, &lanes[v]);
+    start_encoding(&coding, values, bundle, v * LANES, empty, &lanes[v]);
   }
   unsigned start = empty * values / WIDTH, place = start;
   for (;; place++) {
@@ -226,10 +227,10 @@ ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_bat
     if (!coded && (any_bit(long_rest) || !any_bit(unfinished))) {
       break;
     }
-    unsigned within = place % GRANULE_WORDS;
+    unsigned within = place % PART_WORDS;
     for (size_t v = 0; (place == start || !within) && v < vectors; v++) {
-      load_strings(batch->strings + v * LANES * pitch + (place - within) * sizeof(word),
-                   GRANULE_WORDS, pitch, lanes[v].words);
+      load_strings(bundle->strings + v * LANES * pitch + (place - within) * sizeof(word),
+                   PART_WORDS, pitch, lanes[v].words);
     }
     for (size_t v = 0; v < vectors; v++) {
       if (coded) {
@@ -242,7 +243,7 @@ ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_bat
     open = gather_code(lanes, blocks, open);
   }
   close_piece(lanes, blocks, open);
-  finish_encoding(&coding, batch, blocks, lanes, pieces, (unsigned)(open - pieces) + 1, place,
+  finish_encoding(&coding, bundle, blocks, lanes, pieces, (unsigned)(open - pieces) + 1, place,
                   output);
 }
 

@@ -62,41 +62,42 @@ ZEST_INLINE vector put_plane(row_writer *out, vector plane, vector present, vect
 }
 
 /* Codes a vector's blocks until each is spent or verbatim. False if that needs planes below the
- * batch's depth. */
-ZEST_INLINE bool fill_rows(const zest_coding *coding, const zest_batch *batch, unsigned first,
+ * bundle's depth. */
+ZEST_INLINE bool fill_rows(const zest_coding *coding, const zest_bundle *bundle, unsigned first,
                            unsigned blocks, cube_rows *rows) {
   size_t pitch = zest_block_bytes(3, coding->width);
-  const uint8_t *strings = batch->strings + first * pitch;
-  unsigned plane = empty_in_all(batch, first, (unsigned)zest_min(first + LANES, blocks));
-  vector planes = load_lanes(batch->planes + first), known = {0}, header_bits, pair[GRANULE_WORDS];
-  vector header = lane_headers(coding, batch, first, &header_bits), budget = splat(coding->maxbits);
+  const uint8_t *strings = bundle->strings + first * pitch;
+  unsigned plane = empty_in_all(bundle, first, (unsigned)zest_min(first + LANES, blocks));
+  vector planes = load_lanes(bundle->planes + first), known = {0}, header_bits, pair[PART_WORDS];
+  vector header = lane_headers(coding, bundle, first, &header_bits),
+         budget = splat(coding->maxbits);
   row_writer out = {.row = (uintptr_t)rows->bytes[first] +
                            multiply_pairs(lane_numbers(), splat(ROW_BYTES))};
   put_lanes(&out, header, header_bits, splat(0), header_bits + lesser(planes, splat(plane)));
-  load_strings(strings + (plane - plane % 2) * sizeof(word), GRANULE_WORDS, pitch, pair);
-  for (; plane < batch->depth; plane++) {
+  load_strings(strings + (plane - plane % 2) * sizeof(word), PART_WORDS, pitch, pair);
+  for (; plane < bundle->depth; plane++) {
     vector present = is_less(splat(plane), planes);
     if (!any_bit(present & is_less(out.bit, budget) & (CUBE_VALUES - 1 - known))) {
       break;
     }
     known = put_plane(&out, pair[plane % 2] & present, present, known);
     if (plane % 2) {
-      load_strings(strings + (plane + 1) * sizeof(word), GRANULE_WORDS, pitch, pair);
+      load_strings(strings + (plane + 1) * sizeof(word), PART_WORDS, pitch, pair);
     }
   }
   store_lanes(rows->bits + first, lesser(out.bit, budget));
   store_lanes(rows->verbatim_plane + first, lesser(planes, splat(plane)));
-  vector ready = out.bit + at_least_zero(splat(batch->depth) - plane) * CUBE_VALUES;
-  return !any_bit(is_less(splat(batch->depth), planes) & is_less(ready, budget));
+  vector ready = out.bit + at_least_zero(splat(bundle->depth) - plane) * CUBE_VALUES;
+  return !any_bit(is_less(splat(bundle->depth), planes) & is_less(ready, budget));
 }
 
-ZEST_INLINE bool encode_cubes(const zest_coding *shared, zest_batch *batch, unsigned blocks,
+ZEST_INLINE bool encode_cubes(const zest_coding *shared, zest_bundle *bundle, unsigned blocks,
                               zest_output *output) {
   const zest_coding coding = *shared;
   cube_rows rows;
-  clear_spare_lanes(batch, blocks);
+  clear_spare_lanes(bundle, blocks);
   for (unsigned first = 0; first < blocks; first += LANES) {
-    if (!fill_rows(&coding, batch, first, blocks, &rows)) {
+    if (!fill_rows(&coding, bundle, first, blocks, &rows)) {
       return false;
     }
   }
@@ -105,13 +106,13 @@ ZEST_INLINE bool encode_cubes(const zest_coding *shared, zest_batch *batch, unsi
   for (size_t block = 0; block < blocks; block++) {
     make_room(&out, output, 3);
     uint64_t start = out.bit, plane = rows.verbatim_plane[block];
-    uint64_t bits = rows.bits[block] + (batch->planes[block] - plane) * CUBE_VALUES;
+    uint64_t bits = rows.bits[block] + (bundle->planes[block] - plane) * CUBE_VALUES;
     uint64_t end = start + zest_min(bits, coding.maxbits);
     put_verbatim(&out, rows.bytes[block], start + rows.bits[block]);
     if (out.bit < end) {
-      put_verbatim(&out, batch->strings + block * pitch + plane * sizeof(word), end);
+      put_verbatim(&out, bundle->strings + block * pitch + plane * sizeof(word), end);
     }
-    batch->bits[block] = pad(&out, output, start, coding.minbits);
+    bundle->bits[block] = pad(&out, output, start, coding.minbits);
   }
   suspend(&out, output);
   return true;

@@ -8,12 +8,12 @@
 /* Empty planes share a word with a header of up to 19 bits. */
 enum { MOST_SKIPPED = 40 };
 
-ZEST_INLINE vector lane_headers(const zest_coding *coding, const zest_batch *batch, size_t first,
+ZEST_INLINE vector lane_headers(const zest_coding *coding, const zest_bundle *bundle, size_t first,
                                 vector *length) {
   uint32_t bits[LANES], lengths[LANES];
   for (size_t lane = 0; lane < LANES; lane++) {
     block_header made =
-        header_of(coding, batch->exponent[first + lane], batch->planes[first + lane]);
+        header_of(coding, bundle->exponent[first + lane], bundle->planes[first + lane]);
     bits[lane] = made.bits;
     lengths[lane] = made.length;
   }
@@ -22,10 +22,10 @@ ZEST_INLINE vector lane_headers(const zest_coding *coding, const zest_batch *bat
 }
 
 /* The leading planes that none of these blocks has a 1 in. */
-ZEST_INLINE unsigned empty_in_all(const zest_batch *batch, size_t first, size_t end) {
+ZEST_INLINE unsigned empty_in_all(const zest_bundle *bundle, size_t first, size_t end) {
   unsigned planes = MOST_SKIPPED;
   for (size_t block = first; block < end; block++) {
-    planes = planes < batch->empty[block] ? planes : batch->empty[block];
+    planes = planes < bundle->empty[block] ? planes : bundle->empty[block];
   }
   return planes;
 }

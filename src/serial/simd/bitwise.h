@@ -1,4 +1,4 @@
-/* The operations of coder/bits.h in every lane at once, for AVX2 and AVX-512. Counts are small. */
+/* The operations of planes/bits.h in every lane at once, for AVX2 and AVX-512. Counts are small. */
 #ifndef ZEST_SERIAL_SIMD_BITWISE_H
 #define ZEST_SERIAL_SIMD_BITWISE_H
 
@@ -27,7 +27,7 @@ ZEST_INLINE vector constant(word value) {
 ZEST_INLINE vector in_every_byte(uint8_t value) { return constant((word)-1 / 0xff * value); }
 ZEST_INLINE vector in_every_pair(uint16_t value) { return constant((word)-1 / 0xffff * value); }
 
-ZEST_INLINE native in_every_granule(const uint8_t bytes[16]) {
+ZEST_INLINE native in_every_part(const uint8_t bytes[16]) {
 #if defined(ZEST_USE_AVX512)
   return _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)bytes));
 #else
@@ -37,7 +37,7 @@ ZEST_INLINE native in_every_granule(const uint8_t bytes[16]) {
 
 /* Replaces each byte, which is below 16, with that entry of the table. */
 ZEST_INLINE vector look_up(const uint8_t table[16], vector nibbles) {
-  return (vector)X86(shuffle_epi8)(in_every_granule(table), (native)nibbles);
+  return (vector)X86(shuffle_epi8)(in_every_part(table), (native)nibbles);
 }
 
 ZEST_INLINE vector multiply_pairs(vector a, vector b) {
@@ -94,7 +94,7 @@ ZEST_INLINE vector spread_bytes(vector bits) {
                                      8, NONE, 9, NONE, 12, NONE, 13, NONE};
   static const uint8_t wide[16] = {0, NONE, 1, NONE, 2,  NONE, 3,  NONE,
                                    8, NONE, 9, NONE, 10, NONE, 11, NONE};
-  return (vector)X86(shuffle_epi8)((native)bits, in_every_granule(WIDTH == 32 ? narrow : wide));
+  return (vector)X86(shuffle_epi8)((native)bits, in_every_part(WIDTH == 32 ? narrow : wide));
 }
 
 /* For the low half of a lane: nibbles by table, which are then joined in pairs, again and again. */
@@ -222,7 +222,7 @@ ZEST_INLINE window peek_lanes(const uint8_t *bytes, vector bit) {
   loaded.low = (vector)_mm256_shuffle_ps(halves[0], halves[1], 0x88);
   loaded.high = (vector)_mm256_shuffle_ps(halves[0], halves[1], 0xdd);
 #else
-  vector words[GRANULE_WORDS];
+  vector words[PART_WORDS];
   gather_words(place, (uintptr_t)bytes, words);
   loaded = (window){words[0], words[1]};
 #endif

@@ -4,8 +4,8 @@
 
 #include "serial/simd/vector.h"
 
-/* Transposes the square of words that GRANULE_WORDS vectors hold in each granule. */
-ZEST_INLINE void transpose_granules(vector *v) {
+/* Transposes the square of words that PART_WORDS vectors hold in each part. */
+ZEST_INLINE void transpose_parts(vector *v) {
 #if defined(X86)
 #if ZEST_WIDTH == 32
   native a = X86(unpacklo_epi32)((native)v[0], (native)v[1]);
@@ -40,58 +40,54 @@ ZEST_INLINE void transpose_granules(vector *v) {
 #endif
 }
 
-/* Granule g of the vector is at `offset` from places[g * GRANULE_WORDS]. */
-ZEST_INLINE void *granule_at(const uintptr_t *places, size_t granule, uintptr_t offset) {
-  return (void *)(places[granule * GRANULE_WORDS] + offset);
+/* Part p of the vector is at `offset` from places[p * PART_WORDS]. */
+ZEST_INLINE void *part_at(const uintptr_t *places, size_t part, uintptr_t offset) {
+  return (void *)(places[part * PART_WORDS] + offset);
 }
 
-ZEST_INLINE vector load_granules(const uintptr_t *places, uintptr_t offset) {
+ZEST_INLINE vector load_parts(const uintptr_t *places, uintptr_t offset) {
 #if defined(ZEST_USE_AVX512)
-  native all = _mm512_castsi128_si512(_mm_loadu_si128(granule_at(places, 0, offset)));
-  all = _mm512_inserti32x4(all, _mm_loadu_si128(granule_at(places, 1, offset)), 1);
-  all = _mm512_inserti32x4(all, _mm_loadu_si128(granule_at(places, 2, offset)), 2);
-  return (vector)_mm512_inserti32x4(all, _mm_loadu_si128(granule_at(places, 3, offset)), 3);
+  native all = _mm512_castsi128_si512(_mm_loadu_si128(part_at(places, 0, offset)));
+  all = _mm512_inserti32x4(all, _mm_loadu_si128(part_at(places, 1, offset)), 1);
+  all = _mm512_inserti32x4(all, _mm_loadu_si128(part_at(places, 2, offset)), 2);
+  return (vector)_mm512_inserti32x4(all, _mm_loadu_si128(part_at(places, 3, offset)), 3);
 #elif defined(ZEST_USE_AVX2)
-  native low = _mm256_castsi128_si256(_mm_loadu_si128(granule_at(places, 0, offset)));
-  return (vector)_mm256_inserti128_si256(low, _mm_loadu_si128(granule_at(places, 1, offset)), 1);
+  native low = _mm256_castsi128_si256(_mm_loadu_si128(part_at(places, 0, offset)));
+  return (vector)_mm256_inserti128_si256(low, _mm_loadu_si128(part_at(places, 1, offset)), 1);
 #else
   vector all;
-  memcpy(&all, granule_at(places, 0, offset), sizeof all);
+  memcpy(&all, part_at(places, 0, offset), sizeof all);
   return all;
 #endif
 }
 
-ZEST_INLINE void store_granules(const uintptr_t *places, uintptr_t offset, vector all) {
+ZEST_INLINE void store_parts(const uintptr_t *places, uintptr_t offset, vector all) {
 #if defined(ZEST_USE_AVX512)
-  _mm_storeu_si128(granule_at(places, 0, offset), _mm512_castsi512_si128((native)all));
-  _mm_storeu_si128(granule_at(places, 1, offset), _mm512_extracti32x4_epi32((native)all, 1));
-  _mm_storeu_si128(granule_at(places, 2, offset), _mm512_extracti32x4_epi32((native)all, 2));
-  _mm_storeu_si128(granule_at(places, 3, offset), _mm512_extracti32x4_epi32((native)all, 3));
+  _mm_storeu_si128(part_at(places, 0, offset), _mm512_castsi512_si128((native)all));
+  _mm_storeu_si128(part_at(places, 1, offset), _mm512_extracti32x4_epi32((native)all, 1));
+  _mm_storeu_si128(part_at(places, 2, offset), _mm512_extracti32x4_epi32((native)all, 2));
+  _mm_storeu_si128(part_at(places, 3, offset), _mm512_extracti32x4_epi32((native)all, 3));
 #elif defined(ZEST_USE_AVX2)
-  _mm_storeu_si128(granule_at(places, 0, offset), _mm256_castsi256_si128((native)all));
-  _mm_storeu_si128(granule_at(places, 1, offset), _mm256_extracti128_si256((native)all, 1));
+  _mm_storeu_si128(part_at(places, 0, offset), _mm256_castsi256_si128((native)all));
+  _mm_storeu_si128(part_at(places, 1, offset), _mm256_extracti128_si256((native)all, 1));
 #else
-  memcpy(granule_at(places, 0, offset), &all, sizeof all);
+  memcpy(part_at(places, 0, offset), &all, sizeof all);
 #endif
 }
 
-/* Word i of the granule at `offset` from places[lane] becomes that lane of words[i]. */
+/* Word i of the part at `offset` from places[lane] becomes that lane of words[i]. */
 ZEST_INLINE void gather_words(const uintptr_t *places, uintptr_t offset, vector *words) {
-  vector square[GRANULE_WORDS];
-  UNROLLED for (unsigned i = 0; i < GRANULE_WORDS; i++) {
-    square[i] = load_granules(places + i, offset);
-  }
-  transpose_granules(square);
-  UNROLLED for (unsigned i = 0; i < GRANULE_WORDS; i++) { words[i] = square[i]; }
+  vector square[PART_WORDS];
+  UNROLLED for (unsigned i = 0; i < PART_WORDS; i++) { square[i] = load_parts(places + i, offset); }
+  transpose_parts(square);
+  UNROLLED for (unsigned i = 0; i < PART_WORDS; i++) { words[i] = square[i]; }
 }
 
 ZEST_INLINE void scatter_words(const uintptr_t *places, uintptr_t offset, const vector *words) {
-  vector square[GRANULE_WORDS];
-  UNROLLED for (unsigned i = 0; i < GRANULE_WORDS; i++) { square[i] = words[i]; }
-  transpose_granules(square);
-  UNROLLED for (unsigned i = 0; i < GRANULE_WORDS; i++) {
-    store_granules(places + i, offset, square[i]);
-  }
+  vector square[PART_WORDS];
+  UNROLLED for (unsigned i = 0; i < PART_WORDS; i++) { square[i] = words[i]; }
+  transpose_parts(square);
+  UNROLLED for (unsigned i = 0; i < PART_WORDS; i++) { store_parts(places + i, offset, square[i]); }
 }
 
 #endif

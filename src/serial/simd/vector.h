@@ -40,12 +40,12 @@ typedef word vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef signed_word signed_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef real real_vector __attribute__((vector_size(VECTOR_BYTES)));
 
-/* A granule is 16 bytes: the piece of one block that is loaded or stored at a time. */
+/* A part is 16 bytes: as much of one block as is loaded or stored at a time. */
 enum {
   WIDTH = ZEST_WIDTH,
   LANES = VECTOR_BYTES / sizeof(word),
-  GRANULE_BYTES = 16,
-  GRANULE_WORDS = GRANULE_BYTES / sizeof(word)
+  PART_BYTES = 16,
+  PART_WORDS = PART_BYTES / sizeof(word)
 };
 
 #if defined(ZEST_NO_UNROLLING)
@@ -155,7 +155,7 @@ ZEST_INLINE vector leading_zeros(vector bits) {
 #endif
 }
 
-/* A batch keeps 32 bits for each block, whatever the width of the lanes. */
+/* A bundle keeps 32 bits for each block, whatever the width of the lanes. */
 typedef uint32_t narrow_vector __attribute__((vector_size(4 * LANES)));
 
 ZEST_INLINE vector load_lanes(const uint32_t *numbers) {

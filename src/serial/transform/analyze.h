@@ -8,17 +8,17 @@
 #include "zest.h"
 
 /* Returns the largest magnitude, taking the values as floating-point. */
-ZEST_INLINE vector load_values(const zest_rows *rows, unsigned first, unsigned dims,
+ZEST_INLINE vector load_values(const zest_lines *lines, unsigned first, unsigned dims,
                                vector *values) {
-  const uintptr_t *offsets = rows->offsets[first];
-  lane_corners corners = corners_of(rows, first);
+  const uintptr_t *offsets = lines->offsets[first];
+  lane_corners corners = corners_of(lines, first);
   vector largest = {0};
-  ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
-    vector line[4];
-    load_row(&corners, offsets[row], line);
+  ROLLED for (size_t line = 0; line < zest_block_values(dims) / 4; line++) {
+    vector along_x[4];
+    load_line(&corners, offsets[line], along_x);
     UNROLLED for (unsigned x = 0; x < 4; x++) {
-      values[4 * row + x] = line[x];
-      largest = larger_magnitude(largest, line[x] & ~SIGN_BIT);
+      values[4 * line + x] = along_x[x];
+      largest = larger_magnitude(largest, along_x[x] & ~SIGN_BIT);
     }
   }
   return largest;
@@ -141,27 +141,27 @@ ZEST_INLINE analysis transform(const zest_coding *coding, unsigned dims, const v
   return found;
 }
 
-/* Turns coefficients into the batch's strings. Only now are a reversible block's planes known. */
+/* Turns coefficients into the bundle's strings. Only now are a reversible block's planes known. */
 ZEST_INLINE void slice(const zest_coding *coding, unsigned dims, const vector *block, vector planes,
-                       unsigned first, zest_batch *batch, vector *string) {
-  bool upper_half = WIDTH == 64 && (batch->depth <= 32 || !any_bit(is_less(splat(32), planes)));
+                       unsigned first, zest_bundle *bundle, vector *string) {
+  bool upper_half = WIDTH == 64 && (bundle->depth <= 32 || !any_bit(is_less(splat(32), planes)));
   vector any = dims < 3     ? slice_small(block, dims, string)
                : upper_half ? slice_large(block, dims, 32, string)
                             : slice_large(block, dims, WIDTH, string);
-  store_lanes(batch->empty + first, leading_zeros(any));
+  store_lanes(bundle->empty + first, leading_zeros(any));
   if (zest_is_reversible(coding)) {
     any |= SIGN_BIT;
     planes = lesser(planes, leading_zeros(any & -any) + 1);
   }
-  store_lanes(batch->planes + first, planes);
-  unsigned depth = deepest(batch, first, dims);
+  store_lanes(bundle->planes + first, planes);
+  unsigned depth = deepest(bundle, first, dims);
   if (dims >= 3) {
-    depth = (unsigned)zest_min(depth, batch->depth);
+    depth = (unsigned)zest_min(depth, bundle->depth);
     transpose_bits(string, dims, depth);
   }
   size_t pitch = zest_block_bytes(dims, WIDTH);
   store_strings(string, depth * zest_block_values(dims) / WIDTH, pitch,
-                batch->strings + first * pitch);
+                bundle->strings + first * pitch);
 }
 
 /* Whether every block is a single 0 that raises no warning: zeros, or values under a tolerance. */
@@ -170,21 +170,21 @@ ZEST_INLINE bool are_all_dropped(const zest_coding *coding, unsigned dims, vecto
          !any_bit(planes_to_code(coding, dims, biased_exponents(largest)) | is_nonfinite(largest));
 }
 
-ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, const zest_rows *rows,
-                                    unsigned first, zest_batch *batch, vector *values,
-                                    vector *block) {
-  lookahead ahead = lookahead_of(rows, first, dims);
-  vector largest = load_values(rows, first, dims, values);
+ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims,
+                                    const zest_lines *lines, unsigned first, zest_bundle *bundle,
+                                    vector *values, vector *block) {
+  lookahead ahead = lookahead_of(lines, first, dims);
+  vector largest = load_values(lines, first, dims, values);
   if (dims > 1 && are_all_dropped(coding, dims, largest)) {
     prefetch_all(ahead, dims);
-    store_lanes(batch->exponent + first, splat(0));
-    store_lanes(batch->planes + first, splat(0));
-    store_lanes(batch->empty + first, splat(WIDTH));
+    store_lanes(bundle->exponent + first, splat(0));
+    store_lanes(bundle->planes + first, splat(0));
+    store_lanes(bundle->empty + first, splat(WIDTH));
     return 0;
   }
   analysis found = transform(coding, dims, values, largest, block, ahead);
   vector planes = splat(zest_min(coding->maxprec, WIDTH));
-  store_lanes(batch->exponent + first, found.biased);
+  store_lanes(bundle->exponent + first, found.biased);
   if (zest_is_reversible(coding)) {
     planes &= found.coded;
   } else if (coding->floating) {
@@ -193,21 +193,21 @@ ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims, co
   if (coding->check_tolerance) {
     vector suspect = find_suspects(coding, dims, &found) & (vector)(planes != 0);
     if (any_bit(suspect) && breaks_tolerance(coding, values, block, found.biased, suspect, planes,
-                                             rows->inside + first)) {
+                                             lines->inside + first)) {
       found.warnings |= ZEST_WARNING_TOLERANCE;
     }
   }
-  slice(coding, dims, block, planes, first, batch, values);
+  slice(coding, dims, block, planes, first, bundle, values);
   return found.warnings;
 }
 
-ZEST_INLINE uint32_t analyze_batch(const zest_coding *shared, unsigned dims, const zest_rows *rows,
-                                   unsigned blocks, zest_batch *batch) {
+ZEST_INLINE uint32_t analyze_bundle(const zest_coding *shared, unsigned dims,
+                                    const zest_lines *lines, unsigned blocks, zest_bundle *bundle) {
   const zest_coding coding = *shared;
   vector values[MAX_VALUES], block[MAX_VALUES];
   uint32_t warnings = 0;
   for (unsigned first = 0; first < blocks; first += LANES) {
-    warnings |= analyze_vector(&coding, dims, rows, first, batch, values, block);
+    warnings |= analyze_vector(&coding, dims, lines, first, bundle, values, block);
   }
   return warnings;
 }

@@ -1,37 +1,37 @@
 /* The vector stages, built once for each instruction set and ZEST_WIDTH. ZEST_EXPORT names the
  * result. */
-#include "serial/engine.h"
+#include "serial/common/stages.h"
 #include "serial/transform/analyze.h"
 #include "serial/transform/synthesize.h"
 
-static uint32_t analyze(const zest_coding *coding, const zest_rows *rows, unsigned blocks,
-                        zest_batch *batch) {
+static uint32_t analyze(const zest_coding *coding, const zest_lines *lines, unsigned blocks,
+                        zest_bundle *bundle) {
   switch (coding->dims) {
   case 1:
-    return analyze_batch(coding, 1, rows, blocks, batch);
+    return analyze_bundle(coding, 1, lines, blocks, bundle);
   case 2:
-    return analyze_batch(coding, 2, rows, blocks, batch);
+    return analyze_bundle(coding, 2, lines, blocks, bundle);
   case 3:
-    return analyze_batch(coding, 3, rows, blocks, batch);
+    return analyze_bundle(coding, 3, lines, blocks, bundle);
   default:
-    return analyze_batch(coding, 4, rows, blocks, batch);
+    return analyze_bundle(coding, 4, lines, blocks, bundle);
   }
 }
 
-static void synthesize(const zest_coding *coding, zest_batch *batch, unsigned blocks,
-                       const zest_rows *rows) {
+static void synthesize(const zest_coding *coding, zest_bundle *bundle, unsigned blocks,
+                       const zest_lines *lines) {
   switch (coding->dims) {
   case 1:
-    synthesize_batch(coding, 1, batch, blocks, rows);
+    synthesize_bundle(coding, 1, bundle, blocks, lines);
     break;
   case 2:
-    synthesize_batch(coding, 2, batch, blocks, rows);
+    synthesize_bundle(coding, 2, bundle, blocks, lines);
     break;
   case 3:
-    synthesize_batch(coding, 3, batch, blocks, rows);
+    synthesize_bundle(coding, 3, bundle, blocks, lines);
     break;
   default:
-    synthesize_batch(coding, 4, batch, blocks, rows);
+    synthesize_bundle(coding, 4, bundle, blocks, lines);
   }
 }
 

@@ -81,42 +81,43 @@ ZEST_INLINE void lift_line(vector *p, size_t step, lifting kind) {
   p[3 * step] = d;
 }
 
-/* The rows of a vector of blocks that is soon to come. A 3D block has more rows than the processor
- * follows by itself, and asking for them all at once would stall, so that is spread over the lifts.
+/* The lines of a vector of blocks that is soon to come. A 3D block has more lines than the
+ * processor follows by itself, and asking for them all at once would stall, so that is spread over
+ * the lifts.
  */
 typedef struct lookahead {
   uintptr_t corner;
   const uintptr_t *offsets;
 } lookahead;
 
-ZEST_INLINE lookahead lookahead_of(const zest_rows *rows, unsigned first, unsigned dims) {
-  return dims < 3 ? (lookahead){0, NULL} : (lookahead){rows->ahead[first], rows->ahead_offsets};
+ZEST_INLINE lookahead lookahead_of(const zest_lines *lines, unsigned first, unsigned dims) {
+  return dims < 3 ? (lookahead){0, NULL} : (lookahead){lines->ahead[first], lines->ahead_offsets};
 }
 
-ZEST_INLINE void prefetch_share(lookahead ahead, unsigned dims, unsigned axis, size_t row) {
-  UNROLLED for (unsigned line = 0; line < 4 * VECTOR_BYTES / 64; line++) {
-    if (dims >= 3 && 2 * line % 3 == axis) {
-      __builtin_prefetch((const void *)(ahead.corner + ahead.offsets[row] + 64 * line));
+ZEST_INLINE void prefetch_share(lookahead ahead, unsigned dims, unsigned axis, size_t line) {
+  UNROLLED for (unsigned cache_line = 0; cache_line < 4 * VECTOR_BYTES / 64; cache_line++) {
+    if (dims >= 3 && 2 * cache_line % 3 == axis) {
+      __builtin_prefetch((const void *)(ahead.corner + ahead.offsets[line] + 64 * cache_line));
     }
   }
 }
 
 /* For a vector that needs no lifting. */
 ZEST_INLINE void prefetch_all(lookahead ahead, unsigned dims) {
-  ROLLED for (size_t row = 0; row < zest_block_values(dims) / 4; row++) {
-    UNROLLED for (unsigned axis = 0; axis < 3; axis++) { prefetch_share(ahead, dims, axis, row); }
+  ROLLED for (size_t line = 0; line < zest_block_values(dims) / 4; line++) {
+    UNROLLED for (unsigned axis = 0; axis < 3; axis++) { prefetch_share(ahead, dims, axis, line); }
   }
 }
 
 ZEST_INLINE void lift_axis(vector *block, unsigned dims, unsigned axis, lifting kind,
                            const lookahead *ahead) {
-  size_t step = zest_block_values(axis), row = 0;
-  ROLLED for (vector *slab = block; slab < block + zest_block_values(dims); slab += 4 * step) {
-    ROLLED for (vector *line = slab; line < slab + step; line++) {
+  size_t step = zest_block_values(axis), line = 0;
+  ROLLED for (vector *layer = block; layer < block + zest_block_values(dims); layer += 4 * step) {
+    ROLLED for (vector *first = layer; first < layer + step; first++) {
       if (ahead) {
-        prefetch_share(*ahead, dims, axis, row++);
+        prefetch_share(*ahead, dims, axis, line++);
       }
-      lift_line(line, step, kind);
+      lift_line(first, step, kind);
     }
   }
 }

@@ -144,17 +144,17 @@ ZEST_INLINE void join_large(vector *string, unsigned dims, unsigned depth, unsig
   }
 }
 
-ZEST_INLINE void clear_spare_lanes(zest_batch *batch, unsigned blocks) {
+ZEST_INLINE void clear_spare_lanes(zest_bundle *bundle, unsigned blocks) {
   for (unsigned spare = blocks; spare % LANES; spare++) {
-    batch->exponent[spare] = batch->planes[spare] = 0;
+    bundle->exponent[spare] = bundle->planes[spare] = 0;
   }
 }
 
 /* The planes, in whole eights, that the blocks from `first` have between them. */
-ZEST_INLINE unsigned deepest(const zest_batch *batch, unsigned first, unsigned dims) {
+ZEST_INLINE unsigned deepest(const zest_bundle *bundle, unsigned first, unsigned dims) {
   uint32_t most = 0;
   for (unsigned lane = 0; lane < LANES; lane++) {
-    most = most > batch->planes[first + lane] ? most : batch->planes[first + lane];
+    most = most > bundle->planes[first + lane] ? most : bundle->planes[first + lane];
   }
   return dims < 3 ? WIDTH : (most + 7) / 8 * 8;
 }
@@ -163,7 +163,7 @@ ZEST_INLINE unsigned deepest(const zest_batch *batch, unsigned first, unsigned d
 ZEST_INLINE void store_strings(const vector *string, size_t words, size_t pitch, uint8_t *strings) {
   uintptr_t places[LANES];
   UNROLLED for (unsigned lane = 0; lane < LANES; lane++) { places[lane] = lane * pitch; }
-  ROLLED for (size_t i = 0; i < words; i += GRANULE_WORDS) {
+  ROLLED for (size_t i = 0; i < words; i += PART_WORDS) {
     scatter_words(places, (uintptr_t)(strings + i * WORD_BYTES), string + i);
   }
 }
@@ -171,7 +171,7 @@ ZEST_INLINE void store_strings(const vector *string, size_t words, size_t pitch,
 ZEST_INLINE void load_strings(const uint8_t *strings, size_t words, size_t pitch, vector *string) {
   uintptr_t places[LANES];
   UNROLLED for (unsigned lane = 0; lane < LANES; lane++) { places[lane] = lane * pitch; }
-  ROLLED for (size_t i = 0; i < words; i += GRANULE_WORDS) {
+  ROLLED for (size_t i = 0; i < words; i += PART_WORDS) {
     gather_words(places, (uintptr_t)(strings + i * WORD_BYTES), string + i);
   }
 }

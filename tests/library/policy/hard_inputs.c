@@ -67,17 +67,17 @@ static void tiny_values_are_as_accurate_as_others(void) {
   const double doubles[][4] = {{1e-300, 2e-300, 3e-300, 1.5e-300},
                                {1e-309, 2e-308, 3e-310, 1e-320}};
   settings chosen = {.mode = ZEST_MODE_PRECISION, .number = 32};
-  for (unsigned row = 0; row < 2; row++) {
+  for (unsigned number = 0; number < 2; number++) {
     float large_floats[4];
     double large_doubles[4];
     for (unsigned place = 0; place < 4; place++) {
-      large_floats[place] = ldexpf(floats[row][place], 100);
-      large_doubles[place] = ldexp(doubles[row][place], 1000);
+      large_floats[place] = ldexpf(floats[number][place], 100);
+      large_doubles[place] = ldexp(doubles[number][place], 1000);
     }
     double due = ldexp(try_four(ZEST_FLOAT, large_floats, chosen).error, -100);
-    CHECK(try_four(ZEST_FLOAT, floats[row], chosen).error <= due + FLT_TRUE_MIN);
+    CHECK(try_four(ZEST_FLOAT, floats[number], chosen).error <= due + FLT_TRUE_MIN);
     due = ldexp(try_four(ZEST_DOUBLE, large_doubles, chosen).error, -1000);
-    CHECK(try_four(ZEST_DOUBLE, doubles[row], chosen).error <= due + DBL_TRUE_MIN);
+    CHECK(try_four(ZEST_DOUBLE, doubles[number], chosen).error <= due + DBL_TRUE_MIN);
   }
 }
 

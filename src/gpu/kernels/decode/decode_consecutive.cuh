@@ -23,8 +23,9 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
   // Seats past the tile's last block repeat it, so that every thread reaches every barrier.
   auto offset_of = [&](u32 block) { return lesser(block, blocks - 1) * block_bits; };
   auto stage = [&](u32 block) {
-    constexpr int batch = Dims == 3 ? 8 : 2;
-    return stage_row<batch>(row, item.buffer, start + offset_of(block), tile.content_bits, team);
+    constexpr int in_flight = Dims == 3 ? 8 : 2;
+    return stage_row<in_flight>(row, item.buffer, start + offset_of(block), tile.content_bits,
+                                team);
   };
 
   Reader in;

@@ -49,9 +49,9 @@ DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
   Reader in = {cursor.position, cursor.position + cursor.staged};
   if (team.must_follow(squad_vote(cursor.staged < cursor.budget(launch.tile.content_bits)))) {
     Buffer buffer = find_item(launch.buffer, nullptr, own_field(launch)).buffer;
-    constexpr int batch = Dims == 3 ? 8 : 3;
-    in = stage_row<batch>(own_row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
-                          cursor.budget(launch.tile.row_capacity), team);
+    constexpr int in_flight = Dims == 3 ? 8 : 3;
+    in = stage_row<in_flight>(own_row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
+                              cursor.budget(launch.tile.row_capacity), team);
     if (team.member == 0) {
       cursor.position = in.position;
       cursor.staged = in.end - in.position;

@@ -16,17 +16,17 @@ struct Entry {
   bool shared; // with a neighbouring seat, by gpu_sharing_shift
 };
 
-// For a squad whose entries are all in one group of the index. Each lane unpacks two of its
+// For a squad whose entries are all in one page of the index. Each lane unpacks two of its
 // lengths.
 DEVICE bool find_together(const zest_index &index, u64 entry, u64 &start, u64 &end) {
-  zest_index_page group = {};
+  zest_index_page page = {};
   u64 number = entry / ZEST_INDEX_PAGE;
   bool valid =
-      number < zest_index_pages(index.entries) && zest_index_read_page(&index, number, &group);
-  u32 first = valid ? zest_index_entry_bits(&index, &group, 2 * squad_lane()) : 0;
-  u32 second = valid ? zest_index_entry_bits(&index, &group, 2 * squad_lane() + 1) : 0;
+      number < zest_index_pages(index.entries) && zest_index_read_page(&index, number, &page);
+  u32 first = valid ? zest_index_entry_bits(&index, &page, 2 * squad_lane()) : 0;
+  u32 second = valid ? zest_index_entry_bits(&index, &page, 2 * squad_lane() + 1) : 0;
   u32 owner = entry % ZEST_INDEX_PAGE / 2;
-  u64 middle = group.start + squad_read(squad_running_sum(first + second) - second, owner);
+  u64 middle = page.start + squad_read(squad_running_sum(first + second) - second, owner);
   first = squad_read(first, owner);
   second = squad_read(second, owner);
   start = entry % 2 ? middle : middle - first;

@@ -6,9 +6,9 @@
 #include "gpu/kernels/common/team.cuh"
 #include "gpu/kernels/decode/parse.cuh"
 
-// Copies packets `own`, `own + step` and so on, with `Batch` loads in flight at once. `start`
+// Copies packets `own`, `own + step` and so on, `InFlight` loads at once. `start`
 // counts from the buffer's first packet.
-template <int Batch>
+template <int InFlight>
 DEVICE Reader copy_packets(u32 address, const Buffer &buffer, u64 start, u32 count, u32 own,
                            u32 step) {
   constexpr u32 words = Packet<u32>::count;
@@ -23,28 +23,30 @@ DEVICE Reader copy_packets(u32 address, const Buffer &buffer, u64 start, u32 cou
   }
   const Packet<u32> *from = in_global_memory((const Packet<u32> *)(buffer.words + first) + own);
   u32 *to = row + words * own;
-  ROLLED for (int left = (int)(packets - own); left > 0; left -= Batch * step) {
-    Packet<u32> batch[Batch] = {}; // or they would hold registers throughout the caller's loop
-    UNROLLED for (u32 i = 0; i < Batch; i++) {
+  ROLLED for (int left = (int)(packets - own); left > 0; left -= InFlight * step) {
+    Packet<u32> fetched[InFlight] = {}; // or they would hold registers throughout the caller's loop
+    UNROLLED for (u32 i = 0; i < InFlight; i++) {
       if (!i || (int)(i * step) < left) {
-        batch[i] = *in_global_memory(from + i * step);
+        fetched[i] = *in_global_memory(from + i * step);
       }
     }
-    UNROLLED for (u32 i = 0; i < Batch; i++) {
+    UNROLLED for (u32 i = 0; i < InFlight; i++) {
       if (!i || (int)(i * step) < left) {
-        UNROLLED for (u32 j = 0; j < words; j++) { to[words * i * step + j] = batch[i].values[j]; }
+        UNROLLED for (u32 j = 0; j < words; j++) {
+          to[words * i * step + j] = fetched[i].values[j];
+        }
       }
     }
-    from += Batch * step;
-    to += words * Batch * step;
+    from += InFlight * step;
+    to += words * InFlight * step;
   }
   return in;
 }
 
-template <int Batch, int Dims>
+template <int InFlight, int Dims>
 DEVICE Reader stage_row(u32 row, const Buffer &buffer, u64 start, u32 count,
                         const Team<Dims> &team) {
-  Reader in = copy_packets<Batch>(row, buffer, start, count, team.member, team.size);
+  Reader in = copy_packets<InFlight>(row, buffer, start, count, team.member, team.size);
   team.sync();
   if (team.member == 0) {
     u32 *last = shared_words(in.end / 32 * 4);

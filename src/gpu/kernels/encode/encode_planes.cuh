@@ -57,20 +57,20 @@ DEVICE u32 double_ones(u32 halfword, const DoublingTable &table) {
 }
 
 // Sixteen positions that come before the plane's highest one.
-DEVICE void put_chunk(Writer &out, u32 chunk, u32 &known, const DoublingTable &table) {
-  out.put(double_ones(chunk, table), 16 + count_ones(chunk));
+DEVICE void put_positions(Writer &out, u32 positions, u32 &known, const DoublingTable &table) {
+  out.put(double_ones(positions, table), 16 + count_ones(positions));
   known += 16;
 }
 
 // The positions up to the highest one, which ends in a zero, or is implied if it is the block's
 // last.
-DEVICE void put_final_chunk(Writer &out, u32 chunk, u32 &known, u32 values,
-                            const DoublingTable &table) {
-  u32 implied = (known + bit_length(chunk)) / values;
-  u32 span = bit_length(chunk) - implied;
-  u32 length = span + count_ones(chunk);
+DEVICE void put_last_positions(Writer &out, u32 positions, u32 &known, u32 values,
+                               const DoublingTable &table) {
+  u32 implied = (known + bit_length(positions)) / values;
+  u32 span = bit_length(positions) - implied;
+  u32 length = span + count_ones(positions);
   known += span;
-  out.put(double_ones(chunk, table) & low_mask(length - 1), length - implied);
+  out.put(double_ones(positions, table) & low_mask(length - 1), length - implied);
 }
 
 // The same byte of four coefficients that are `Step` apart.
@@ -166,9 +166,9 @@ DEVICE void put_plane_3d(Writer &out, u64 plane, u32 &known, const DoublingTable
   out.put(plane ^ (rest ^ (rest != 0)) << known, known + 1);
   if (rest) {
     for (; rest >> 16; rest >>= 16) {
-      put_chunk(out, (u32)rest & 0xffff, known, table);
+      put_positions(out, (u32)rest & 0xffff, known, table);
     }
-    put_final_chunk(out, (u32)rest, known, 64, table);
+    put_last_positions(out, (u32)rest, known, 64, table);
   }
 }
 

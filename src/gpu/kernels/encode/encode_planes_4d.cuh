@@ -61,9 +61,9 @@ DEVICE void add_plane_4d(u32 *row, u32 position, const u32 *plane, u32 known,
   reach = known < 255 ? reach : 0;
   ROLLED for (; known < reach; known += 32) {
     u32 word = known / 32;
-    u32 chunk = funnel_right(plane[word], word < 7 ? plane[word + 1] : 0, known);
-    u32 length = lesser(reach - known, 32U) + count_ones(chunk);
-    u64 code = double_word(chunk, table);
+    u32 positions = funnel_right(plane[word], word < 7 ? plane[word + 1] : 0, known);
+    u32 length = lesser(reach - known, 32U) + count_ones(positions);
+    u64 code = double_word(positions, table);
     if (known + 32 >= reach) { // the highest one ends in a zero, or is implied if it is the last
       code &= low_mask64(length - 1 - reach / 256);
     }

@@ -7,7 +7,7 @@
 template <class Word, int Dims>
 struct CarriedRow {
   static constexpr u32 capacity = GPU_CARRIED_WORDS(Width<Word>::bits, Dims);
-  static constexpr u32 batch = 8;
+  static constexpr u32 between_exits = 8;
   u32 first;  // word of the row
   u32 length; // of the whole row
   u32 before; // the word before the first
@@ -29,7 +29,7 @@ struct CarriedRow {
     u32 end = offset + length;
     int count = (int)(end / 32 - offset / 32 - first);
     UNROLLED for (int i = 0; i < (int)capacity; i++) {
-      if (i % batch == 0 && i >= count) {
+      if (i % between_exits == 0 && i >= count) {
         break;
       }
       u32 word = funnel_left(i ? words[i - 1] : before, words[i], offset);

@@ -16,7 +16,7 @@ struct JoinedRows {
   }
 };
 
-// Rows of `row_words` whole words, for an output that starts on a word.
+// Rows whose capacity is whole words, `gap` words apart, for an output that starts on a word.
 struct WholeRows {
   const u32 *words;
   u32 row_reciprocal;
