@@ -1,6 +1,7 @@
 /* The module's table. Each call works on the stream's device, and leaves the caller's current. */
 #include "gpu/jobs.h"
 #include "gpu/memory.h"
+#include "gpu/open.h"
 #include "gpu/walk.h"
 #include "gpu/whole_stream.h"
 

@@ -71,9 +71,6 @@ zest_status gpu_check(zest_context *context, gpu_error error, const char *action
 
 #define TRY_GPU(context, call, action) TRY(gpu_check(context, call, action))
 
-zest_status gpu_open(zest_context *context) PER_VENDOR(gpu_open);
-void gpu_close(zest_context *context) PER_VENDOR(gpu_close);
-
 /* Bracket a stage's work on the slot's queue, for ZEST_OPTION_TIMING. */
 void gpu_begin_stage(zest_context *context, gpu_slot *slot, gpu_stage stage)
     PER_VENDOR(gpu_begin_stage);
