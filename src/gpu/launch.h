@@ -20,7 +20,7 @@ enum {
   /* A 4D block does not fit one thread's registers, so a team of threads shares it. */
   GPU_TEAM_4D = 8,
   GPU_GROUP_4D = GPU_LARGEST_GROUP,
-  /* The threads that pack one group of an index. */
+  /* The threads that pack one page of an index. */
   GPU_INDEX_PACKERS = 4
 };
 
@@ -125,14 +125,14 @@ typedef struct gpu_encode_launch {
   uint64_t *progress; /* variable rate: a counter, then a word for each tile; zeroed */
   /* If set, receives the bit at which each unit starts, then the end. The first block is `phase`
    * blocks into its unit. */
-  uint64_t *marks;
+  uint64_t *start_bits;
   uint32_t phase;
 } gpu_encode_launch;
 
 typedef enum gpu_addressing {
   GPU_BY_RATE,  /* an entry is one block, at a multiple of the block size */
   GPU_BY_INDEX, /* from a trailer's packed index */
-  GPU_BY_MARKS  /* for each run, the bit at which each of its entries starts, then their end */
+  GPU_BY_LIST   /* for each run, the bit at which each of its entries starts, then their end */
 } gpu_addressing;
 
 /* The blocks of a box lie in the stream as runs of equal length. A seat decodes one entry of a run,
@@ -171,7 +171,7 @@ typedef struct gpu_decode_launch {
   gpu_runs runs;
   zest_index index;
   const zest_index *found_index; /* if set, replaces `index`; one with no entries ends the call */
-  const uint64_t *marks;
+  const uint64_t *start_bits;
 } gpu_decode_launch;
 
 /* A stretch of a stream that one thread parses. */
@@ -202,20 +202,25 @@ typedef struct gpu_walk_launch {
   uint32_t pass;          /* of the settling, from 0 */
   bool guided; /* unlikely block headers are passed over, so the outcome is only a guess */
   gpu_segment *segments;
-  uint64_t *progress; /* of the marking, as in gpu_encode_launch; the settling zeroes it */
-  uint64_t *marks;    /* for each field, as in gpu_encode_launch */
+  uint64_t *progress;   /* of the listing, as in gpu_encode_launch; the settling zeroes it */
+  uint64_t *start_bits; /* for each field, as in gpu_encode_launch */
   uint32_t phase;
   uint64_t *walked; /* if set, receives the number of blocks found, and too few is no error */
 } gpu_walk_launch;
+
+/* The groups of a field when each thread has one segment. */
+ZEST_INLINE uint32_t gpu_walk_groups(const gpu_walk_launch *launch) {
+  return (launch->segment_count + GPU_GROUP - 1) / GPU_GROUP;
+}
 
 typedef struct gpu_trailer_launch {
   gpu_buffer buffer;
   uint64_t tie;
   uint64_t blocks;
   uint32_t unit_shift;
-  const uint64_t *marks; /* writing */
-  uint64_t *progress;    /* writing: as in gpu_encode_launch */
-  zest_index *found;     /* reading */
+  const uint64_t *start_bits; /* writing */
+  uint64_t *progress;         /* writing: as in gpu_encode_launch */
+  zest_index *found;          /* reading */
 } gpu_trailer_launch;
 
 typedef struct gpu_extremes {
@@ -271,7 +276,7 @@ typedef enum gpu_decoder {
   GPU_DECODERS
 } gpu_decoder;
 
-typedef enum gpu_walker { GPU_WALK_SETTLE, GPU_WALK_MARK, GPU_WALKERS } gpu_walker;
+typedef enum gpu_walker { GPU_WALK_SETTLE, GPU_WALK_LIST, GPU_WALKERS } gpu_walker;
 typedef enum gpu_indexer { GPU_INDEX_WRITE, GPU_INDEX_FIND, GPU_INDEXERS } gpu_indexer;
 typedef enum gpu_scanner {
   GPU_SCAN_RANGE,

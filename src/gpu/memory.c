@@ -108,7 +108,7 @@ zest_status gpu_start_copy(zest_context *context, void *to, const void *from, si
                    "copy memory");
 }
 
-/* The runtime refuses a range that spans two registrations or leaves one, and only trying tells. */
+/* The runtime refuses memory that spans two registrations or leaves one, and only trying tells. */
 static bool try_copy(void *to, const void *from, size_t size, gpu_queue queue) {
   if (GPU(MemcpyAsync)(to, from, size, GPU(MemcpyDefault), queue) == GPU(Success)) {
     return true;

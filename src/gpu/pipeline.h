@@ -8,7 +8,7 @@
 #include "gpu/state.h"
 
 /* The parts of a slot's memory. Each has the same place in device memory and in pinned memory. */
-typedef enum gpu_part { GPU_VALUES, GPU_BITS, GPU_MARKS, GPU_PROGRESS, GPU_PARTS } gpu_part;
+typedef enum gpu_part { GPU_VALUES, GPU_BITS, GPU_START_BITS, GPU_PROGRESS, GPU_PARTS } gpu_part;
 
 typedef struct gpu_chunk {
   uint64_t number;

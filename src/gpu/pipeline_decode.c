@@ -30,9 +30,9 @@ static gpu_runs runs_of(const decoding *work, const gpu_chunk *chunk) {
 
 static gpu_addressing addressing_of(const decoding *work, const gpu_runs *runs) {
   if (zest_is_fixed_rate(&work->job->coding)) {
-    return work->source_resident || runs->count == 1 ? GPU_BY_RATE : GPU_BY_MARKS;
+    return work->source_resident || runs->count == 1 ? GPU_BY_RATE : GPU_BY_LIST;
   }
-  return work->index_resident ? GPU_BY_INDEX : GPU_BY_MARKS;
+  return work->index_resident ? GPU_BY_INDEX : GPU_BY_LIST;
 }
 
 /* A later chunk's runs may each start later in an entry or a byte than those of the first. */
@@ -41,8 +41,8 @@ static void measure(const gpu_pipeline *pipeline, const gpu_chunk *chunk,
   const decoding *work = (const decoding *)pipeline;
   gpu_runs runs = runs_of(work, chunk);
   uint64_t entries = runs.entries.value + 1;
-  if (addressing_of(work, &runs) == GPU_BY_MARKS) {
-    bytes[GPU_MARKS] = 8 * runs.count * (entries + 1);
+  if (addressing_of(work, &runs) == GPU_BY_LIST) {
+    bytes[GPU_START_BITS] = 8 * runs.count * (entries + 1);
   }
   if (!work->source_resident) {
     bytes[GPU_BITS] =
@@ -65,40 +65,41 @@ static zest_status upload_span(decoding *work, gpu_chunk *chunk, gpu_decode_laun
   return gpu_upload(work->pipeline.context, chunk, GPU_BITS, &bytes);
 }
 
-/* Appends a run's bytes to the chunk's pinned bits, and moves its marks with them. */
-static void gather_run(const decoding *work, gpu_chunk *chunk, uint64_t *marks, uint64_t entries,
-                       uint64_t *gathered) {
-  gpu_array bytes = source_bytes(&work->job->source, marks[0], marks[entries]);
-  uint64_t moved = 8 * *gathered - marks[0] / 8 * 8;
+/* Appends a run's bytes to the chunk's pinned bits, and moves its start bits with them. */
+static void gather_run(const decoding *work, gpu_chunk *chunk, uint64_t *start_bits,
+                       uint64_t entries, uint64_t *gathered) {
+  gpu_array bytes = source_bytes(&work->job->source, start_bits[0], start_bits[entries]);
+  uint64_t moved = 8 * *gathered - start_bits[0] / 8 * 8;
   memcpy(chunk->pinned[GPU_BITS] + *gathered, bytes.data, bytes.values);
   *gathered += bytes.values;
   for (uint64_t i = 0; i <= entries; i++) {
-    marks[i] += moved;
+    start_bits[i] += moved;
   }
 }
 
-static zest_status upload_marks(decoding *work, gpu_chunk *chunk, gpu_decode_launch *launch) {
+static zest_status upload_start_bits(decoding *work, gpu_chunk *chunk, gpu_decode_launch *launch) {
   zest_context *context = work->pipeline.context;
   const gpu_runs *runs = &launch->runs;
-  uint64_t *marks = (uint64_t *)chunk->pinned[GPU_MARKS];
-  for (uint64_t run = 0; run < runs->count; run++, marks += runs->entries.value + 1) {
+  uint64_t *start_bits = (uint64_t *)chunk->pinned[GPU_START_BITS];
+  for (uint64_t run = 0; run < runs->count; run++, start_bits += runs->entries.value + 1) {
     uint64_t first = gpu_run_start(runs, &chunk->box, run, launch->coding.dims);
     uint64_t entry = first >> runs->entry_shift;
     uint64_t entries = zest_shift_up(first + runs->blocks, runs->entry_shift) - entry;
-    TRY(gpu_list_marks(&work->table, entry, entries, marks));
+    TRY(gpu_list_start_bits(&work->table, entry, entries, start_bits));
     if (!work->source_resident && runs->count == 1) {
-      TRY(upload_span(work, chunk, launch, marks[0], marks[entries]));
+      TRY(upload_span(work, chunk, launch, start_bits[0], start_bits[entries]));
     } else if (!work->source_resident) {
-      gather_run(work, chunk, marks, entries, &launch->buffer.size);
+      gather_run(work, chunk, start_bits, entries, &launch->buffer.size);
     }
   }
   if (!work->source_resident && runs->count > 1) {
     TRY(gpu_start_copy(context, chunk->device[GPU_BITS], chunk->pinned[GPU_BITS],
                        launch->buffer.size, chunk->slot->queue));
   }
-  launch->marks = (const uint64_t *)chunk->device[GPU_MARKS];
-  return gpu_start_copy(context, chunk->device[GPU_MARKS], chunk->pinned[GPU_MARKS],
-                        (size_t)((char *)marks - chunk->pinned[GPU_MARKS]), chunk->slot->queue);
+  launch->start_bits = (const uint64_t *)chunk->device[GPU_START_BITS];
+  return gpu_start_copy(context, chunk->device[GPU_START_BITS], chunk->pinned[GPU_START_BITS],
+                        (size_t)((char *)start_bits - chunk->pinned[GPU_START_BITS]),
+                        chunk->slot->queue);
 }
 
 static zest_status provide_bits(decoding *work, gpu_chunk *chunk, gpu_decode_launch *launch) {
@@ -109,8 +110,8 @@ static zest_status provide_bits(decoding *work, gpu_chunk *chunk, gpu_decode_lau
     launch->buffer.size = job->source.size;
     launch->start = -(8 * job->source.offset);
   }
-  if (launch->addressing == GPU_BY_MARKS) {
-    return upload_marks(work, chunk, launch);
+  if (launch->addressing == GPU_BY_LIST) {
+    return upload_start_bits(work, chunk, launch);
   }
   if (launch->addressing == GPU_BY_INDEX) {
     launch->index = *job->index;
@@ -147,17 +148,17 @@ static zest_status retire(gpu_pipeline *pipeline, gpu_chunk *chunk) {
   return chunk->result->status;
 }
 
-/* The walk's marks stay on the device. ZEST_ERROR_UNSUPPORTED if they do not fit there. */
+/* The walk's start bits stay on the device. ZEST_ERROR_UNSUPPORTED if they do not fit there. */
 static zest_status decode_resident_unindexed(zest_context *context, const zest_decode_job *job,
                                              zest_outcome *outcome) {
   zest_result result;
-  zest_whole_stream_job message = {.coding = job->coding,
-                                   .view = job->view,
-                                   .buffer = (uint8_t *)job->source.bytes,
-                                   .size = job->source.size,
-                                   .results = &result,
-                                   .synchronous = true};
-  TRY(gpu_decompress_from(context, &message, job->source.first_block_bit));
+  zest_whole_stream_job whole = {.coding = job->coding,
+                                 .view = job->view,
+                                 .buffer = (uint8_t *)job->source.bytes,
+                                 .size = job->source.size,
+                                 .results = &result,
+                                 .synchronous = true};
+  TRY(gpu_decompress_from(context, &whole, job->source.first_block_bit));
   outcome->end_bit = result.bits;
   return result.status;
 }

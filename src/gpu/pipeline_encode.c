@@ -16,10 +16,10 @@ typedef struct encoding {
   zest_outcome outcome; /* its end is that of the chunks collected */
 } encoding;
 
-static uint64_t mark_bytes(const encoding *work, const gpu_chunk *chunk) {
+static uint64_t list_bytes(const encoding *work, const gpu_chunk *chunk) {
   const zest_encode_job *job = work->job;
   uint32_t phase = gpu_unit_phase(&job->coding, &job->lengths, chunk->first_block);
-  return job->lengths.bits ? 8 * gpu_mark_count(&job->coding, phase, chunk->box.blocks) : 0;
+  return job->lengths.bits ? 8 * gpu_start_bit_count(&job->coding, phase, chunk->box.blocks) : 0;
 }
 
 /* A staged chunk starts at its own place in a byte, so that its bytes can be copied as they are. */
@@ -33,7 +33,7 @@ static void measure(const gpu_pipeline *pipeline, const gpu_chunk *chunk,
   const zest_coding *coding = pipeline->coding;
   bytes[GPU_BITS] = work->buffer_resident ? 0 : staged_bytes(work, chunk);
   if (!zest_is_fixed_rate(coding)) {
-    bytes[GPU_MARKS] = mark_bytes(work, chunk) + 8;
+    bytes[GPU_START_BITS] = list_bytes(work, chunk) + 8;
     bytes[GPU_PROGRESS] = 8 * (1 + gpu_most_tiles(coding, chunk->box.blocks));
   }
 }
@@ -51,7 +51,7 @@ static gpu_encode_launch describe(const encoding *work, const gpu_chunk *chunk) 
   } else {
     launch.progress = (uint64_t *)chunk->device[GPU_PROGRESS];
     launch.previous = work->submitted ? work->submitted->result : NULL;
-    launch.marks = job->lengths.bits ? (uint64_t *)chunk->device[GPU_MARKS] : NULL;
+    launch.start_bits = job->lengths.bits ? (uint64_t *)chunk->device[GPU_START_BITS] : NULL;
     launch.phase = gpu_unit_phase(&job->coding, &job->lengths, chunk->first_block);
   }
   launch.start &= launch.previous_mask;
@@ -85,9 +85,9 @@ static zest_status submit(gpu_pipeline *pipeline, gpu_chunk *chunk) {
   gpu_end_stage(context, chunk->slot, GPU_KERNELS);
   TRY_GPU(context, GPU(EventRecord)(chunk->slot->coded, queue), "order its work");
   work->submitted = chunk;
-  return launch.marks ? gpu_start_copy(context, chunk->pinned[GPU_MARKS], launch.marks,
-                                       mark_bytes(work, chunk), queue)
-                      : ZEST_OK;
+  return launch.start_bits ? gpu_start_copy(context, chunk->pinned[GPU_START_BITS],
+                                            launch.start_bits, list_bytes(work, chunk), queue)
+                           : ZEST_OK;
 }
 
 static bool goes_to_host(const encoding *work, const gpu_chunk *chunk) {
@@ -138,7 +138,7 @@ static zest_status retire(gpu_pipeline *pipeline, gpu_chunk *chunk) {
   }
   if (job->lengths.bits && !zest_is_fixed_rate(&job->coding)) {
     gpu_add_lengths(&job->coding, &job->lengths, chunk->first_block, chunk->box.blocks,
-                    (const uint64_t *)chunk->pinned[GPU_MARKS]);
+                    (const uint64_t *)chunk->pinned[GPU_START_BITS]);
   }
   return ZEST_OK;
 }

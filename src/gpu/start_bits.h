@@ -12,9 +12,9 @@ typedef struct gpu_entry_table {
   uint64_t unit_bit;
 } gpu_entry_table;
 
-/* Sets `count` + 1 marks, which lie in the job's source and are never further apart than entries
- * can be. */
-zest_status gpu_list_marks(gpu_entry_table *table, uint64_t first, uint64_t count, uint64_t *marks)
-    PER_VENDOR(gpu_list_marks);
+/* Sets `count` + 1 start bits, which lie in the job's source and are never further apart than
+ * entries can be. */
+zest_status gpu_list_start_bits(gpu_entry_table *table, uint64_t first, uint64_t count,
+                                uint64_t *start_bits) PER_VENDOR(gpu_list_start_bits);
 
 #endif

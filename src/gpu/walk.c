@@ -16,17 +16,13 @@ static uint64_t most_bytes(const zest_coding *coding, uint64_t blocks) {
   return zest_divide_up(blocks * zest_block_max_bits(coding), 8) + 1;
 }
 
-static uint32_t group_count(const gpu_walk_launch *launch) {
-  return (uint32_t)zest_divide_up(launch->segment_count, GPU_GROUP);
-}
-
 size_t gpu_plan_walk(gpu_walk_launch *launch, uint64_t size, uint64_t fields) {
   uint64_t bytes = zest_min(size, most_bytes(&launch->coding, launch->blocks));
   uint64_t values = launch->blocks * zest_block_values(launch->coding.dims);
   launch->segment_count = (uint32_t)zest_min(
       zest_min(bytes / GPU_SEGMENT_BYTES, values / GPU_SEGMENT_VALUES) + 1, MOST_SEGMENTS);
   uint64_t words =
-      group_count(launch) + gpu_mark_count(&launch->coding, launch->phase, launch->blocks);
+      gpu_walk_groups(launch) + gpu_start_bit_count(&launch->coding, launch->phase, launch->blocks);
   return fields * (launch->segment_count * sizeof(gpu_segment) + 8 * words) + 8;
 }
 
@@ -47,24 +43,24 @@ static bool can_guide(const zest_coding *coding) {
 
 zest_status gpu_start_walk(zest_context *context, gpu_walk_launch *launch, uint64_t fields,
                            char *workspace, gpu_queue queue) {
-  uint32_t groups = group_count(launch);
+  uint32_t groups = gpu_walk_groups(launch);
   launch->segments = (gpu_segment *)workspace;
   launch->progress = (uint64_t *)(launch->segments + fields * launch->segment_count);
-  launch->marks = launch->progress + 1 + fields * groups;
+  launch->start_bits = launch->progress + 1 + fields * groups;
   for (launch->pass = 0; groups > 1 && launch->pass < WIDE_PASSES;) {
     launch->guided = launch->pass < GUIDED_PASSES && can_guide(&launch->coding);
     TRY(start_pass(context, GPU_WALK_SETTLE, launch, groups, fields, queue));
   }
   TRY(start_pass(context, GPU_WALK_SETTLE, launch, 1, fields, queue));
-  return start_pass(context, GPU_WALK_MARK, launch, groups, fields, queue);
+  return start_pass(context, GPU_WALK_LIST, launch, groups, fields, queue);
 }
 
 void gpu_add_lengths(const zest_coding *coding, const zest_unit_lengths *lengths, uint64_t first,
-                     uint64_t blocks, const uint64_t *marks) {
+                     uint64_t blocks, const uint64_t *start_bits) {
   uint32_t *bits = lengths->bits + ((lengths->phase + first) >> zest_unit_shift(coding->dims));
-  uint64_t units = gpu_mark_count(coding, gpu_unit_phase(coding, lengths, first), blocks) - 1;
+  uint64_t units = gpu_start_bit_count(coding, gpu_unit_phase(coding, lengths, first), blocks) - 1;
   for (uint64_t unit = 0; unit < units; unit++) {
-    bits[unit] += (uint32_t)(marks[unit + 1] - marks[unit]);
+    bits[unit] += (uint32_t)(start_bits[unit + 1] - start_bits[unit]);
   }
 }
 
@@ -75,7 +71,7 @@ typedef struct progress {
 } progress;
 
 /* Walks as much as the limit on device memory allows: half of it for the stream, a quarter for
- * marks. */
+ * start bits. */
 static zest_status walk_window(zest_context *context, const zest_walk_job *job, bool resident,
                                progress *done) {
   gpu_state *state = gpu_state_of(context);
@@ -110,9 +106,9 @@ static zest_status walk_window(zest_context *context, const zest_walk_job *job, 
     return ZEST_ERROR_TRUNCATED;
   }
   if (job->lengths.bits) {
-    size_t bytes = 8 * gpu_mark_count(coding, launch.phase, walked);
+    size_t bytes = 8 * gpu_start_bit_count(coding, launch.phase, walked);
     TRY(gpu_ensure_staging(context, bytes));
-    TRY(gpu_copy(context, state->staging.bytes, launch.marks, bytes));
+    TRY(gpu_copy(context, state->staging.bytes, launch.start_bits, bytes));
     gpu_add_lengths(coding, &job->lengths, done->blocks, walked,
                     (const uint64_t *)state->staging.bytes);
   }

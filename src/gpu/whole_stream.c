@@ -7,22 +7,22 @@
 #include "gpu/walk.h"
 
 /* A job's launches, and where they run. */
-typedef struct message {
+typedef struct whole_call {
   const zest_whole_stream_job *job;
   uint64_t fields;
   gpu_box box;
   gpu_buffer buffer;
   gpu_queue queue;
   char *workspace;
-} message;
+} whole_call;
 
-static message describe(const zest_whole_stream_job *job) {
-  message described = {.job = job,
-                       .fields = job->items || job->count ? job->count : 1,
-                       .box = gpu_make_box(&job->view, &job->coding, NULL),
-                       .buffer = {job->buffer, job->size, job->items, job->compressed, job->results,
-                                  .header_bits = job->header_bits},
-                       .queue = job->gpu_stream};
+static whole_call describe(const zest_whole_stream_job *job) {
+  whole_call described = {.job = job,
+                          .fields = job->items || job->count ? job->count : 1,
+                          .box = gpu_make_box(&job->view, &job->coding, NULL),
+                          .buffer = {job->buffer, job->size, job->items, job->compressed,
+                                     job->results, .header_bits = job->header_bits},
+                          .queue = job->gpu_stream};
   memcpy(described.buffer.header, job->header, sizeof described.buffer.header);
   return described;
 }
@@ -50,7 +50,7 @@ static zest_status reach(zest_context *context, const char *name, void *pointer,
   return ZEST_OK;
 }
 
-static zest_status reach_everything(zest_context *context, message *call) {
+static zest_status reach_everything(zest_context *context, whole_call *call) {
   gpu_buffer *buffer = &call->buffer;
   int64_t fields = (int64_t)call->fields;
   int64_t low = 0;
@@ -70,7 +70,7 @@ static zest_status reach_everything(zest_context *context, message *call) {
   return reach(context, "result", &buffer->results, 0, fields * (int64_t)sizeof(zest_result));
 }
 
-static zest_status begin_asynchronous(zest_context *context, message *call, size_t workspace) {
+static zest_status begin_asynchronous(zest_context *context, whole_call *call, size_t workspace) {
   const gpu_reservation *reserved = gpu_state_of(context)->reserved;
   if (workspace > (reserved ? reserved->arena.size : 0)) {
     return gpu_fail(context, ZEST_ERROR_UNSUPPORTED,
@@ -88,7 +88,7 @@ static zest_status begin_asynchronous(zest_context *context, message *call, size
                          call->queue);
 }
 
-static zest_status begin(zest_context *context, message *call, size_t workspace) {
+static zest_status begin(zest_context *context, whole_call *call, size_t workspace) {
   if (!call->job->synchronous) {
     return begin_asynchronous(context, call, workspace);
   }
@@ -108,7 +108,7 @@ static zest_status begin(zest_context *context, message *call, size_t workspace)
 }
 
 /* `status` is that of the launches, some of which may be running even if it is a failure. */
-static zest_status end(zest_context *context, const message *call, zest_status status) {
+static zest_status end(zest_context *context, const whole_call *call, zest_status status) {
   if (!call->job->synchronous) {
     return status;
   }
@@ -121,7 +121,7 @@ static zest_status end(zest_context *context, const message *call, zest_status s
   return status;
 }
 
-static gpu_trailer_launch describe_trailer(const message *call) {
+static gpu_trailer_launch describe_trailer(const whole_call *call) {
   return (gpu_trailer_launch){call->buffer, call->job->tie, call->box.blocks,
                               .unit_shift = zest_unit_shift(call->job->coding.dims)};
 }
@@ -134,7 +134,8 @@ typedef struct compression {
   size_t workspace_bytes;
 } compression;
 
-static void plan_compression(const zest_context *context, const message *call, compression *work) {
+static void plan_compression(const zest_context *context, const whole_call *call,
+                             compression *work) {
   const zest_whole_stream_job *job = call->job;
   *work = (compression){.launch = {.coding = job->coding,
                                    .box = call->box,
@@ -146,18 +147,18 @@ static void plan_compression(const zest_context *context, const message *call, c
     work->cleared_bytes = gpu_progress_bytes(&work->blocks);
   }
   if (job->indexed) {
-    uint64_t marks = gpu_mark_count(&job->coding, 0, call->box.blocks);
+    uint64_t listed = gpu_start_bit_count(&job->coding, 0, call->box.blocks);
     work->index = (gpu_plan){
         gpu_index_kernel(GPU_INDEX_WRITE),
-        zest_divide_up(zest_index_pages(marks - 1) * GPU_INDEX_PACKERS, GPU_LARGEST_GROUP),
+        zest_divide_up(zest_index_pages(listed - 1) * GPU_INDEX_PACKERS, GPU_LARGEST_GROUP),
         .threads = GPU_LARGEST_GROUP};
     work->cleared_bytes += gpu_progress_bytes(&work->index);
-    work->workspace_bytes = 8 * marks;
+    work->workspace_bytes = 8 * listed;
   }
   work->workspace_bytes += work->cleared_bytes;
 }
 
-static zest_status start_compression(zest_context *context, const message *call,
+static zest_status start_compression(zest_context *context, const whole_call *call,
                                      compression *work) {
   work->launch.box = call->box;
   work->launch.buffer = call->buffer;
@@ -169,14 +170,15 @@ static zest_status start_compression(zest_context *context, const message *call,
     return gpu_start(context, &work->blocks, &work->launch, call->queue);
   }
   gpu_trailer_launch trailer = describe_trailer(call);
-  trailer.marks = work->launch.marks = (uint64_t *)(call->workspace + work->cleared_bytes);
+  trailer.start_bits = work->launch.start_bits =
+      (uint64_t *)(call->workspace + work->cleared_bytes);
   trailer.progress = (uint64_t *)(call->workspace + gpu_progress_bytes(&work->blocks));
   TRY(gpu_start(context, &work->blocks, &work->launch, call->queue));
   return gpu_start(context, &work->index, &trailer, call->queue);
 }
 
 zest_status gpu_compress_whole(zest_context *context, const zest_whole_stream_job *job) {
-  message call = describe(job);
+  whole_call call = describe(job);
   compression work;
   plan_compression(context, &call, &work);
   TRY(begin(context, &call, work.workspace_bytes));
@@ -184,7 +186,7 @@ zest_status gpu_compress_whole(zest_context *context, const zest_whole_stream_jo
 }
 
 /* Returns the bytes of workspace. */
-static size_t plan_decompression(const message *call, uint64_t size, gpu_walk_launch *walk) {
+static size_t plan_decompression(const whole_call *call, uint64_t size, gpu_walk_launch *walk) {
   const zest_whole_stream_job *job = call->job;
   if (zest_is_fixed_rate(&job->coding) || job->indexed) {
     return job->indexed ? sizeof(zest_index) : 0;
@@ -193,8 +195,8 @@ static size_t plan_decompression(const message *call, uint64_t size, gpu_walk_la
   return gpu_plan_walk(walk, size, call->fields);
 }
 
-static zest_status start_decompression(zest_context *context, const message *call, uint64_t start,
-                                       gpu_walk_launch *walk) {
+static zest_status start_decompression(zest_context *context, const whole_call *call,
+                                       uint64_t start, gpu_walk_launch *walk) {
   const zest_whole_stream_job *job = call->job;
   const uint64_t corner[4] = {0};
   bool fixed = zest_is_fixed_rate(&job->coding);
@@ -216,8 +218,8 @@ static zest_status start_decompression(zest_context *context, const message *cal
     walk->buffer = call->buffer;
     walk->start = start;
     TRY(gpu_start_walk(context, walk, call->fields, call->workspace, call->queue));
-    launch.addressing = GPU_BY_MARKS;
-    launch.marks = walk->marks;
+    launch.addressing = GPU_BY_LIST;
+    launch.start_bits = walk->start_bits;
   }
   gpu_plan plan = gpu_plan_decoding(gpu_state_of(context)->device, &launch, call->fields);
   return gpu_start(context, &plan, &launch, call->queue);
@@ -225,7 +227,7 @@ static zest_status start_decompression(zest_context *context, const message *cal
 
 zest_status gpu_decompress_from(zest_context *context, const zest_whole_stream_job *job,
                                 uint64_t start) {
-  message call = describe(job);
+  whole_call call = describe(job);
   gpu_walk_launch walk;
   TRY(begin(context, &call, plan_decompression(&call, job->items ? UINT64_MAX : job->size, &walk)));
   return end(context, &call, start_decompression(context, &call, start, &walk));
@@ -236,7 +238,7 @@ zest_status gpu_decompress_whole(zest_context *context, const zest_whole_stream_
 }
 
 zest_status gpu_reserve(zest_context *context, const zest_whole_stream_job *job) {
-  message call = describe(job);
+  whole_call call = describe(job);
   compression work;
   gpu_walk_launch walk;
   plan_compression(context, &call, &work);

@@ -20,26 +20,27 @@ constexpr u32 OWN_ENTRIES = ZEST_INDEX_PAGE / GPU_INDEX_PACKERS;
 
 using Starts = u32[GPU_LARGEST_GROUP][OWN_ENTRIES + 1];
 
-// A thread's part of a group of the index. It fills whole bytes, whatever the group's width.
-struct GroupPart {
+// A thread's part of a page of the index. It fills whole bytes, whatever the page's width.
+struct PagePart {
   u64 start;
   u32 count;
   u32 lengths[OWN_ENTRIES];
 
-  // All threads call this. The marks pass through `starts`, so that neighbours fetch neighbouring
-  // ones.
-  MEMBER GroupPart(const u64 *marks, u64 units, u32 span_shift, u64 tile_first, Starts &starts) {
-    marks += tile_first << span_shift;
+  // All threads call this. The start bits pass through `starts`, so that neighbours fetch
+  // neighbouring ones.
+  MEMBER PagePart(const u64 *start_bits, u64 units, u32 span_shift, u64 tile_first,
+                  Starts &starts) {
+    start_bits += tile_first << span_shift;
     u32 last = (u32)lesser<u64>(units - (tile_first << span_shift), INT32_MAX);
-    auto mark = [&](u32 place) { return marks[lesser(place << span_shift, last)]; };
+    auto start_of = [&](u32 place) { return start_bits[lesser(place << span_shift, last)]; };
     u32 own = thread_index() * OWN_ENTRIES;
     u32 entries = (u32)zest_shift_up(last, span_shift);
     count = lesser(entries - lesser(own, entries), OWN_ENTRIES);
-    start = mark(own);
-    starts[thread_index()][OWN_ENTRIES] = (u32)mark(own + OWN_ENTRIES);
+    start = start_of(own);
+    starts[thread_index()][OWN_ENTRIES] = (u32)start_of(own + OWN_ENTRIES);
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
       u32 place = i * GPU_LARGEST_GROUP + thread_index();
-      starts[place / OWN_ENTRIES][place % OWN_ENTRIES] = (u32)mark(place);
+      starts[place / OWN_ENTRIES][place % OWN_ENTRIES] = (u32)start_of(place);
     }
     group_sync();
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
@@ -48,7 +49,7 @@ struct GroupPart {
   }
 
   // The whole squad calls this.
-  MEMBER zest_index_page measure_group() const {
+  MEMBER zest_index_page measure_page() const {
     u32 shortest = ~0U;
     u32 longest = 0;
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
@@ -62,12 +63,12 @@ struct GroupPart {
     return {start, 0, shortest, longest > shortest ? bit_length(longest - shortest) : 0};
   }
 
-  MEMBER void pack(u8 *bytes, const zest_index_page &group) const {
+  MEMBER void pack(u8 *bytes, const zest_index_page &page) const {
     u64 pending = 0;
     u32 filled = 0;
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
-      pending |= (u64)(i < count ? lengths[i] - group.shortest : 0) << filled;
-      ROLLED for (filled += group.width; filled >= 8; filled -= 8, pending >>= 8) {
+      pending |= (u64)(i < count ? lengths[i] - page.shortest : 0) << filled;
+      ROLLED for (filled += page.width; filled >= 8; filled -= 8, pending >>= 8) {
         *bytes++ = (u8)pending;
       }
     }
@@ -94,15 +95,15 @@ DEVICE void write_frame(const gpu_trailer_launch &launch, const Item &item, u64 
   }
 }
 
-// A few neighbouring threads pack each group of the index. The launch allows for the finest span.
+// A few neighbouring threads pack each page of the index. The launch allows for the finest span.
 KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch) {
   Item item = find_item(launch.buffer, nullptr, 0);
   u64 units = zest_shift_up(launch.blocks, launch.unit_shift);
-  u64 stream_bits = launch.marks[units];
-  u32 span_shift = zest_index_span_shift(stream_bits - launch.marks[0], units);
-  u64 groups = zest_index_pages(zest_shift_up(units, span_shift));
+  u64 stream_bits = launch.start_bits[units];
+  u32 span_shift = zest_index_span_shift(stream_bits - launch.start_bits[0], units);
+  u64 pages = zest_index_pages(zest_shift_up(units, span_shift));
   u32 tile = claim_tile(launch.progress);
-  if ((u64)tile * GPU_LARGEST_GROUP >= groups * GPU_INDEX_PACKERS) {
+  if ((u64)tile * GPU_LARGEST_GROUP >= pages * GPU_INDEX_PACKERS) {
     return;
   }
 
@@ -113,30 +114,45 @@ KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch)
     Starts starts;
     u64 payload[GPU_LARGEST_GROUP / GPU_INDEX_PACKERS * ZEST_INDEX_MAX_WIDTH];
   } shared;
-  GroupPart part(launch.marks, units, span_shift, (packer - thread_index()) * OWN_ENTRIES,
-                 shared.starts);
-  zest_index_page group = part.measure_group();
+  PagePart part(launch.start_bits, units, span_shift, (packer - thread_index()) * OWN_ENTRIES,
+                shared.starts);
+  zest_index_page page = part.measure_page();
   u32 tile_words;
-  group.payload = group_sum_below(place == GPU_INDEX_PACKERS - 1 ? group.width : 0, tile_words);
+  page.payload = group_sum_below(place == GPU_INDEX_PACKERS - 1 ? page.width : 0, tile_words);
   post_length(launch.progress + 1, tile, tile_words);
-  part.pack((u8 *)(shared.payload + group.payload) + place * group.width * OWN_ENTRIES / 8, group);
+  part.pack((u8 *)(shared.payload + page.payload) + place * page.width * OWN_ENTRIES / 8, page);
   u64 tile_payload =
-      find_tile_start(launch.progress + 1, tile, tile_words, zest_index_record_word(groups));
+      find_tile_start(launch.progress + 1, tile, tile_words, zest_index_record_word(pages));
   u64 section = zest_padded_bytes(stream_bits) / 8 + ZEST_HEAD_WORDS;
   for (u32 word = thread_index(); word < tile_words; word += GPU_LARGEST_GROUP) {
     store_word(item.buffer, section + tile_payload + word, shared.payload[word]);
   }
-  if (place || number >= groups) {
+  if (place || number >= pages) {
     return;
   }
-  group.payload += tile_payload;
+  page.payload += tile_payload;
   u64 record[2];
-  zest_index_pack_record(&group, record);
+  zest_index_pack_record(&page, record);
   store_word(item.buffer, section + zest_index_record_word(number), record[0]);
   store_word(item.buffer, section + zest_index_record_word(number) + 1, record[1]);
-  if (number == groups - 1) {
-    write_frame(launch, item, stream_bits, span_shift, group.payload + group.width);
+  if (number == pages - 1) {
+    write_frame(launch, item, stream_bits, span_shift, page.payload + page.width);
   }
+}
+
+// A trailer with other contents may be sound, but only the host can read it.
+DEVICE u32 compare_frame(const zest_trailer_frame &due, const u8 *head, const u8 *footer) {
+  UNROLLED for (u32 i = 0; i < ZEST_FOOTER_WORDS; i++) {
+    if (zest_load_word(footer, i) != due.footer[i]) {
+      return ZEST_ERROR_CORRUPT;
+    }
+  }
+  UNROLLED for (u32 i = 0; i < ZEST_HEAD_WORDS; i++) {
+    if (zest_load_word(head, i) != due.head[i]) {
+      return i == ZEST_HEAD_CONTENTS ? ZEST_ERROR_UNSUPPORTED : ZEST_ERROR_CORRUPT;
+    }
+  }
+  return ZEST_OK;
 }
 
 // The trailer must end where the buffer does.
@@ -150,24 +166,20 @@ DEVICE u32 read_trailer(const gpu_trailer_launch &launch, const Buffer &buffer, 
   }
   index.end = zest_load_word(footer, ZEST_FOOTER_STREAM_BITS);
   u64 trailer_bytes = zest_load_word(footer, ZEST_FOOTER_TRAILER_BYTES);
-  if (zest_load_word(footer, ZEST_FOOTER_TIE) != launch.tie || trailer_bytes > buffer.size ||
-      trailer_bytes < sizeof(zest_trailer_frame) + 8 ||
+  if (trailer_bytes > buffer.size || trailer_bytes < sizeof(zest_trailer_frame) + 8 ||
       zest_padded_bytes(index.end) != buffer.size - trailer_bytes) {
     return ZEST_ERROR_CORRUPT;
   }
   const u8 *head = buffer.bytes() + buffer.size - trailer_bytes;
-  if (zest_load_word(head, ZEST_HEAD_MAGIC) != ZEST_TRAILER_MAGIC) {
-    return ZEST_ERROR_CORRUPT;
-  }
-  if (zest_load_word(head, ZEST_HEAD_CONTENTS) != ZEST_CONTENTS_INDEX) {
-    return ZEST_ERROR_UNSUPPORTED;
-  }
   index.bytes = head + 8 * ZEST_HEAD_WORDS;
   index.words = (trailer_bytes - sizeof(zest_trailer_frame)) / 8;
+  u32 status = compare_frame(
+      zest_make_trailer_frame(index.end, launch.tie, 8 * index.words, 0, false), head, footer);
+  if (status != ZEST_OK) {
+    return status;
+  }
   u64 span_shift = zest_load_word(index.bytes, 0);
-  if (zest_load_word(head, ZEST_HEAD_INDEX_BYTES) != 8 * index.words ||
-      zest_load_word(head, ZEST_HEAD_MISSING_BYTES) != 0 ||
-      span_shift > ZEST_INDEX_MAX_SPAN_SHIFT) {
+  if (span_shift > ZEST_INDEX_MAX_SPAN_SHIFT) {
     return ZEST_ERROR_CORRUPT;
   }
   index.entry_shift = launch.unit_shift + (u32)span_shift;

@@ -85,7 +85,7 @@ DEVICE Entry<Dims> find_entry(const gpu_decode_launch &launch, const Item &item,
     valid = find_in_index(launch, index, number, wanted, start, end);
   } else if (wanted) {
     const u64 *marks =
-        launch.marks + (field * runs.count + run) * (runs.entries.value + 1) + in_run;
+        launch.start_bits + (field * runs.count + run) * (runs.entries.value + 1) + in_run;
     start = marks[0];
     end = marks[1];
   }

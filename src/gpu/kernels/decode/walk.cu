@@ -138,7 +138,7 @@ DEVICE bool seams_agree(const Walk &walk) {
 }
 
 DEVICE void clear_progress(const Walk &walk) {
-  u32 tiles = (walk.launch.segment_count + GPU_GROUP - 1) / GPU_GROUP;
+  u32 tiles = gpu_walk_groups(&walk.launch);
   for (u32 tile = thread_index(); tile < tiles; tile += GPU_GROUP) {
     walk.launch.progress[1 + walk.field * tiles + tile] = 0;
   }
@@ -203,7 +203,8 @@ KERNEL(GPU_GROUP, 4) mark_kernel(const gpu_walk_launch launch) {
   }
 
   u32 shift = zest_unit_shift(launch.coding.dims);
-  u64 *marks = launch.marks + walk.field * (zest_shift_up(launch.blocks + launch.phase, shift) + 1);
+  u64 *marks =
+      launch.start_bits + walk.field * (zest_shift_up(launch.blocks + launch.phase, shift) + 1);
   u64 end = lesser(block + count, launch.blocks);
   auto mark = [&](u64 start) {
     if (block < end && ((block + launch.phase) % (1U << shift) == 0 || block == 0)) {

@@ -41,8 +41,8 @@ DEVICE void finish_stream(const gpu_encode_launch &launch, const EncodedTile<Dim
   item.result->bits = end;
   item.result->size = padded / 8;
   report_warnings(item.result, launch.warnings);
-  if (launch.marks) {
-    launch.marks[zest_shift_up(launch.box.blocks + launch.phase, zest_unit_shift(Dims))] = end;
+  if (launch.start_bits) {
+    launch.start_bits[zest_shift_up(launch.box.blocks + launch.phase, zest_unit_shift(Dims))] = end;
   }
   if (padded > item.buffer.bits()) {
     item.result->status = ZEST_ERROR_CAPACITY;

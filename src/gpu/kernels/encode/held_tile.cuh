@@ -80,13 +80,13 @@ DEVICE void write_held(const gpu_encode_launch &launch, const volatile Relay<Dim
                             follows ? launch.previous->bits & launch.previous_mask : launch.start);
   }
   SeatBlocks<Dims> own(launch, tile, team.seat);
-  if (launch.marks && team.member == 0) {
+  if (launch.start_bits && team.member == 0) {
     u64 block = (u64)tile.first_block + own.first + own.marked + launch.phase;
     if (own.marked < own.count) {
-      launch.marks[block >> zest_unit_shift(Dims)] = start + relay.held_marks[team.seat];
+      launch.start_bits[block >> zest_unit_shift(Dims)] = start + relay.held_marks[team.seat];
     }
     if (own.marked && tile.number == 0 && team.seat == 0) {
-      launch.marks[0] = start;
+      launch.start_bits[0] = start;
     }
   }
   Item item = find_item(launch.buffer, launch.box.data, tile.field);
