@@ -44,7 +44,8 @@ typedef enum zest_status {
   ZEST_ERROR_UNAVAILABLE = 8, /* the policy's module or device is missing */
   ZEST_ERROR_UNSUPPORTED = 9, /* this call cannot serve these settings or this kind of memory */
   ZEST_ERROR_MEMORY = 10,     /* out of host or device memory */
-  ZEST_ERROR_DEVICE = 11      /* the GPU runtime reported a failure */
+  ZEST_ERROR_DEVICE = 11,     /* the GPU runtime reported a failure */
+  ZEST_ERROR_IO = 12          /* a file could not be read or written */
 } zest_status;
 
 /* The stream is valid, but does not hold what the caller may expect. */
@@ -55,7 +56,10 @@ typedef enum zest_warning {
   ZEST_WARNING_TOLERANCE_IGNORED = 8, /* the format has no tolerance for integers */
   ZEST_WARNING_OVERFLOW = 16,         /* a finite value decodes as an infinity */
   ZEST_WARNING_DECODES_AS_FILL = 32,  /* a valid value decodes as the declared fill value */
-  ZEST_WARNING_SMALL_INTEGERS = 64    /* the integers lie below the bits that the mode keeps */
+  ZEST_WARNING_SMALL_INTEGERS = 64,   /* the integers lie below the bits that the mode keeps */
+  ZEST_WARNING_PIECE_ORIGIN = 128,    /* a piece starts inside one of its field's blocks */
+  ZEST_WARNING_TRAILER_ABSENT = 256,  /* an old zfp's stream, or one that lost its trailer */
+  ZEST_WARNING_LEFT_OVER = 512        /* a reader's file goes on, and not with another header */
 } zest_warning;
 
 typedef struct zest_result {
@@ -175,7 +179,10 @@ typedef enum zest_option {
   ZEST_OPTION_KEEP_MISSING = 6, /* NaN and infinities come back exactly; default 0 */
   ZEST_OPTION_EXPECT_TRAILER = 7, /* decoding fails without a trailer; default 0 */
   ZEST_OPTION_DEVICE_MEMORY = 8,  /* most bytes of GPU memory to work in; default 256 MiB */
-  ZEST_OPTION_TIMING = 9          /* time transfers and kernels apart; default 0 */
+  ZEST_OPTION_TIMING = 9,         /* time transfers and kernels apart; default 0 */
+  /* Missing values are kept, none is found, and no header can tell a reader so: 1, the default,
+   * still writes a trailer, so that one can be expected. */
+  ZEST_OPTION_EMPTY_TRAILER = 11
 } zest_option;
 
 ZEST_API zest_status zest_stream_set_option(zest_stream *stream, zest_option option, int64_t value);
@@ -268,7 +275,7 @@ typedef enum zest_piece_flag {
 typedef struct zest_piece {
   uint64_t bit;          /* where in the buffer the piece's first block starts */
   zest_trailer *trailer; /* gathers or supplies what concerns this piece; may be NULL */
-  uint64_t origin[4];    /* where the box lies in the whole field; used only with a trailer */
+  uint64_t origin[4];    /* where the box lies in the whole field; a trailer needs it */
   uint32_t flags;        /* zest_piece_flag bits */
   uint32_t reserved[7];
 } zest_piece;
@@ -368,6 +375,84 @@ ZEST_API zest_status zest_decompress_region(zest_stream *stream, const zest_fiel
 /* The bytes [*begin, *end) of the stream that a region with a window needs. */
 ZEST_API zest_status zest_locate_region(zest_stream *stream, const zest_field *field,
                                         const zest_region *region, uint64_t *begin, uint64_t *end);
+
+/* ---- Readers and writers: a whole stream in a file, a slab at a time ----
+ *
+ * They handle the header and the trailer, and hold little more than one slab's bytes, the index and
+ * the missing values. A slab is a box whose blocks come next in the stream: usually the whole field
+ * with its slowest axis cut to a multiple of 4, or to what is left. Slabs may be in any memory that
+ * the stream's policy can reach. The stream must stay open, and is where errors are explained. */
+
+#define ZEST_SIZE_UNKNOWN UINT64_MAX
+
+/* A file, as callbacks on host memory. A status other than ZEST_OK becomes that of the call, and
+ * errno explains a ZEST_ERROR_IO. */
+typedef struct zest_io {
+  void *user;
+  /* Lowers `*size` to the bytes that it gave; 0 is the end. A writer uses it to move its blocks if
+   * a late missing value needs a longer header, and first asks for 0 bytes. If that fails, or this
+   * is NULL, it writes in order, and the longer header at once. */
+  zest_status (*read)(void *user, uint64_t offset, void *to, size_t *size);
+  zest_status (*write)(void *user, uint64_t offset, const void *from, size_t size);
+  uint64_t start; /* the offset of the stream's first byte */
+  uint64_t size;  /* a reader's bytes from there; ZEST_SIZE_UNKNOWN for a pipe, read in order */
+  uint64_t reserved[3];
+} zest_io;
+
+/* A file descriptor, from where it stands. It stays the caller's to close. */
+ZEST_API zest_io zest_descriptor_io(int descriptor);
+
+typedef struct zest_summary {
+  zest_params params;
+  zest_trailer_info trailer; /* zeros if there is none, or none has been found yet */
+  uint64_t size;             /* bytes of the stream and its trailer; 0 until the end is known */
+  uint64_t left_over;        /* bytes after those */
+  uint32_t warnings;         /* zest_warning bits */
+  uint32_t fixed_rate;       /* every block has the same length, so that no index is needed */
+  uint32_t needs_seeking;    /* missing values may follow this pipe's blocks, too late for slabs */
+  uint32_t reserved[9];
+} zest_summary;
+
+typedef struct zest_reader zest_reader;
+
+/* With ZEST_OPTION_HEADER this fills `field`. Otherwise that and the stream's mode say what the
+ * file holds. A file of known size that is too short for the field is refused here. */
+ZEST_API zest_status zest_reader_open(zest_stream *stream, const zest_io *io, zest_field *field,
+                                      zest_reader **reader);
+ZEST_API zest_status zest_reader_describe(const zest_reader *reader, zest_summary *summary);
+
+/* Decodes the next slab. The first verifies a checksum (from a pipe, the last does), and the last
+ * checks the stream's end. After a failure, later slabs and zest_reader_close give it again. */
+ZEST_API zest_status zest_reader_next(zest_reader *reader, const zest_field *slab, void *data);
+
+/* Decodes any box, with no window, and reads only what that needs. At variable rate with no index,
+ * the first call reads the whole stream, verifies it and makes one. Not for a pipe. */
+ZEST_API zest_status zest_reader_region(zest_reader *reader, const zest_region *region, void *data);
+
+/* Finds the stream's end and verifies its checksum, if it has one. Not for a pipe. */
+ZEST_API zest_status zest_reader_verify(zest_reader *reader);
+
+/* Verifies the stream and writes it to another file without decoding it, adding the index and the
+ * checksum that the stream's options ask for. `summary` describes the copy. Not from a pipe. */
+ZEST_API zest_status zest_reader_copy(zest_reader *reader, const zest_io *to,
+                                      zest_summary *summary);
+
+/* Slabs may be left unread. `summary` may be NULL, here and below, and so may what is closed. */
+ZEST_API zest_status zest_reader_close(zest_reader *reader, zest_summary *summary);
+
+typedef struct zest_writer zest_writer;
+
+/* Takes the stream's mode and options as they are now, and writes what zest_compress would. */
+ZEST_API zest_status zest_writer_open(zest_stream *stream, const zest_io *io,
+                                      const zest_field *field, zest_writer **writer);
+
+/* Codes the next slab; the last completes the stream. `decoded`, unless NULL, is laid out like
+ * `data` and receives the values as they will come back. */
+ZEST_API zest_status zest_writer_next(zest_writer *writer, const zest_field *slab, const void *data,
+                                      void *decoded);
+
+/* Gives the writer's first failure, or fails if slabs are missing. */
+ZEST_API zest_status zest_writer_close(zest_writer *writer, zest_summary *summary);
 
 /* ---- Memory ---- */
 

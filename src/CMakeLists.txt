@@ -20,22 +20,36 @@ target_sources(
           api/range.c
           api/region.c
           api/stream.c
+          api/whole_stream.c
           core/box.c
           core/dispatch.c
           core/field.c
+          core/file.c
           core/header.c
           core/mode.c
           core/policy.c
           core/status.c
+          io/copy.c
+          io/decode.c
+          io/descriptor.c
+          io/ending.c
+          io/reader.c
+          io/reheading.c
+          io/slabs.c
+          io/writer.c
           trailer/add_piece.c
           trailer/checksum.c
           trailer/index.c
+          trailer/join_runs.c
           trailer/merge.c
           trailer/missing_runs.c
           trailer/missing_values.c
           trailer/parse.c
+          trailer/reading.c
           trailer/staged_output.c
-          trailer/trailer.c)
+          trailer/trailer.c
+          trailer/walk.c
+          trailer/write.c)
 
 # xxHash is compiled in from its header, so it is not needed at run time.
 find_path(ZEST_XXHASH_INCLUDE_DIR xxhash.h)

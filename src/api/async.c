@@ -1,51 +1,8 @@
+/* Asynchronous calls and batches. */
 #include "api/whole_stream.h"
-
 #include "core/dispatch.h"
-#include "trailer/checksum.h"
 
 #include <string.h>
-
-static zest_whole_stream_job make_job(const zest_stream *stream, const zest_plan *plan,
-                                      const zest_packed_header *header) {
-  bool indexed = zest_wants_index(stream, plan);
-  return (zest_whole_stream_job){.coding = plan->coding,
-                                 .view = plan->view,
-                                 .count = 1,
-                                 .header = {header->words[0], header->words[1], header->words[2]},
-                                 .header_bits = header->bits,
-                                 .warnings = plan->warnings,
-                                 .indexed = indexed,
-                                 .tie = indexed ? zest_tie(plan) : 0};
-}
-
-static zest_status launch(zest_stream *stream, zest_direction direction,
-                          zest_whole_stream_job *job) {
-  const zest_gpu_calls *gpu = stream->backend->gpu;
-  if (direction == ZEST_DECOMPRESS) {
-    job->coding = zest_coding_for_reading(job->coding);
-  }
-  job->size = zest_min(job->size, ZEST_BIT_LIMIT / 8);
-  zest_fp_environment saved = zest_fp_use_default();
-  zest_status status =
-      (direction == ZEST_COMPRESS ? gpu->compress : gpu->decompress)(&stream->context, job);
-  zest_fp_restore(saved);
-  return zest_explain(stream, status);
-}
-
-zest_status zest_run_whole_stream(zest_stream *stream, zest_direction direction,
-                                  const zest_plan *plan, const zest_packed_header *header,
-                                  const void *buffer, size_t size, zest_result *result) {
-  zest_whole_stream_job job = make_job(stream, plan, header);
-  job.buffer = (uint8_t *)buffer;
-  job.size = size;
-  job.results = result;
-  job.synchronous = true;
-  ZEST_TRY(launch(stream, direction, &job));
-  if (result->status == ZEST_ERROR_CAPACITY) {
-    ZEST_TRY(zest_check_capacity(stream, result->size, size));
-  }
-  return zest_explain(stream, (zest_status)result->status);
-}
 
 /* Plans a call in which the host takes no part, so that no trailer but an index is possible. */
 static zest_status plan_whole_stream(zest_stream *stream, zest_direction direction,
@@ -53,7 +10,7 @@ static zest_status plan_whole_stream(zest_stream *stream, zest_direction directi
                                      zest_packed_header *header) {
   ZEST_TRY(zest_plan_encoding(stream, field, plan));
   bool indexed = zest_wants_index(stream, plan);
-  if (stream->checksum || plan->coding.keep_missing ||
+  if (zest_trailer_needs_host(stream, plan) ||
       (direction == ZEST_DECOMPRESS && stream->expect_trailer && !indexed)) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
                      "Checksums, kept missing values and expected trailers need zest_compress and "
@@ -75,7 +32,7 @@ zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field, si
   if (!stream->backend->gpu || !count) {
     return ZEST_OK;
   }
-  zest_whole_stream_job job = make_job(stream, &plan, &(zest_packed_header){0});
+  zest_whole_stream_job job = zest_make_whole_stream_job(stream, &plan, &(zest_packed_header){0});
   job.count = count;
   return zest_explain(stream, stream->backend->gpu->reserve(&stream->context, &job));
 }
@@ -98,13 +55,13 @@ static zest_status enqueue(zest_stream *stream, zest_direction direction, const 
     ZEST_TRY(direction == ZEST_COMPRESS ? zest_check_capacity(stream, zest_padded_bytes(bits), size)
                                         : zest_check_length(stream, bits, size));
   }
-  zest_whole_stream_job job = make_job(stream, &plan, &header);
+  zest_whole_stream_job job = zest_make_whole_stream_job(stream, &plan, &header);
   job.buffer = (uint8_t *)buffer;
   job.size = size;
   job.compressed = compressed;
   job.results = result;
   job.gpu_stream = gpu_stream;
-  return launch(stream, direction, &job);
+  return zest_launch_whole_stream(stream, direction, &job);
 }
 
 zest_status zest_compress_async(zest_stream *stream, const zest_field *field, const void *data,
@@ -182,14 +139,14 @@ static zest_status run_batch(zest_stream *stream, zest_direction direction, cons
   }
   ZEST_REQUIRE(stream, items);
   ZEST_REQUIRE(stream, results);
-  zest_whole_stream_job job = make_job(stream, &plan, &header);
+  zest_whole_stream_job job = zest_make_whole_stream_job(stream, &plan, &header);
   job.items = items;
   job.count = count;
   job.compressed = compressed;
   job.results = results;
   job.gpu_stream = gpu_stream;
   if (stream->backend->gpu) {
-    return launch(stream, direction, &job);
+    return zest_launch_whole_stream(stream, direction, &job);
   }
   ZEST_TRY(zest_check_reach(stream, items, "list of items"));
   ZEST_TRY(zest_check_reach(stream, results, "list of results"));

@@ -1,22 +1,21 @@
 /* Compression of a whole field: header, blocks, padding and trailer. */
 #include "api/whole_stream.h"
-#include "codec/trailer_layout.h"
 #include "core/dispatch.h"
-#include "trailer/trailer.h"
-
-static bool wants_trailer(const zest_stream *stream, const zest_plan *plan) {
-  return zest_wants_index(stream, plan) || stream->checksum || plan->coding.keep_missing;
-}
+#include "trailer/add_piece.h"
+#include "trailer/write.h"
 
 size_t zest_compress_bound(zest_stream *stream, const zest_field *field) {
   zest_plan plan;
   zest_packed_header header;
-  if (zest_plan_encoding(stream, field, &plan) != ZEST_OK ||
-      zest_stream_header(stream, &plan, wants_trailer(stream, &plan), &header) != ZEST_OK) {
+  if (zest_plan_encoding(stream, field, &plan) != ZEST_OK) {
+    return 0;
+  }
+  bool with_trailer = zest_needs_trailer(stream, &plan, true);
+  if (zest_stream_header(stream, &plan, with_trailer, &header) != ZEST_OK) {
     return 0;
   }
   uint64_t size = zest_padded_bytes(header.bits + zest_most_bits(&plan));
-  if (!wants_trailer(stream, &plan)) {
+  if (!with_trailer) {
     return size;
   }
   zest_trailer_frame frame = zest_make_trailer_frame(
@@ -57,13 +56,13 @@ static zest_status write_plain(const compression *job) {
   return zest_move(job->stream, job->buffer + used, zeros, job->result->size - used);
 }
 
-static zest_status gather(const compression *job, zest_trailer *trailer) {
+static zest_status write_and_add(const compression *job, zest_trailer *trailer) {
   zest_box box = zest_whole_box(&job->plan);
   zest_addition all;
   ZEST_TRY(zest_begin_addition(job->stream, trailer, zest_box_blocks(&box), &all));
   zest_status status = write_header_and_blocks(job, all.lengths);
   if (status == ZEST_OK && job->plan.coding.keep_missing) {
-    status = zest_find_missing(job->stream, &job->plan, &box, &all.record);
+    status = zest_find_missing(job->stream, &job->plan, &box, &all.runs);
   }
   return zest_end_addition(&all, status);
 }
@@ -72,14 +71,15 @@ static zest_status write_with(const compression *job, zest_trailer *trailer) {
   zest_result *result = job->result;
   uint64_t trailer_bytes;
   ZEST_TRY(zest_start_trailer(job->stream, &job->plan, true, trailer));
-  ZEST_TRY(gather(job, trailer));
+  ZEST_TRY(write_and_add(job, trailer));
   ZEST_TRY(zest_lay_out_trailer(job->stream, trailer, result->bits, &trailer_bytes));
   uint64_t used = zest_whole_bytes(result->bits);
   uint64_t padding = result->size - used;
   result->size += trailer_bytes;
   ZEST_TRY(zest_check_capacity(job->stream, result->size, job->capacity));
   ZEST_TRY(zest_trailer_hash(job->stream, trailer, job->buffer, used));
-  return zest_store_trailer(job->stream, trailer, padding, job->buffer + used);
+  return zest_store_trailer(job->stream, trailer, padding,
+                            (zest_destination){.bytes = job->buffer, .offset = used});
 }
 
 static zest_status write_with_trailer(const compression *job) {
@@ -92,7 +92,7 @@ static zest_status write_with_trailer(const compression *job) {
 static bool gpu_can_write_all(const compression *job, bool with_trailer) {
   const zest_stream *stream = job->stream;
   const zest_plan *plan = &job->plan;
-  return stream->backend->gpu && !stream->checksum && !plan->coding.keep_missing &&
+  return stream->backend->gpu && !zest_trailer_needs_host(stream, plan) &&
          with_trailer == zest_wants_index(stream, plan) &&
          job->capacity >= zest_padded_bytes(job->header.bits + zest_fewest_bits(plan)) &&
          zest_on_device(stream, plan->view.data) && zest_on_device(stream, job->buffer);
@@ -104,15 +104,12 @@ static zest_status compress(compression *job, const zest_field *field, const voi
   ZEST_TRY(zest_plan_encoding(stream, field, plan));
   ZEST_TRY(zest_plan_data(stream, data, plan));
   ZEST_TRY(zest_check_buffer(stream, job->buffer, job->capacity));
-  bool with_trailer = wants_trailer(stream, plan);
+  bool with_trailer = zest_needs_trailer(stream, plan, false);
   ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
-  if (plan->coding.keep_missing) {
-    ZEST_TRY(zest_look_for_missing(stream, plan));
-    /* Where no header can say whether a trailer follows, the reader must be able to expect one. */
-    if (stream->header && zest_can_promise(&plan->params)) {
-      with_trailer = wants_trailer(stream, plan);
-      ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
-    }
+  ZEST_TRY(zest_look_for_missing(stream, plan));
+  if (plan->coding.keep_missing && !with_trailer) {
+    with_trailer = true;
+    ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
   }
   if (gpu_can_write_all(job, with_trailer)) {
     zest_status status = zest_run_whole_stream(stream, ZEST_COMPRESS, plan, &job->header,

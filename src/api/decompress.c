@@ -1,7 +1,8 @@
 /* Decompression of a whole field. */
 #include "api/whole_stream.h"
 #include "core/dispatch.h"
-#include "trailer/parse.h"
+#include "trailer/missing_values.h"
+#include "trailer/reading.h"
 
 /* Fetching a header or a trailer from the device takes as long as decoding a small field. So a
  * stream is first taken to be what the caller's own settings would write, if that is a fixed rate
@@ -32,27 +33,24 @@ static zest_status decode_by_guess(zest_stream *stream, const zest_field *field,
   return indexed && doubted ? ZEST_ERROR_MISMATCH : status;
 }
 
-static zest_status verify(zest_stream *stream, const zest_reading *reading) {
-  if (!reading->trailer.has_checksum) {
-    return ZEST_OK;
-  }
-  zest_hash hash;
-  zest_hash_start(&hash);
-  ZEST_TRY(zest_hash_buffer(stream, &hash, reading->buffer, zest_padded_bytes(reading->end_bit)));
-  return zest_check_checksum(stream, &reading->trailer, &hash);
-}
-
-static zest_status decode(zest_stream *stream, zest_reading *reading) {
-  zest_source source = zest_reading_source(reading);
-  uint64_t end_bit;
-  zest_status status = zest_decode_blocks(stream, &reading->plan, &source,
-                                          zest_parsed_index(&reading->trailer), &end_bit);
-  if (status == ZEST_ERROR_TRUNCATED && reading->trailer.bytes) {
-    return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
-                     "The stream is damaged: its blocks run into its trailer.");
-  }
-  ZEST_TRY(status);
-  return zest_reach_end(stream, reading, end_bit);
+static zest_status decode(zest_reading *reading, const zest_field *field, void *data) {
+  zest_stream *stream = reading->file.stream;
+  const zest_index *index;
+  uint64_t end_bit = 0;
+  ZEST_TRY(zest_begin_reading(reading, field));
+  ZEST_TRY(zest_plan_data(stream, data, &reading->plan));
+  /* Damage is best named by the checksum, so that comes first if the trailer is already found. */
+  ZEST_TRY(zest_verify_reading(reading));
+  ZEST_TRY(zest_load_index(reading, &index));
+  zest_source source =
+      zest_source_at(reading->file.buffer, zest_blocks_limit(reading), reading->header_bits);
+  ZEST_TRY(zest_judge_blocks(reading,
+                             zest_decode_blocks(stream, &reading->plan, &source, index, &end_bit)));
+  ZEST_TRY(zest_reach_end(reading, end_bit));
+  ZEST_TRY(zest_verify_reading(reading));
+  ZEST_TRY(zest_load_runs(reading));
+  zest_box box = zest_whole_box(&reading->plan);
+  return zest_restore_missing(stream, &reading->plan, &box, &reading->missing);
 }
 
 static zest_status decompress(zest_stream *stream, const zest_field *field, void *data,
@@ -65,21 +63,16 @@ static zest_status decompress(zest_stream *stream, const zest_field *field, void
     }
     *result = (zest_result){0};
   }
-  zest_reading reading;
-  ZEST_TRY(zest_begin_reading(stream, field, buffer, size, &reading));
-  ZEST_TRY(zest_plan_data(stream, data, &reading.plan));
-  /* Damage is best named by the checksum, so that comes first if the trailer is already found. */
-  bool verified = reading.trailer.bytes;
-  ZEST_TRY(verify(stream, &reading));
-  ZEST_TRY(decode(stream, &reading));
-  if (!verified) {
-    ZEST_TRY(verify(stream, &reading));
+  ZEST_REQUIRE(stream, field);
+  ZEST_TRY(zest_check_buffer(stream, buffer, size));
+  zest_reading reading = {.file = zest_file_in_buffer(stream, buffer, size)};
+  zest_status status = decode(&reading, field, data);
+  if (status == ZEST_OK) {
+    *result = (zest_result){
+        .size = reading.consumed, .bits = reading.end_bit, .warnings = reading.warnings};
   }
-  zest_box box = zest_whole_box(&reading.plan);
-  ZEST_TRY(zest_restore_stored(stream, &reading.plan, &reading.trailer, &reading.plan, &box));
-  result->size = reading.consumed;
-  result->bits = reading.end_bit;
-  return ZEST_OK;
+  zest_end_reading(&reading);
+  return status;
 }
 
 zest_status zest_decompress(zest_stream *stream, const zest_field *field, void *data,

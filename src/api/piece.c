@@ -1,6 +1,6 @@
 /* Pieces: runs of blocks at any bit of a buffer. */
 #include "core/dispatch.h"
-#include "trailer/trailer.h"
+#include "trailer/add_piece.h"
 
 #include <string.h>
 
@@ -30,7 +30,12 @@ static zest_status place_piece(zest_stream *stream, const zest_plan *plan, const
   return zest_check_consecutive(stream, box);
 }
 
-static void measure(const zest_piece *piece, uint64_t end_bit, zest_result *result) {
+static void measure(const zest_plan *plan, const zest_piece *piece, uint64_t end_bit,
+                    zest_result *result) {
+  /* With a trailer such an origin is refused. Without one the piece may be meant to stand alone. */
+  for (unsigned axis = 0; axis < plan->coding.dims; axis++) {
+    result->warnings |= piece->origin[axis] % 4 ? ZEST_WARNING_PIECE_ORIGIN : 0;
+  }
   result->bits = end_bit - piece->bit;
   result->size = zest_whole_bytes(end_bit);
 }
@@ -39,8 +44,8 @@ static zest_status encode(zest_stream *stream, const zest_plan *plan, void *buff
                           const zest_piece *piece, zest_unit_lengths lengths, zest_result *result) {
   zest_outcome outcome;
   ZEST_TRY(zest_encode_blocks(stream, plan, buffer, capacity, piece->bit, lengths, &outcome));
-  measure(piece, outcome.end_bit, result);
   result->warnings = plan->warnings | outcome.warnings;
+  measure(plan, piece, outcome.end_bit, result);
   return zest_check_capacity(stream, result->size, capacity);
 }
 
@@ -52,22 +57,22 @@ static zest_status compress_piece(zest_stream *stream, const zest_field *field, 
   ZEST_TRY(zest_plan_data(stream, data, &plan));
   ZEST_TRY(check_piece(stream, piece, buffer, capacity));
   ZEST_TRY(zest_look_for_missing(stream, &plan));
-  bool recorded = piece->trailer && piece->trailer->keeps_missing;
-  if (plan.coding.keep_missing && !recorded) {
+  bool listed = piece->trailer && piece->trailer->keeps_missing;
+  if (plan.coding.keep_missing && !listed) {
     plan.warnings |= ZEST_WARNING_NONFINITE;
   }
   if (!piece->trailer) {
     return encode(stream, &plan, buffer, capacity, piece, no_lengths, result);
   }
   zest_box box;
-  zest_addition gathering;
+  zest_addition addition;
   ZEST_TRY(place_piece(stream, &plan, piece, &box));
-  ZEST_TRY(zest_begin_addition(stream, piece->trailer, zest_box_blocks(&box), &gathering));
-  zest_status status = encode(stream, &plan, buffer, capacity, piece, gathering.lengths, result);
-  if (status == ZEST_OK && plan.coding.keep_missing && recorded) {
-    status = zest_find_missing(stream, &plan, &box, &gathering.record);
+  ZEST_TRY(zest_begin_addition(stream, piece->trailer, zest_box_blocks(&box), &addition));
+  zest_status status = encode(stream, &plan, buffer, capacity, piece, addition.lengths, result);
+  if (status == ZEST_OK && plan.coding.keep_missing && listed) {
+    status = zest_find_missing(stream, &plan, &box, &addition.runs);
   }
-  return zest_end_addition(&gathering, status);
+  return zest_end_addition(&addition, status);
 }
 
 zest_status zest_compress_piece(zest_stream *stream, const zest_field *field, const void *data,
@@ -101,7 +106,7 @@ static zest_status decode_alone(zest_stream *stream, const zest_plan *plan, zest
 /* The bits of the stream that a piece takes, if the index has entries that start at both ends. */
 static bool locate(const zest_trailer *trailer, const zest_box *box, uint64_t *start,
                    uint64_t *end) {
-  const zest_index *index = zest_parsed_index(&trailer->stored);
+  const zest_index *index = zest_trailer_index(trailer);
   if (!index) {
     return false;
   }
@@ -128,9 +133,9 @@ static zest_status decode_in_field(zest_stream *stream, const zest_plan *plan,
   zest_source in_stream = {.bytes = source.bytes + bit / 8,
                            .offset = start / 8,
                            .size = source.size - bit / 8,
-                           .first_block_bit = trailer->stored.first_block_bit};
+                           .first_block_bit = trailer->parsed.first_block_bit};
   return zest_decode_box(stream, plan, box->origin, box->field_size, &in_stream,
-                         &trailer->stored.index);
+                         &trailer->parsed.index);
 }
 
 static zest_status decompress_piece(zest_stream *stream, const zest_field *field, void *data,
@@ -150,7 +155,7 @@ static zest_status decompress_piece(zest_stream *stream, const zest_field *field
   } else {
     ZEST_TRY(decode_alone(stream, &plan, source, &end_bit));
   }
-  measure(piece, end_bit, result);
+  measure(&plan, piece, end_bit, result);
   return ZEST_OK;
 }
 
@@ -171,15 +176,15 @@ static zest_status index_piece(zest_stream *stream, const zest_field *field, con
   zest_source source = source_of(stream, &plan, buffer, size, piece);
   if (piece->trailer) {
     zest_box box;
-    zest_addition gathering;
+    zest_addition addition;
     ZEST_TRY(place_piece(stream, &plan, piece, &box));
-    ZEST_TRY(zest_begin_addition(stream, piece->trailer, zest_box_blocks(&box), &gathering));
+    ZEST_TRY(zest_begin_addition(stream, piece->trailer, zest_box_blocks(&box), &addition));
     ZEST_TRY(zest_end_addition(
-        &gathering, zest_walk_blocks(stream, &plan, &source, gathering.lengths, &end_bit)));
+        &addition, zest_walk_blocks(stream, &plan, &source, addition.lengths, &end_bit)));
   } else {
     ZEST_TRY(zest_walk_blocks(stream, &plan, &source, no_lengths, &end_bit));
   }
-  measure(piece, end_bit, result);
+  measure(&plan, piece, end_bit, result);
   return ZEST_OK;
 }
 

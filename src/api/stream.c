@@ -15,6 +15,7 @@ zest_stream *zest_stream_open(void) {
   stream->backend = &zest_serial_backend;
   stream->exec = ZEST_EXEC_SERIAL;
   stream->header = true;
+  stream->empty_trailer = true;
   stream->context.device_memory = DEFAULT_DEVICE_MEMORY;
   zest_stream_set_reversible(stream);
   if (stream->backend->open(&stream->context) != ZEST_OK) {
@@ -74,6 +75,8 @@ zest_status zest_stream_set_option(zest_stream *stream, zest_option option, int6
     return ZEST_OK;
   case ZEST_OPTION_TIMING:
     return set_switch(stream, &stream->context.timed, value);
+  case ZEST_OPTION_EMPTY_TRAILER:
+    return set_switch(stream, &stream->empty_trailer, value);
   }
   return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "There is no option %d.", (int)option);
 }
@@ -101,6 +104,8 @@ int64_t zest_stream_option(const zest_stream *stream, zest_option option) {
     return (int64_t)stream->context.device_memory;
   case ZEST_OPTION_TIMING:
     return stream->context.timed;
+  case ZEST_OPTION_EMPTY_TRAILER:
+    return stream->empty_trailer;
   }
   return -1;
 }

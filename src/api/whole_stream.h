@@ -6,6 +6,18 @@
 
 typedef enum zest_direction { ZEST_COMPRESS, ZEST_DECOMPRESS } zest_direction;
 
+/* A GPU writes and reads no trailer but an index. */
+static inline bool zest_trailer_needs_host(const zest_stream *stream, const zest_plan *plan) {
+  return stream->checksum || plan->coding.keep_missing;
+}
+
+/* A job for one field, with no buffer yet. */
+zest_whole_stream_job zest_make_whole_stream_job(const zest_stream *stream, const zest_plan *plan,
+                                                 const zest_packed_header *header);
+
+zest_status zest_launch_whole_stream(zest_stream *stream, zest_direction direction,
+                                     zest_whole_stream_job *job);
+
 /* Codes the plan's view to or from a buffer, both in device memory, and waits for the result.
  * ZEST_ERROR_UNSUPPORTED means that this needs more workspace than the stream may use. */
 zest_status zest_run_whole_stream(zest_stream *stream, zest_direction direction,

@@ -32,6 +32,15 @@ zest_status zest_place_box(zest_stream *stream, const zest_plan *field, const ze
   return ZEST_OK;
 }
 
+zest_status zest_select_box(zest_stream *stream, const zest_plan *field, const zest_field *shape,
+                            const uint64_t origin[4], zest_selection *chosen) {
+  ZEST_TRY(zest_plan_shape(stream, shape, &chosen->plan));
+  ZEST_TRY(zest_place_box(stream, field, &chosen->plan, origin, &chosen->box));
+  chosen->plan.params = field->params;
+  chosen->plan.coding = field->coding;
+  return ZEST_OK;
+}
+
 zest_block_run zest_box_blocks(const zest_box *box) {
   uint64_t first = 0;
   uint64_t last = 0;
@@ -47,17 +56,18 @@ zest_status zest_check_consecutive(zest_stream *stream, const zest_box *box) {
   for (unsigned axis = 0; axis < 4; axis++) {
     uint64_t end = box->origin[axis] + box->size[axis];
     if (box->origin[axis] % 4 || (end % 4 && end != box->field_size[axis])) {
-      return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
-                       "A piece starts and ends at multiples of 4, or at the field's edge; along "
-                       "%c this one runs from %" PRIu64 " to %" PRIu64 ".",
-                       "xyzw"[axis], box -> origin[axis], end);
+      return ZEST_FAIL(
+          stream, ZEST_ERROR_ARGUMENT,
+          "A slab or piece starts and ends at multiples of 4, or at the field's edge; along "
+          "%c this one runs from %" PRIu64 " to %" PRIu64 ".",
+          "xyzw"[axis], box -> origin[axis], end);
     }
   }
   zest_block_run blocks = zest_box_blocks(box);
   if (blocks.end - blocks.first != zest_block_count(box->size)) {
     return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
-                     "The piece's blocks are not consecutive in the stream: cut the field along "
-                     "its slowest axis.");
+                     "The blocks of this slab or piece are not consecutive in the stream: cut the "
+                     "field along its slowest axis.");
   }
   return ZEST_OK;
 }

@@ -16,6 +16,22 @@ zest_box zest_whole_box(const zest_plan *field);
 zest_status zest_place_box(zest_stream *stream, const zest_plan *field, const zest_plan *part,
                            const uint64_t origin[4], zest_box *box);
 
+/* A box, and the array that holds its values. The plan has the mode of the whole field. */
+typedef struct zest_selection {
+  zest_plan plan;
+  zest_box box;
+} zest_selection;
+
+/* Selects the box of `field` that has this shape and origin. The plan has no data yet. */
+zest_status zest_select_box(zest_stream *stream, const zest_plan *field, const zest_field *shape,
+                            const uint64_t origin[4], zest_selection *chosen);
+
+static inline zest_status zest_select_region(zest_stream *stream, const zest_plan *field,
+                                             const zest_region *region, zest_selection *chosen) {
+  ZEST_TRY(zest_check_reserved(stream, region->reserved, sizeof region->reserved, "zest_region"));
+  return zest_select_box(stream, field, &region->box, region->origin, chosen);
+}
+
 /* The blocks [first, end) of the stream, from the box's first to its last. */
 typedef struct zest_block_run {
   uint64_t first;
@@ -23,6 +39,15 @@ typedef struct zest_block_run {
 } zest_block_run;
 
 zest_block_run zest_box_blocks(const zest_box *box);
+
+static inline uint64_t zest_blocks_touched_along(const zest_box *box, unsigned axis) {
+  return zest_blocks_along(box->origin[axis] % 4 + box->size[axis]);
+}
+
+static inline uint64_t zest_blocks_touched_by(const zest_box *box) {
+  return zest_blocks_touched_along(box, 0) * zest_blocks_touched_along(box, 1) *
+         zest_blocks_touched_along(box, 2) * zest_blocks_touched_along(box, 3);
+}
 
 /* Refuses a box that is not made of whole blocks that follow each other in the stream. */
 zest_status zest_check_consecutive(zest_stream *stream, const zest_box *box);

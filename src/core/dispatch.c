@@ -1,22 +1,6 @@
 #include "core/dispatch.h"
 
 #include <string.h>
-#include <time.h>
-
-double zest_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-zest_status zest_explain(zest_stream *stream, zest_status status) {
-  char *known = stream->context.error;
-  if (status != ZEST_OK) {
-    zest_set_error(stream, "%s", known[0] ? known : zest_status_message(status));
-    known[0] = '\0';
-  }
-  return status;
-}
 
 typedef struct call {
   zest_fp_environment saved;
@@ -71,9 +55,25 @@ zest_status zest_move(zest_stream *stream, void *to, const void *from, size_t si
   return end_call(stream, &begun, stream->backend->gpu->copy(&stream->context, to, from, size));
 }
 
+/* What backend.h promises of every job. */
+static bool is_checked(const zest_plan *plan) {
+  const zest_coding *coding = &plan->coding;
+  return plan->blocks && coding->dims >= 1 && coding->dims <= 4 && coding->maxbits &&
+         coding->maxbits >= zest_block_header_bits(coding) && coding->minbits <= coding->maxbits &&
+         !(coding->keep_missing && zest_is_reversible(coding)) &&
+         zest_most_bits(plan) < ZEST_BIT_LIMIT;
+}
+
+/* What every back end promises of the blocks that it has passed. */
+static bool is_possible_end(const zest_plan *plan, uint64_t start_bit, uint64_t end_bit) {
+  return end_bit >= start_bit + zest_fewest_bits(plan) &&
+         end_bit <= start_bit + zest_most_bits(plan);
+}
+
 zest_status zest_encode_blocks(zest_stream *stream, const zest_plan *plan, void *buffer,
                                uint64_t capacity, uint64_t start_bit, zest_unit_lengths lengths,
                                zest_outcome *outcome) {
+  ZEST_ASSERT(is_checked(plan) && plan->view.data && start_bit < ZEST_BIT_LIMIT);
   *outcome = (zest_outcome){start_bit + zest_fewest_bits(plan), 0};
   if (zest_whole_bytes(outcome->end_bit) > capacity) {
     if (zest_is_fixed_rate(&plan->coding)) {
@@ -93,12 +93,15 @@ zest_status zest_encode_blocks(zest_stream *stream, const zest_plan *plan, void 
     stream->context.error[0] = '\0';
     status = ZEST_OK;
   }
+  ZEST_ASSERT(status != ZEST_OK || is_possible_end(plan, start_bit, outcome->end_bit));
   return end_call(stream, &begun, status);
 }
 
 static zest_status decode(zest_stream *stream, const zest_plan *plan, const uint64_t origin[4],
                           const uint64_t field_size[4], const zest_source *source,
                           const zest_index *index, zest_outcome *outcome) {
+  ZEST_ASSERT(is_checked(plan) && plan->view.data && source->first_block_bit < ZEST_BIT_LIMIT);
+  ZEST_ASSERT(!source->size_is_bound || !stream->backend->gpu);
   zest_decode_job job = {.coding = zest_coding_for_reading(plan->coding),
                          .view = plan->view,
                          .origin = {origin[0], origin[1], origin[2], origin[3]},
@@ -112,6 +115,7 @@ static zest_status decode(zest_stream *stream, const zest_plan *plan, const uint
 zest_status zest_decode_box(zest_stream *stream, const zest_plan *plan, const uint64_t origin[4],
                             const uint64_t field_size[4], const zest_source *source,
                             const zest_index *index) {
+  ZEST_ASSERT(index || zest_is_fixed_rate(&plan->coding));
   zest_outcome outcome = {0};
   return decode(stream, plan, origin, field_size, source, index, &outcome);
 }
@@ -123,6 +127,8 @@ zest_status zest_decode_blocks(zest_stream *stream, const zest_plan *plan,
   zest_outcome outcome = {source->first_block_bit + zest_fewest_bits(plan), 0};
   ZEST_TRY(zest_check_length(stream, outcome.end_bit, source->size));
   ZEST_TRY(decode(stream, plan, origin, plan->view.size, source, index, &outcome));
+  ZEST_ASSERT(!source->offset && zest_whole_bytes(outcome.end_bit) <= source->size);
+  ZEST_ASSERT(index || is_possible_end(plan, source->first_block_bit, outcome.end_bit));
   *end_bit = outcome.end_bit;
   return ZEST_OK;
 }
@@ -164,6 +170,8 @@ zest_status zest_walk_blocks(zest_stream *stream, const zest_plan *plan, const z
                              ? walk_serially(stream, &job, &outcome)
                              : stream->backend->walk(&stream->context, &job, &outcome);
     ZEST_TRY(end_call(stream, &begun, status));
+    ZEST_ASSERT(zest_whole_bytes(outcome.end_bit) <= source->size);
+    ZEST_ASSERT(is_possible_end(plan, source->first_block_bit, outcome.end_bit));
   }
   *end_bit = outcome.end_bit;
   return ZEST_OK;

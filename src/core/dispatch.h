@@ -6,6 +6,15 @@
 #include "backend/fp_environment.h"
 #include "core/plan.h"
 
+#include <time.h>
+
+/* The clock of ZEST_OPTION_TIMING. */
+static inline double zest_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 /* policy.c */
 
 /* Refuses memory that the stream's policy cannot reach. */
@@ -15,12 +24,7 @@ static inline bool zest_on_device(const zest_stream *stream, const void *pointer
   return stream->backend->gpu && stream->backend->gpu->in_device_memory(pointer);
 }
 
-/* execution.c */
-
-double zest_seconds(void);
-
-/* Gives a back end's failure its sentence. */
-zest_status zest_explain(zest_stream *stream, zest_status status);
+/* dispatch.c */
 
 /* Checks the caller's array and makes it the plan's. */
 zest_status zest_plan_data(zest_stream *stream, const void *data, zest_plan *plan);

@@ -1,6 +1,9 @@
 /* Fields: their constructors, and the checks on their shape. */
 #include "core/plan.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static zest_field make_field(zest_type type, uint32_t dims, size_t nx, size_t ny, size_t nz,
                              size_t nw) {
   return (zest_field){.type = type, .dims = dims, .size = {nx, ny, nz, nw}};
@@ -32,6 +35,17 @@ size_t zest_type_size(zest_type type) { return type_bytes(type); }
 const char *zest_type_name(uint32_t type) {
   static const char *const names[] = {"int32", "int64", "float", "double"};
   return names[type - ZEST_INT32];
+}
+
+zest_field_text zest_describe_field(const zest_plan *plan) {
+  zest_field_text made;
+  size_t length = 0;
+  for (unsigned axis = 0; axis < plan->coding.dims; axis++) {
+    length += snprintf(made.text + length, sizeof made.text - length, "%s%" PRIu64, axis ? "x" : "",
+                       plan->view.size[axis]);
+  }
+  snprintf(made.text + length, sizeof made.text - length, " %s", zest_type_name(plan->type));
+  return made;
 }
 
 zest_status zest_check_type(zest_stream *stream, uint32_t type) {

@@ -3,10 +3,7 @@
 #include "core/dispatch.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-
-enum { SHORT_HEADER_BITS = ZEST_MAGIC_BITS + ZEST_FIELD_CODE_BITS + ZEST_SHORT_MODE_BITS };
 
 static void put(zest_packed_header *header, uint64_t value, unsigned bits) {
   unsigned word = header->bits / 64;
@@ -54,8 +51,8 @@ static zest_status check_limits(zest_stream *stream, const zest_plan *plan) {
   return ZEST_OK;
 }
 
-static zest_status pack(zest_stream *stream, const zest_plan *plan, bool with_trailer,
-                        zest_packed_header *header) {
+zest_status zest_pack_header(zest_stream *stream, const zest_plan *plan, bool with_trailer,
+                             zest_packed_header *header) {
   ZEST_TRY(check_limits(stream, plan));
   uint64_t mode = with_trailer ? zest_long_mode_code(&plan->params) : zest_mode_code(&plan->params);
   *header = (zest_packed_header){0};
@@ -69,7 +66,7 @@ static zest_status pack(zest_stream *stream, const zest_plan *plan, bool with_tr
 zest_status zest_stream_header(zest_stream *stream, const zest_plan *plan, bool with_trailer,
                                zest_packed_header *header) {
   *header = (zest_packed_header){0};
-  return stream->header ? pack(stream, plan, with_trailer, header) : ZEST_OK;
+  return stream->header ? zest_pack_header(stream, plan, with_trailer, header) : ZEST_OK;
 }
 
 static zest_status write_header(zest_stream *stream, const zest_field *field, bool with_trailer,
@@ -78,7 +75,7 @@ static zest_status write_header(zest_stream *stream, const zest_field *field, bo
   zest_packed_header header;
   ZEST_TRY(zest_plan_field(stream, field, &plan));
   ZEST_TRY(zest_check_buffer(stream, buffer, capacity));
-  ZEST_TRY(pack(stream, &plan, with_trailer, &header));
+  ZEST_TRY(zest_pack_header(stream, &plan, with_trailer, &header));
   result->bits = header.bits;
   result->size = zest_whole_bytes(header.bits);
   ZEST_TRY(zest_check_capacity(stream, result->size, capacity));
@@ -98,7 +95,12 @@ static zest_status take_magic(zest_stream *stream, zest_packed_header *packed, s
                      "The stream does not start with a zfp header; if it was written without one, "
                      "give its type, shape and mode and switch the header off.");
   }
-  ZEST_TRY(zest_check_length(stream, SHORT_HEADER_BITS, size));
+  if (memcmp(packed->words, "zfpc", 4) == 0) {
+    return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
+                     "This is a zfpc container, which holds several zfp streams; unpack it with "
+                     "the zfpc package.");
+  }
+  ZEST_TRY(zest_check_length(stream, ZEST_SHORT_HEADER_BITS, size));
   unsigned version = (unsigned)(take(packed, ZEST_MAGIC_BITS) >> 24);
   if (version != ZEST_CODEC_VERSION) {
     return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
@@ -116,72 +118,35 @@ static zest_params take_mode(zest_packed_header *packed) {
   return zest_params_of_code(code);
 }
 
+zest_status zest_parse_header(zest_stream *stream, zest_packed_header *packed, uint64_t size,
+                              zest_header *header) {
+  ZEST_TRY(take_magic(stream, packed, size));
+  zest_field field = zest_field_of_code(take(packed, ZEST_FIELD_CODE_BITS));
+  zest_params params = take_mode(packed);
+  ZEST_TRY(zest_check_length(stream, packed->bits, size));
+  zest_plan plan;
+  if (params.minbits > params.maxbits || params.maxprec > ZEST_MAX_PRECISION ||
+      zest_plan_shape(NULL, &field, &plan) != ZEST_OK ||
+      zest_plan_mode(NULL, &params, &plan) != ZEST_OK) {
+    return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
+                     "The header's mode is not valid for %s (minbits %u, maxbits %u, maxprec %u): "
+                     "the stream is damaged, or " ZEST_PARTIAL_HEADER ".",
+                     zest_type_name(field.type), params.minbits, params.maxbits, params.maxprec);
+  }
+  *header = (zest_header){.field = field,
+                          .params = params,
+                          .bits = packed->bits,
+                          .promises_trailer =
+                              packed->bits > ZEST_SHORT_HEADER_BITS && zest_can_promise(&params),
+                          .min_size = zest_whole_bytes(packed->bits + zest_fewest_bits(&plan))};
+  return ZEST_OK;
+}
+
 zest_status zest_read_header(zest_stream *stream, const void *buffer, size_t size,
                              zest_header *header) {
   ZEST_REQUIRE(stream, header);
   ZEST_TRY(zest_check_buffer(stream, buffer, size));
   zest_packed_header packed = {0};
   ZEST_TRY(zest_move(stream, packed.words, buffer, zest_min(size, ZEST_HEADER_MAX_BYTES)));
-  ZEST_TRY(take_magic(stream, &packed, size));
-  zest_field field = zest_field_of_code(take(&packed, ZEST_FIELD_CODE_BITS));
-  zest_params params = take_mode(&packed);
-  ZEST_TRY(zest_check_length(stream, packed.bits, size));
-  zest_plan plan;
-  if (params.minbits > params.maxbits || params.maxprec > ZEST_MAX_PRECISION ||
-      zest_plan_shape(NULL, &field, &plan) != ZEST_OK ||
-      zest_plan_mode(NULL, &params, &plan) != ZEST_OK) {
-    return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
-                     "The header's mode is not valid for %s: minbits %u, maxbits %u, maxprec %u.",
-                     zest_type_name(field.type), params.minbits, params.maxbits, params.maxprec);
-  }
-  *header = (zest_header){.field = field,
-                          .params = params,
-                          .bits = packed.bits,
-                          .promises_trailer =
-                              packed.bits > SHORT_HEADER_BITS && zest_can_promise(&params),
-                          .min_size = zest_whole_bytes(packed.bits + zest_fewest_bits(&plan))};
-  return ZEST_OK;
-}
-
-enum { DESCRIPTION_BYTES = 128 };
-
-static const char *describe(const zest_field *field, char text[DESCRIPTION_BYTES]) {
-  int length = 0;
-  for (unsigned axis = 0; axis < field->dims; axis++) {
-    length += snprintf(text + length, DESCRIPTION_BYTES - length, "%s%" PRIu64, axis ? "x" : "",
-                       field->size[axis]);
-  }
-  snprintf(text + length, DESCRIPTION_BYTES - length, " %s", zest_type_name(field->type));
-  return text;
-}
-
-static zest_status check_same_field(zest_stream *stream, const zest_field *stored,
-                                    const zest_field *given) {
-  if (stored->type == given->type && stored->dims == given->dims &&
-      memcmp(stored->size, given->size, given->dims * sizeof *given->size) == 0) {
-    return ZEST_OK;
-  }
-  char stored_text[DESCRIPTION_BYTES];
-  char given_text[DESCRIPTION_BYTES];
-  return ZEST_FAIL(stream, ZEST_ERROR_MISMATCH, "The header describes %s, but the field is %s.",
-                   describe(stored, stored_text), describe(given, given_text));
-}
-
-zest_status zest_plan_reading(zest_stream *stream, const zest_field *field, const void *buffer,
-                              size_t size, zest_plan *plan, zest_opening *opening) {
-  ZEST_REQUIRE(stream, field);
-  *opening = (zest_opening){0, stream->expect_trailer};
-  if (stream->header) {
-    zest_header header;
-    ZEST_TRY(zest_plan_shape(stream, field, plan));
-    ZEST_TRY(zest_read_header(stream, buffer, size, &header));
-    ZEST_TRY(check_same_field(stream, &header.field, field));
-    ZEST_TRY(zest_plan_mode(stream, &header.params, plan));
-    opening->header_bits = header.bits;
-    opening->needs_trailer |= header.promises_trailer;
-  } else {
-    ZEST_TRY(zest_plan_field(stream, field, plan));
-    ZEST_TRY(zest_check_buffer(stream, buffer, size));
-  }
-  return zest_check_length(stream, opening->header_bits + zest_fewest_bits(plan), size);
+  return zest_parse_header(stream, &packed, size, header);
 }

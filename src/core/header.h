@@ -4,6 +4,8 @@
 
 #include "core/plan.h"
 
+enum { ZEST_SHORT_HEADER_BITS = ZEST_MAGIC_BITS + ZEST_FIELD_CODE_BITS + ZEST_SHORT_MODE_BITS };
+
 /* A header as it is stored, with zeros after its last bit. */
 typedef struct zest_packed_header {
   uint64_t words[3];
@@ -13,18 +15,18 @@ typedef struct zest_packed_header {
 /* Whether a reader would take the long form of these parameters as the promise of a trailer. */
 bool zest_can_promise(const zest_params *params);
 
+zest_status zest_pack_header(zest_stream *stream, const zest_plan *plan, bool with_trailer,
+                             zest_packed_header *header);
+
 /* The header that the stream's settings write: none if ZEST_OPTION_HEADER is off. */
 zest_status zest_stream_header(zest_stream *stream, const zest_plan *plan, bool with_trailer,
                                zest_packed_header *header);
 
-/* What precedes the blocks of a stream that is being read. */
-typedef struct zest_opening {
-  uint32_t header_bits;
-  bool needs_trailer; /* promised by the header, or expected by the caller */
-} zest_opening;
+/* Parses the header of a stream of `size` bytes, whose first bytes are in `packed->words`. */
+zest_status zest_parse_header(zest_stream *stream, zest_packed_header *packed, uint64_t size,
+                              zest_header *header);
 
-/* Plans the reading of a whole stream: in its header's mode, or without one in the caller's. */
-zest_status zest_plan_reading(zest_stream *stream, const zest_field *field, const void *buffer,
-                              size_t size, zest_plan *plan, zest_opening *opening);
+/* For every message about a header that makes no sense. */
+#define ZEST_PARTIAL_HEADER "it has only part of a header (zfp's ZFP_HEADER_FULL writes all of it)"
 
 #endif

@@ -23,6 +23,13 @@ typedef struct zest_plan {
 zest_status zest_check_type(zest_stream *stream, uint32_t type);
 const char *zest_type_name(uint32_t type);
 
+typedef struct zest_field_text {
+  char text[128];
+} zest_field_text;
+
+/* Such as "288x192 float". */
+zest_field_text zest_describe_field(const zest_plan *plan);
+
 /* Starts a plan with all that the field alone decides. */
 zest_status zest_plan_shape(zest_stream *stream, const zest_field *field, zest_plan *plan);
 

@@ -38,6 +38,8 @@ const char *zest_status_message(zest_status status) {
     return "Out of memory.";
   case ZEST_ERROR_DEVICE:
     return "The GPU runtime reported a failure.";
+  case ZEST_ERROR_IO:
+    return "The file could not be read or written.";
   }
   return "Unknown status.";
 }
@@ -66,6 +68,16 @@ const char *zest_warning_message(zest_warning warning) {
   case ZEST_WARNING_SMALL_INTEGERS:
     return "The integers all decode as zero, since a lossy mode keeps only the top bits of their "
            "type; shift them up, or use reversible mode.";
+  case ZEST_WARNING_PIECE_ORIGIN:
+    return "The piece does not start at a multiple of 4, so its blocks are not those of the whole "
+           "field; cut the field at multiples of 4, or code each part as a field of its own.";
+  case ZEST_WARNING_TRAILER_ABSENT:
+    return "The header's mode is in the form that announces a trailer, but none follows; that is "
+           "harmless if zfp 0.5.3 or older wrote the stream, and otherwise it is cut short.";
+  case ZEST_WARNING_LEFT_OVER:
+    return "Bytes are left over after the stream, so the values may be wrong: the stream may be "
+           "damaged, be read with the wrong type, shape or mode, have only part of a header, or "
+           "come from a zfp built with ZFP_WITH_TIGHT_ERROR.";
   }
   return "Unknown warning.";
 }
@@ -84,6 +96,15 @@ void zest_set_error(zest_stream *stream, const char *format, ...) {
     vsnprintf(stream->error, sizeof stream->error, format, arguments);
     va_end(arguments);
   }
+}
+
+zest_status zest_explain(zest_stream *stream, zest_status status) {
+  char *known = stream->context.error;
+  if (status != ZEST_OK) {
+    zest_set_error(stream, "%s", known[0] ? known : zest_status_message(status));
+    known[0] = '\0';
+  }
+  return status;
 }
 
 zest_status zest_check_capacity(zest_stream *stream, uint64_t needed, uint64_t capacity) {

@@ -23,6 +23,7 @@ struct zest_stream {
   bool checksum;
   bool keep_missing;
   bool expect_trailer;
+  bool empty_trailer;
   uint32_t fill_type; /* 0 if no fill value is declared */
   uint64_t fill;
 
@@ -77,6 +78,9 @@ static inline zest_status zest_report(zest_status status, zest_result *found, ze
   }
   return status;
 }
+
+/* Gives a back end's failure its sentence. */
+zest_status zest_explain(zest_stream *stream, zest_status status);
 
 /* Fails with ZEST_ERROR_CAPACITY unless `needed` bytes fit. */
 zest_status zest_check_capacity(zest_stream *stream, uint64_t needed, uint64_t capacity);

@@ -264,3 +264,39 @@ bool zest_open_index(const zest_plan *plan, const void *bytes, uint64_t size, ui
                         .entry_shift = entry_shift};
   return zest_index_record_word(zest_index_pages(index->entries)) <= index->words;
 }
+
+zest_status zest_make_index(zest_stream *stream, const zest_plan *plan, const uint32_t *unit_bits,
+                            uint64_t stream_bits, void **section, zest_index *index) {
+  zest_index_layout layout;
+  ZEST_TRY(zest_lay_out_index(stream, plan, unit_bits, stream_bits, &layout));
+  *section = malloc(layout.bytes);
+  if (!*section) {
+    return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
+  }
+  zest_staged_output output = {.stream = stream, .to = {.bytes = *section}};
+  zest_write_index(&layout, &output);
+  zest_open_index(plan, *section, layout.bytes, layout.span_shift, stream_bits, index);
+  return ZEST_OK;
+}
+
+zest_status zest_locate_box(zest_stream *stream, const zest_selection *chosen,
+                            const zest_index *index, uint64_t first_block_bit, uint64_t *begin,
+                            uint64_t *end) {
+  zest_block_run blocks = zest_box_blocks(&chosen->box);
+  uint64_t most = zest_block_max_bits(&chosen->plan.coding);
+  uint64_t first_bit = first_block_bit + blocks.first * most;
+  uint64_t end_bit = first_block_bit + blocks.end * most;
+  if (index) {
+    zest_block_run entries = {blocks.first >> index->entry_shift,
+                              zest_shift_up(blocks.end, index->entry_shift)};
+    if (!zest_index_entry_start(index, entries.first, &first_bit) ||
+        !zest_index_entry_start(index, entries.end, &end_bit) || first_bit < first_block_bit ||
+        first_bit >= end_bit || end_bit > index->end ||
+        end_bit - first_bit > ((entries.end - entries.first) << index->entry_shift) * most) {
+      return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT, "The trailer's index does not fit the stream.");
+    }
+  }
+  *begin = first_bit / 8;
+  *end = zest_whole_bytes(end_bit);
+  return ZEST_OK;
+}

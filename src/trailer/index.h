@@ -1,7 +1,9 @@
-/* Packs the lengths of a stream's units into the index section of codec/index.h. */
+/* Packs the lengths of a stream's units into the index section of codec/index.h, and uses one to
+ * find blocks. */
 #ifndef ZEST_TRAILER_INDEX_H
 #define ZEST_TRAILER_INDEX_H
 
+#include "core/box.h"
 #include "trailer/staged_output.h"
 
 static inline uint64_t zest_unit_count(const zest_plan *plan) {
@@ -45,5 +47,15 @@ void zest_write_index(const zest_index_layout *layout, zest_staged_output *outpu
 /* Describes a section whose first word is `span_shift`. False if it cannot be this field's. */
 bool zest_open_index(const zest_plan *plan, const void *bytes, uint64_t size, uint64_t span_shift,
                      uint64_t stream_bits, zest_index *index);
+
+/* Makes an index in host memory from the units' lengths. The caller frees `*section`. */
+zest_status zest_make_index(zest_stream *stream, const zest_plan *plan, const uint32_t *unit_bits,
+                            uint64_t stream_bits, void **section, zest_index *index);
+
+/* The bytes [*begin, *end) of a stream that decoding a box needs. The index is in host memory, or
+ * NULL at fixed rate. */
+zest_status zest_locate_box(zest_stream *stream, const zest_selection *chosen,
+                            const zest_index *index, uint64_t first_block_bit, uint64_t *begin,
+                            uint64_t *end);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { STRETCH = 32, DEVICE_BATCH_RUNS = 1 << 15 };
+enum { STRETCH = 32, RUNS_SENT_AT_ONCE = 1 << 15 };
 
 zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan) {
   if (plan->coding.keep_missing) {
@@ -17,13 +17,13 @@ zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan) {
   return ZEST_OK;
 }
 
-/* The first value of a row, which is a line along x; rows are counted y fastest. */
-static uint8_t *row_start(const zest_plan *plan, uint64_t row) {
+/* The first value of a line along x; lines are counted y fastest. */
+static uint8_t *line_start(const zest_plan *plan, uint64_t line) {
   const zest_view *view = &plan->view;
   int64_t offset = 0;
   for (unsigned axis = 1; axis < plan->coding.dims; axis++) {
-    offset += (int64_t)(row % view->size[axis]) * view->stride[axis];
-    row /= view->size[axis];
+    offset += (int64_t)(line % view->size[axis]) * view->stride[axis];
+    line /= view->size[axis];
   }
   return (uint8_t *)view->data + offset * (plan->coding.width / 8);
 }
@@ -54,8 +54,8 @@ static zest_status take_runs(void *receiver, const zest_run *runs, size_t count)
   return ZEST_OK;
 }
 
-ZEST_INLINE uint64_t value_at(const uint8_t *row, uint64_t x, int64_t stride, unsigned width) {
-  const uint8_t *place = row + (int64_t)x * stride * (width / 8);
+ZEST_INLINE uint64_t value_at(const uint8_t *line, uint64_t x, int64_t stride, unsigned width) {
+  const uint8_t *place = line + (int64_t)x * stride * (width / 8);
   if (width == 32) {
     uint32_t narrow;
     memcpy(&narrow, place, sizeof narrow);
@@ -78,9 +78,9 @@ ZEST_INLINE bool may_hold_missing(const uint8_t *values, const zest_coding *codi
   return any;
 }
 
-ZEST_INLINE zest_status find_in_row(const zest_plan *plan, uint64_t row, finder *found,
-                                    unsigned width) {
-  const uint8_t *values = row_start(plan, row);
+ZEST_INLINE zest_status find_in_line(const zest_plan *plan, uint64_t line, finder *found,
+                                     unsigned width) {
+  const uint8_t *values = line_start(plan, line);
   uint64_t size = plan->view.size[0];
   int64_t stride = plan->view.stride[0];
   for (uint64_t x = 0; x < size;) {
@@ -90,7 +90,7 @@ ZEST_INLINE zest_status find_in_row(const zest_plan *plan, uint64_t row, finder 
       x = stop;
     }
     while (x < stop) {
-      zest_run run = {row * size + x, 1, value_at(values, x, stride, width)};
+      zest_run run = {line * size + x, 1, value_at(values, x, stride, width)};
       x++;
       if (zest_is_missing(run.value, width, &plan->coding)) {
         for (; x < size && value_at(values, x, stride, width) == run.value; x++) {
@@ -108,10 +108,10 @@ static zest_status find(zest_stream *stream, const zest_plan *plan, finder *foun
     return stream->backend->gpu->find_missing(&stream->context, &plan->coding, &plan->view,
                                               take_runs, found);
   }
-  uint64_t rows = plan->values / plan->view.size[0];
-  for (uint64_t row = 0; row < rows; row++) {
-    ZEST_TRY(plan->coding.width == 32 ? find_in_row(plan, row, found, 32)
-                                      : find_in_row(plan, row, found, 64));
+  uint64_t lines = plan->values / plan->view.size[0];
+  for (uint64_t line = 0; line < lines; line++) {
+    ZEST_TRY(plan->coding.width == 32 ? find_in_line(plan, line, found, 32)
+                                      : find_in_line(plan, line, found, 64));
   }
   return ZEST_OK;
 }
@@ -128,9 +128,9 @@ zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const 
 ZEST_INLINE void fill_on_host(const zest_plan *plan, zest_run run, unsigned width) {
   uint64_t size = plan->view.size[0];
   int64_t step = plan->view.stride[0] * (width / 8);
-  uint64_t row = run.start / size;
-  for (uint64_t x = run.start % size; run.length; x = 0, row++) {
-    uint8_t *values = row_start(plan, row);
+  uint64_t line = run.start / size;
+  for (uint64_t x = run.start % size; run.length; x = 0, line++) {
+    uint8_t *values = line_start(plan, line);
     uint64_t end = zest_min(x + run.length, size);
     run.length -= end - x;
     for (; x < end; x++) {
@@ -142,22 +142,22 @@ ZEST_INLINE void fill_on_host(const zest_plan *plan, zest_run run, unsigned widt
 typedef struct restorer {
   zest_stream *stream;
   const zest_plan *plan;
-  zest_run *batch; /* runs on their way to the device; NULL for an array on the host */
+  zest_run *waiting; /* runs on their way to the device; NULL for an array on the host */
   size_t count;
 } restorer;
 
-static zest_status send_batch(restorer *to) {
+static zest_status send_waiting(restorer *to) {
   size_t count = to->count;
   to->count = 0;
   return count ? to->stream->backend->gpu->restore_missing(&to->stream->context, &to->plan->coding,
-                                                           &to->plan->view, to->batch, count)
+                                                           &to->plan->view, to->waiting, count)
                : ZEST_OK;
 }
 
 static zest_status restore_run(restorer *to, zest_run run) {
-  if (to->batch) {
-    to->batch[to->count++] = run;
-    return to->count == DEVICE_BATCH_RUNS ? send_batch(to) : ZEST_OK;
+  if (to->waiting) {
+    to->waiting[to->count++] = run;
+    return to->count == RUNS_SENT_AT_ONCE ? send_waiting(to) : ZEST_OK;
   }
   if (to->plan->coding.width == 32) {
     fill_on_host(to->plan, run, 32);
@@ -184,26 +184,28 @@ static zest_status restore_spans(restorer *to, const zest_box *box, zest_run_cur
       zest_next_run(cursor);
     }
   }
-  return send_batch(to);
+  return send_waiting(to);
 }
 
 zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
-                                 const zest_missing_runs *record) {
+                                 const zest_missing_runs *missing) {
+  if (!missing->runs) {
+    return ZEST_OK;
+  }
   restorer to = {.stream = stream, .plan = plan};
-  if (record->runs && zest_on_device(stream, plan->view.data)) {
-    to.batch = malloc(DEVICE_BATCH_RUNS * sizeof *to.batch);
-    if (!to.batch) {
+  if (zest_on_device(stream, plan->view.data)) {
+    to.waiting = malloc(RUNS_SENT_AT_ONCE * sizeof *to.waiting);
+    if (!to.waiting) {
       return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
     }
   }
-  zest_run_cursor cursor = zest_first_run(record);
+  zest_run_cursor cursor = zest_first_run(missing);
   zest_fp_environment saved = zest_fp_use_default();
   zest_status status = restore_spans(&to, box, &cursor);
   zest_fp_restore(saved);
-  free(to.batch);
+  free(to.waiting);
   if (status == ZEST_OK && cursor.damaged) {
-    return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
-                     "The trailer's record of missing values is damaged.");
+    return zest_fail_for_runs(stream);
   }
   return zest_explain(stream, status);
 }

@@ -1,63 +1,54 @@
-/* A trailer where it is stored: finding it, checking its frame, and using its sections in place. */
+/* A trailer at a known place in a file: its frame, and its checksum. */
 #ifndef ZEST_TRAILER_PARSE_H
 #define ZEST_TRAILER_PARSE_H
 
-#include "core/header.h"
-#include "trailer/missing_values.h"
+#include "codec/trailer_layout.h"
+#include "core/file.h"
+#include "trailer/checksum.h"
 
 typedef struct zest_parsed_trailer {
-  const uint8_t *bytes; /* in any memory; NULL if there is no trailer */
-  uint64_t size;
-  uint64_t stream_bits;
-  uint64_t index_bytes;
-  uint64_t missing_bytes;
-  bool has_checksum;
-  zest_index index;
+  uint64_t offset;
+  uint64_t size;            /* 0 if there is no trailer */
+  zest_trailer_info info;   /* all but the number of missing values */
+  zest_index index;         /* with no bytes until they are loaded */
   uint64_t first_block_bit; /* according to the index */
 } zest_parsed_trailer;
 
-static inline const zest_index *zest_parsed_index(const zest_parsed_trailer *stored) {
-  return stored->index_bytes ? &stored->index : NULL;
+static inline uint64_t zest_index_offset(const zest_parsed_trailer *trailer) {
+  return trailer->offset + ZEST_HEAD_WORDS * sizeof(uint64_t);
 }
 
-/* Checks that a whole trailer of this field and mode starts at `bytes`. */
-zest_status zest_parse_trailer(zest_stream *stream, const zest_plan *plan, const uint8_t *bytes,
-                               uint64_t size, zest_parsed_trailer *stored);
+static inline uint64_t zest_runs_offset(const zest_parsed_trailer *trailer) {
+  return zest_index_offset(trailer) + trailer->info.index_bytes;
+}
 
-/* A whole stream in a buffer, and what is known of it so far. */
-typedef struct zest_reading {
-  zest_plan plan;
-  zest_opening opening;
-  const uint8_t *buffer;
-  uint64_t size;
-  uint64_t end_bit;  /* after the last block; 0 until that is known */
-  uint64_t consumed; /* known with end_bit */
-  zest_parsed_trailer trailer;
-} zest_reading;
+/* The head, and the start of any index. All of it lies within the smallest trailer. */
+typedef struct zest_trailer_front {
+  uint64_t head[ZEST_HEAD_WORDS];
+  uint64_t span_shift;
+  uint64_t first_record;
+} zest_trailer_front;
 
-/* Reads the header, and finds the trailer if that needs no decoding. */
-zest_status zest_begin_reading(zest_stream *stream, const zest_field *field, const void *buffer,
-                               size_t size, zest_reading *reading);
+/* Whether `size` bytes agree with the magic, whatever its version, as far as they go. */
+bool zest_starts_like_trailer(const void *bytes, uint64_t size);
 
-/* The stream's blocks, without its trailer where that has been found. */
-zest_source zest_reading_source(const zest_reading *reading);
+static inline zest_status zest_fail_for_trailer(zest_stream *stream, const char *cause) {
+  return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT, "The trailer is damaged: %s.", cause);
+}
 
-/* Takes the end that decoding has found: checks it against the trailer, or looks for one there. */
-zest_status zest_reach_end(zest_stream *stream, zest_reading *reading, uint64_t end_bit);
+static inline zest_status zest_fail_for_tie(zest_stream *stream) {
+  return ZEST_FAIL(stream, ZEST_ERROR_MISMATCH,
+                   "The trailer was written for another type, shape or mode.");
+}
 
-/* Compares the checksum with that of the bytes before the trailer, in `before`, and its own. */
-zest_status zest_check_checksum(zest_stream *stream, const zest_parsed_trailer *stored,
-                                const zest_hash *before);
+/* Checks that a whole trailer of this field and mode starts at `offset`. Fetching from a GPU is
+ * slow, so the caller passes the front, and the file's footer, where it has them; else NULL. */
+zest_status zest_parse_trailer(zest_file *file, const zest_plan *plan, uint64_t offset,
+                               const zest_trailer_front *front, const uint64_t *footer,
+                               zest_parsed_trailer *trailer);
 
-/* Opens the record of missing values from `section`, its bytes in host memory. */
-zest_status zest_stored_record(zest_stream *stream, const zest_plan *field,
-                               const zest_parsed_trailer *stored, const uint8_t *section,
-                               zest_missing_runs *record);
-const uint8_t *zest_missing_section(const zest_parsed_trailer *stored);
-
-/* Puts the trailer's missing values back into `part`, whose view is `box` of the field. */
-zest_status zest_restore_stored(zest_stream *stream, const zest_plan *field,
-                                const zest_parsed_trailer *stored, const zest_plan *part,
-                                const zest_box *box);
+/* Compares the checksum with that of the file, whose bytes before `offset` are in `before`. */
+zest_status zest_check_checksum(zest_file *file, const zest_parsed_trailer *trailer,
+                                const zest_hash *before, uint64_t offset);
 
 #endif

@@ -1,18 +1,19 @@
 #include "trailer/staged_output.h"
 
 #include "core/dispatch.h"
+#include "core/file.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* On a GPU each copy has a cost of its own. */
+/* Each copy to a GPU, and each write, has a cost of its own. */
 enum { STAGING_BYTES = 4 << 20 };
 
-zest_status zest_staged_open(zest_stream *stream, void *to, size_t size,
+zest_status zest_staged_open(zest_stream *stream, zest_destination to, size_t size,
                              zest_staged_output *output) {
   *output =
       (zest_staged_output){.stream = stream, .to = to, .capacity = zest_min(size, STAGING_BYTES)};
-  if (!stream->backend->gpu) {
+  if (!to.io && !stream->backend->gpu) {
     return ZEST_OK;
   }
   output->staging = malloc(output->capacity);
@@ -20,23 +21,27 @@ zest_status zest_staged_open(zest_stream *stream, void *to, size_t size,
 }
 
 static void flush(zest_staged_output *output) {
-  if (output->status == ZEST_OK) {
-    output->status = zest_move(output->stream, output->to, output->staging, output->staged);
+  zest_destination *to = &output->to;
+  if (output->status == ZEST_OK && output->staged) {
+    output->status =
+        to->io
+            ? zest_write_file(output->stream, to->io, to->offset, output->staging, output->staged)
+            : zest_move(output->stream, to->bytes + to->offset, output->staging, output->staged);
   }
-  output->to += output->staged;
+  to->offset += output->staged;
   output->staged = 0;
 }
 
 void zest_staged_pass(zest_staged_output *output, size_t size) {
   if (output->hash) {
-    zest_hash_add(output->hash, output->to, size);
+    zest_hash_add(output->hash, output->to.bytes + output->to.offset, size);
   }
-  output->to += size;
+  output->to.offset += size;
 }
 
 void zest_staged_write(zest_staged_output *output, const void *bytes, size_t size) {
   if (size && !output->staging) {
-    memcpy(output->to, bytes, size);
+    memcpy(output->to.bytes + output->to.offset, bytes, size);
     zest_staged_pass(output, size);
     return;
   }

@@ -1,0 +1,46 @@
+#include "api/whole_stream.h"
+
+#include "core/dispatch.h"
+#include "trailer/checksum.h"
+
+zest_whole_stream_job zest_make_whole_stream_job(const zest_stream *stream, const zest_plan *plan,
+                                                 const zest_packed_header *header) {
+  bool indexed = zest_wants_index(stream, plan);
+  return (zest_whole_stream_job){.coding = plan->coding,
+                                 .view = plan->view,
+                                 .count = 1,
+                                 .header = {header->words[0], header->words[1], header->words[2]},
+                                 .header_bits = header->bits,
+                                 .warnings = plan->warnings,
+                                 .indexed = indexed,
+                                 .tie = indexed ? zest_tie(plan) : 0};
+}
+
+zest_status zest_launch_whole_stream(zest_stream *stream, zest_direction direction,
+                                     zest_whole_stream_job *job) {
+  const zest_gpu_calls *gpu = stream->backend->gpu;
+  if (direction == ZEST_DECOMPRESS) {
+    job->coding = zest_coding_for_reading(job->coding);
+  }
+  job->size = zest_min(job->size, ZEST_BIT_LIMIT / 8);
+  zest_fp_environment saved = zest_fp_use_default();
+  zest_status status =
+      (direction == ZEST_COMPRESS ? gpu->compress : gpu->decompress)(&stream->context, job);
+  zest_fp_restore(saved);
+  return zest_explain(stream, status);
+}
+
+zest_status zest_run_whole_stream(zest_stream *stream, zest_direction direction,
+                                  const zest_plan *plan, const zest_packed_header *header,
+                                  const void *buffer, size_t size, zest_result *result) {
+  zest_whole_stream_job job = zest_make_whole_stream_job(stream, plan, header);
+  job.buffer = (uint8_t *)buffer;
+  job.size = size;
+  job.results = result;
+  job.synchronous = true;
+  ZEST_TRY(zest_launch_whole_stream(stream, direction, &job));
+  if (result->status == ZEST_ERROR_CAPACITY) {
+    ZEST_TRY(zest_check_capacity(stream, result->size, size));
+  }
+  return zest_explain(stream, (zest_status)result->status);
+}
