@@ -147,7 +147,8 @@ ZEST_INLINE unsigned zest_plain_lossy_planes(const zest_coding *coding, int expo
   return zest_planes_coded(wanted, coding->maxprec, coding->width);
 }
 
-/* Writes a lossy block's header and returns the number of its planes. */
+/* Writes a lossy block's header and returns the number of its planes. The headers here do not use
+ * block_header.h, since they are what that is tested against. */
 ZEST_INLINE unsigned zest_plain_begin_lossy(const zest_coding *coding, const uint64_t *values,
                                             uint64_t *digits, zest_plain_bits *out,
                                             uint32_t *warnings) {

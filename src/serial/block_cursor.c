@@ -94,6 +94,9 @@ ZEST_INLINE void add_run(zest_block_cursor *cursor, unsigned count, unsigned shi
 }
 
 ZEST_INLINE void add_runs(zest_block_cursor *cursor, unsigned count, unsigned shift) {
+  ZEST_ASSERT(cursor->count + count <= ZEST_BUNDLE_BLOCKS);
+  ZEST_ASSERT((cursor->count + count) * zest_block_bytes(cursor->dims, 8 * cursor->value_bytes) <=
+              ZEST_BUNDLE_BYTES);
   while (count) {
     unsigned run =
         (unsigned)zest_min(count, zest_shift_up(zest_block_cursor_strip_left(cursor), shift));

@@ -16,6 +16,16 @@ static void add_lengths(const zest_unit_lengths *lengths, unsigned dims, uint64_
   }
 }
 
+ZEST_INLINE bool are_within_bounds(const zest_coding *coding, const uint32_t *bits,
+                                   unsigned count) {
+  bool within = true;
+  for (unsigned block = 0; block < count; block++) {
+    within &=
+        bits[block] >= zest_block_min_bits(coding) && bits[block] <= zest_block_max_bits(coding);
+  }
+  return within;
+}
+
 /* How many planes a budget will reach is known only afterwards, and transposing the others is a
  * waste. The depth is therefore a guess, raised when a block wants more and lowered now and then.
  */
@@ -61,6 +71,7 @@ uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, 
       bundle.depth -= DEPTH_STEP;
     }
     coding.check_tolerance &= !(warnings & ZEST_WARNING_TOLERANCE);
+    ZEST_ASSERT(are_within_bounds(&coding, bundle.bits, count));
     add_lengths(&job->lengths, coding.dims, first, bundle.bits, count);
     first += count;
   }

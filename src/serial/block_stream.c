@@ -82,16 +82,14 @@ zest_status zest_block_stream_seek(zest_block_stream *stream, uint64_t block) {
   return status ? status : zest_block_stream_skip(stream, block - stream->block);
 }
 
-/* Whether the entry before `next` ends at `bit`. */
-static bool entry_ends_at(zest_block_stream *stream, uint64_t next, uint64_t bit) {
+/* Whether `entry`, which is the current one, ends at `bit`. The next becomes the current one. */
+static bool entry_ends_at(zest_block_stream *stream, uint64_t entry, uint64_t bit) {
   const zest_index *index = stream->index;
-  if (next >= index->entries) {
+  if (!zest_index_closes_page(index, entry)) {
+    stream->entry_start += zest_index_entry_bits(index, &stream->page, entry % ZEST_INDEX_PAGE);
+  } else if (entry + 1 >= index->entries) {
     return bit == index->end;
-  }
-  if (next % ZEST_INDEX_PAGE) {
-    stream->entry_start +=
-        zest_index_entry_bits(index, &stream->page, (next - 1) % ZEST_INDEX_PAGE);
-  } else if (zest_index_read_page(index, next / ZEST_INDEX_PAGE, &stream->page)) {
+  } else if (zest_index_read_page(index, (entry + 1) / ZEST_INDEX_PAGE, &stream->page)) {
     stream->entry_start = stream->page.start;
   } else {
     return false;
@@ -111,7 +109,7 @@ static zest_status advance(zest_block_stream *stream, uint64_t bit, const uint32
     for (uint64_t stop = zest_min(entry_end, stream->block); block < stop; block++) {
       bit += *bits++;
     }
-    if (bit <= end && block == entry_end && !entry_ends_at(stream, entry + 1, bit)) {
+    if (bit <= end && block == entry_end && !entry_ends_at(stream, entry, bit)) {
       return ZEST_ERROR_CORRUPT;
     }
   }
@@ -204,7 +202,7 @@ zest_status zest_block_stream_pass_entries(zest_block_stream *stream, const zest
   stream->block += (uint64_t)entries << shift;
   stream->input.bit += claims->end;
   for (unsigned i = 0; i < entries; i++) {
-    if (!entry_ends_at(stream, ++entry, bit + claims->start[i])) {
+    if (!entry_ends_at(stream, entry + i, bit + claims->start[i])) {
       return ZEST_ERROR_CORRUPT;
     }
   }

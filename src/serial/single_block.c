@@ -84,7 +84,7 @@ static void write_short_line(const zest_coding *coding, const zest_bundle *bundl
                              uint64_t bit) {
   uint64_t stage[8];
   bit_writer out = {.words = stage};
-  block_header header = header_of(coding, bundle->exponent[0], bundle->planes[0]);
+  zest_block_header_code header = header_of(coding, bundle, 0);
   put(&out, header.bits, header.length);
   put_planes(&out, bundle->strings, bundle->empty[0], bundle->planes[0], coding->maxbits, 1);
   uint64_t word = out.pending << bit % 8 | (bit % 8 ? low_bits(buffer[bit / 8], bit % 8) : 0);

@@ -3,7 +3,7 @@
 #ifndef ZEST_SERIAL_COMMON_BUNDLE_H
 #define ZEST_SERIAL_COMMON_BUNDLE_H
 
-#include "codec/coding.h"
+#include "codec/block_header.h"
 
 enum {
   ZEST_BUNDLE_BLOCKS = 32,
@@ -11,8 +11,6 @@ enum {
   ZEST_MAX_LINES = 64,
   ZEST_LINES_SLACK = 8,
   ZEST_VECTOR_ALIGNMENT = 64,
-  /* In place of an exponent: a reversible block that holds bit patterns. */
-  ZEST_PATTERNS = 4096,
   ZEST_WHOLE_BLOCK = 0xffff
 };
 
@@ -21,7 +19,7 @@ typedef struct zest_bundle {
    * whole words, which reach into the next string or the slack. A decoded string has zeros after
    * its planes, except in 1D and 2D when lengths are free and the input is not tight. */
   _Alignas(ZEST_VECTOR_ALIGNMENT) uint8_t strings[ZEST_BUNDLE_BYTES + ZEST_VECTOR_ALIGNMENT];
-  uint32_t exponent[ZEST_BUNDLE_BLOCKS]; /* biased */
+  uint32_t exponent[ZEST_BUNDLE_BLOCKS]; /* biased, or ZEST_PATTERNS */
   uint32_t planes[ZEST_BUNDLE_BLOCKS];   /* to be coded, or reached by the decoder */
   uint32_t empty[ZEST_BUNDLE_BLOCKS];    /* leading planes of zeros; for the encoder */
   uint32_t bits[ZEST_BUNDLE_BLOCKS];     /* in the stream */

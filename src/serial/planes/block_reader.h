@@ -50,13 +50,6 @@ ZEST_INLINE uint64_t peek_word_at(const block_reader *in, uint64_t bit) {
   return in->careful ? peek_at(in, bit) | peek_at(in, bit + 32) << 32 : peek_word(in->bytes, bit);
 }
 
-/* `count` is at most PEEK_BITS. */
-ZEST_INLINE uint64_t take(block_reader *in, uint64_t count) {
-  expect_bits(in, count);
-  in->bit += count;
-  return low_bits(peek_at(in, in->bit - count), count);
-}
-
 /* Adds at most PEEK_BITS bits to a string that is zero from `place` on. */
 ZEST_INLINE void deposit(const block_reader *in, uint8_t *string, uint64_t place, uint64_t bits) {
   if (in->stores) {

@@ -2,9 +2,9 @@
 #include "serial/planes/decode_free.h"
 #include "serial/planes/encode.h"
 
-typedef void decoder(const zest_coding *coding, zest_input *input, zest_bundle *bundle,
-                     unsigned first, unsigned end);
-typedef void measurer(const zest_coding *coding, zest_input *input, uint32_t *bits, unsigned count);
+/* Reads blocks [first, end) into the bundle, or with no bundle only finds their `lengths`. */
+typedef void general_form(const zest_coding *coding, zest_input *input, zest_bundle *bundle,
+                          uint32_t *lengths, unsigned first, unsigned end);
 
 /* The free form has got from the run's next block to `reached`. The general one reads that block;
  * or all that are left, near the input's end or where the free form makes no headway. */
@@ -13,34 +13,21 @@ ZEST_INLINE size_t end_of_general_turn(const zest_input *input, const block_run 
   return input->bit < run->safe && reached > run->next ? reached + 1 : run->end;
 }
 
-ZEST_INLINE void decode_in_turns(const zest_coding *coding, unsigned dims, zest_input *input,
-                                 zest_bundle *bundle, unsigned first, unsigned end,
-                                 decoder *general) {
-  block_run run = {bundle->bits, first, end, free_bits(coding, dims, input)};
+ZEST_INLINE void read_in_turns(const zest_coding *coding, unsigned dims, zest_input *input,
+                               zest_bundle *bundle, uint32_t *lengths, unsigned first, unsigned end,
+                               general_form *general) {
+  block_run run = {lengths, first, end, free_bits(coding, dims, input)};
   if (input->bit >= run.safe) {
-    general(coding, input, bundle, first, end);
+    general(coding, input, bundle, lengths, first, end);
     return;
   }
   size_t pitch = zest_block_bytes(dims, coding->width);
-  if (dims == 3) {
+  if (bundle && dims == 3) {
     memset(bundle->strings + first * pitch, 0, (end - first) * pitch);
   }
   for (size_t reached; (reached = get_free_blocks(coding, dims, input, bundle, run)) < end;) {
     run.next = end_of_general_turn(input, &run, reached);
-    general(coding, input, bundle, (unsigned)reached, (unsigned)run.next);
-  }
-}
-
-ZEST_INLINE void measure_in_turns(const zest_coding *coding, unsigned dims, zest_input *input,
-                                  uint32_t *bits, unsigned count, measurer *general) {
-  block_run run = {bits, 0, count, free_bits(coding, dims, input)};
-  if (input->bit >= run.safe) {
-    general(coding, input, bits, count);
-    return;
-  }
-  for (size_t reached; (reached = get_free_blocks(coding, dims, input, NULL, run)) < count;) {
-    run.next = end_of_general_turn(input, &run, reached);
-    general(coding, input, bits + reached, (unsigned)(run.next - reached));
+    general(coding, input, bundle, lengths, (unsigned)reached, (unsigned)run.next);
   }
 }
 
@@ -50,22 +37,25 @@ ZEST_INLINE void measure_in_turns(const zest_coding *coding, unsigned dims, zest
                          unsigned end, zest_output *output) {                                      \
     return encode_blocks(coding, bundle, first, end, output, dims);                                \
   }                                                                                                \
-  static __attribute__((noinline)) void decode_general(const zest_coding *coding,                  \
-                                                       zest_input *input, zest_bundle *bundle,     \
-                                                       unsigned first, unsigned end) {             \
+  static __attribute__((noinline)) void decode_general(                                            \
+      const zest_coding *coding, zest_input *input, zest_bundle *bundle, uint32_t *lengths,        \
+      unsigned first, unsigned end) {                                                              \
+    (void)lengths;                                                                                 \
     decode_blocks(coding, input, bundle, first, end, dims);                                        \
   }                                                                                                \
   static __attribute__((noinline)) void measure_general(                                           \
-      const zest_coding *coding, zest_input *input, uint32_t *bits, unsigned count) {              \
-    measure_blocks(coding, input, bits, count, dims);                                              \
+      const zest_coding *coding, zest_input *input, zest_bundle *bundle, uint32_t *lengths,        \
+      unsigned first, unsigned end) {                                                              \
+    (void)bundle;                                                                                  \
+    measure_blocks(coding, input, lengths + first, end - first, dims);                             \
   }                                                                                                \
   static __attribute__((nonnull)) void decode(const zest_coding *coding, zest_input *input,        \
                                               zest_bundle *bundle, unsigned first, unsigned end) { \
-    decode_in_turns(coding, dims, input, bundle, first, end, decode_general);                      \
+    read_in_turns(coding, dims, input, bundle, bundle->bits, first, end, decode_general);          \
   }                                                                                                \
   static void measure(const zest_coding *coding, zest_input *input, uint32_t *bits,                \
                       unsigned count) {                                                            \
-    measure_in_turns(coding, dims, input, bits, count, measure_general);                           \
+    read_in_turns(coding, dims, input, NULL, bits, 0, count, measure_general);                     \
   }
 
 DEFINE_CODER(1, encode_1d, decode_1d, measure_1d, decode_any_1d, measure_any_1d)

@@ -5,26 +5,25 @@
 #include "serial/common/stages.h"
 #include "serial/planes/decode_planes.h"
 
+ZEST_INLINE zest_block_header peek_header(const block_reader *in, const zest_coding *coding,
+                                          unsigned dims) {
+  return zest_parse_block_header(coding, coding->width, dims, zest_is_reversible(coding),
+                                 (uint32_t)peek_at(in, in->bit));
+}
+
 /* Returns the number of planes that follow. */
 ZEST_INLINE uint64_t get_header(block_reader *in, const zest_coding *coding, unsigned dims,
                                 uint32_t *exponent) {
-  unsigned width = coding->width;
-  *exponent = 0;
-  if (coding->floating && UNLIKELY(!take(in, 1))) {
-    return 0;
+  if (in->careful) { /* the first bit tells whether there is a second, and the two tell the rest */
+    expect_bits(in, 1);
+    expect_bits(in, zest_min(peek_header(in, coding, dims).length, 2));
+    expect_bits(in, peek_header(in, coding, dims).length);
   }
-  if (zest_is_reversible(coding)) {
-    if (coding->floating) {
-      *exponent = take(in, 1) ? ZEST_PATTERNS : (uint32_t)take(in, zest_exponent_bits(width));
-    }
-    return take(in, zest_precision_bits(width)) + 1;
-  }
-  if (!coding->floating) {
-    return zest_min(coding->maxprec, width);
-  }
-  *exponent = (uint32_t)take(in, zest_exponent_bits(width));
-  int wanted = zest_planes_wanted((int)*exponent - zest_exponent_bias(width), coding->minexp, dims);
-  return zest_planes_coded(wanted, coding->maxprec, width);
+  zest_block_header header = peek_header(in, coding, dims);
+  in->bit += header.length;
+  *exponent =
+      header.as_patterns ? ZEST_PATTERNS : header.exponent + zest_exponent_bias(coding->width);
+  return (uint32_t)header.planes;
 }
 
 typedef struct block_summary {
@@ -40,6 +39,7 @@ ZEST_INLINE block_summary get_block(block_reader in, const zest_coding *coding, 
   in.budget = start + coding->maxbits;
   uint64_t planes = get_header(&in, coding, dims, &block.exponent);
   block.planes = planes ? (uint32_t)get_planes(&in, string, planes, dims) : 0;
+  ZEST_ASSERT(in.bit - start <= zest_block_read_bits(coding));
   block.bits = (uint32_t)zest_max(in.bit - start, coding->minbits);
   return block;
 }

@@ -64,7 +64,10 @@ ZEST_INLINE size_t get_free_run(const zest_coding *coding, unsigned dims, zest_i
 ZEST_INLINE size_t get_free_blocks(const zest_coding *shared, unsigned dims, zest_input *input,
                                    zest_bundle *bundle, block_run run) {
   zest_coding coding = *shared;
-  if (!coding.floating || zest_is_reversible(&coding)) {
+  if (zest_is_reversible(&coding)) {
+    return get_free_run(&coding, dims, input, bundle, run);
+  }
+  if (!coding.floating) {
     return get_free_run(&coding, dims, input, bundle, run);
   }
   if (coding.width == 32) {

@@ -120,6 +120,7 @@ ZEST_INLINE void put_verbatim(bit_writer *out, const uint8_t *bits, uint64_t end
   out->words[place] = out->pending | load_word(bits) << shift;
   do {
     four_words earlier, later;
+    ZEST_ASSERT(place + 4 < ZEST_STAGE_WORDS);
     memcpy(&earlier, bits, sizeof earlier);
     memcpy(&later, bits + 8, sizeof later);
     later = earlier >> 1 >> (63 - shift) | later << shift;
@@ -143,24 +144,10 @@ ZEST_INLINE void put_planes(bit_writer *out, const uint8_t *string, uint64_t emp
                zest_min(out->bit + (planes - plane) * values, budget));
 }
 
-typedef struct block_header {
-  uint32_t bits;
-  uint32_t length;
-} block_header;
-
-/* Written without branches on the block, so that a loop over blocks becomes vector code. */
-ZEST_INLINE block_header header_of(const zest_coding *coding, uint32_t exponent, uint32_t planes) {
-  uint32_t floating = -(uint32_t)coding->floating, coded = -(uint32_t)(planes != 0);
-  uint32_t exponent_bits = zest_exponent_bits(coding->width);
-  uint32_t bits = (exponent << 1 | 1) & floating, length = (1 + exponent_bits) & floating;
-  if (zest_is_reversible(coding)) {
-    uint32_t patterns = -(uint32_t)(exponent == ZEST_PATTERNS);
-    bits = ((exponent & ~patterns) << 2 | (patterns & 2) | 1) & floating;
-    length = (2 + (exponent_bits & ~patterns)) & floating;
-    bits |= (planes - 1) << length;
-    length += zest_precision_bits(coding->width);
-  }
-  return (block_header){bits & coded, (length & coded) | (1 & ~coded)};
+ZEST_INLINE zest_block_header_code header_of(const zest_coding *coding, const zest_bundle *bundle,
+                                             size_t block) {
+  return zest_code_block_header(coding, coding->width, zest_is_reversible(coding),
+                                bundle->exponent[block], bundle->planes[block]);
 }
 
 ZEST_INLINE bit_writer resume(zest_output *output) {
@@ -169,6 +156,7 @@ ZEST_INLINE bit_writer resume(zest_output *output) {
 }
 
 ZEST_INLINE void suspend(const bit_writer *out, zest_output *output) {
+  ZEST_ASSERT(out->place < ZEST_STAGE_WORDS);
   store_pending(out);
   output->bit = out->bit;
 }
@@ -213,7 +201,7 @@ ZEST_INLINE unsigned encode_blocks(const zest_coding *shared, zest_bundle *bundl
     make_room(&out, output, dims);
     uint64_t start = out.bit, planes = bundle->planes[block];
     uint64_t ready = dims < 3 ? planes : zest_min(planes, bundle->depth);
-    block_header header = header_of(&coding, bundle->exponent[block], bundle->planes[block]);
+    zest_block_header_code header = header_of(&coding, bundle, block);
     put(&out, header.bits, header.length);
     if (UNLIKELY(!planes)) {
       bundle->bits[block] = pad(&out, output, start, coding.minbits);

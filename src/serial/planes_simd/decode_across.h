@@ -46,7 +46,8 @@ ZEST_INLINE void place_lanes(const zest_coding *coding, const zest_claims *claim
                   : (vector)X86(mullo_epi32)((native)number, (native)*room);
 }
 
-/* Reads a vector's headers, and returns the bits that follow them. */
+/* Reads a vector's headers, and returns the bits that follow them. This is the lossy case of
+ * zest_parse_block_header, whose branches keep a loop over the lanes from becoming vector code. */
 ZEST_INLINE vector start_lanes(const zest_coding *coding, unsigned dims, const bundle_input *input,
                                vector start, vector room, uint32_t *exponents, decoding_lanes *in) {
   unsigned header = zest_block_header_bits(coding);

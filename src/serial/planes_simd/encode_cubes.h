@@ -33,6 +33,7 @@ ZEST_INLINE void put_lanes(row_writer *out, vector head, vector head_bits, vecto
                      shift_down(head, width - shift) | shift_down(tail, width - tail_shift) |
                          shift_up(tail, tail_shift - width)};
   lane_words places;
+  ZEST_ASSERT(!any_bit(is_less(splat(ROW_BYTES - PART_BYTES), out->bit / 8)));
   scatter_words(spill_lanes(out->row + out->bit / 8, &places), 0, words);
   vector passed = (shift + count) & ~seven;
   out->bit += count;
@@ -95,6 +96,7 @@ ZEST_INLINE bool encode_cubes(const zest_coding *shared, zest_bundle *bundle, un
                               zest_output *output) {
   const zest_coding coding = *shared;
   cube_rows rows;
+  ZEST_ASSERT(blocks <= ZEST_ENCODED_CUBES);
   clear_spare_lanes(bundle, blocks);
   for (unsigned first = 0; first < blocks; first += LANES) {
     if (!fill_rows(&coding, bundle, first, blocks, &rows)) {

@@ -12,8 +12,7 @@ ZEST_INLINE vector lane_headers(const zest_coding *coding, const zest_bundle *bu
                                 vector *length) {
   uint32_t bits[LANES], lengths[LANES];
   for (size_t lane = 0; lane < LANES; lane++) {
-    block_header made =
-        header_of(coding, bundle->exponent[first + lane], bundle->planes[first + lane]);
+    zest_block_header_code made = header_of(coding, bundle, first + lane);
     bits[lane] = made.bits;
     lengths[lane] = made.length;
   }

@@ -10,17 +10,17 @@
 template <bool Reversible, int Step3D = 2, class Word, int Dims, int Values, class Table>
 DEVICE void decode_block(Word (&values)[Values], Reader &in, const zest_coding &coding,
                          const Table &table, const Team<Dims> &team) {
-  BlockHead head = read_block_head(in, coding, Width<Word>::bits, Dims, Reversible);
+  zest_block_header header = read_block_header(in, coding, Width<Word>::bits, Dims, Reversible);
   Word coefficients[Values];
   if constexpr (Dims == 3) {
-    decode_planes_3d<Step3D>(in, coefficients, head.planes, table);
+    decode_planes_3d<Step3D>(in, coefficients, header.planes, table);
   } else {
-    decode_planes(in, coefficients, head.planes, table, team);
+    decode_planes(in, coefficients, header.planes, table, team);
   }
   from_coefficients<Reversible>(values, coefficients, team);
   if constexpr (Reversible) {
-    restore_reversible(values, coding, head.as_patterns, head.exponent);
+    restore_reversible(values, coding, header.as_patterns, header.exponent);
   } else if (coding.floating) {
-    integers_to_values(values, head.exponent);
+    integers_to_values(values, header.exponent);
   }
 }

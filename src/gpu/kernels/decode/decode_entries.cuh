@@ -52,6 +52,8 @@ DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
     constexpr int in_flight = Dims == 3 ? 8 : 3;
     in = stage_row<in_flight>(own_row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
                               cursor.budget(launch.tile.row_capacity), team);
+    ZEST_ASSERT(in.end / 32 + gpu_decoder_slack(Dims) <
+                own_row(launch.tile, team) / 4 + launch.tile.pitch);
     if (team.member == 0) {
       cursor.position = in.position;
       cursor.staged = in.end - in.position;

@@ -2,6 +2,7 @@
 // ones.
 #pragma once
 
+#include "codec/block_header.h"
 #include "gpu/kernels/common/tables.cuh"
 
 // Reads a row in which zeros follow any block that `end` cuts, except in 1D, where anything may.
@@ -24,38 +25,11 @@ struct Reader {
   }
 };
 
-struct BlockHead {
-  int exponent;
-  int planes;
-  bool as_patterns;
-};
-
-DEVICE BlockHead read_block_head(Reader &in, const zest_coding &coding, u32 width, u32 dims,
-                                 bool reversible) {
-  BlockHead head = {0, (int)lesser(coding.maxprec, width), false};
-  u32 bits = in.peek();
-  u32 used = 0;
-  if (coding.floating) {
-    if (!(bits & 1)) {
-      in.position++;
-      return {0, 0, false};
-    }
-    used = reversible ? 2 : 1;
-    head.as_patterns = reversible && bits & 2;
-    if (!head.as_patterns) {
-      head.exponent =
-          (int)(bits >> used & low_mask(zest_exponent_bits(width))) - zest_exponent_bias(width);
-      used += zest_exponent_bits(width);
-    }
-    head.planes = (int)zest_planes_coded(zest_planes_wanted(head.exponent, coding.minexp, dims),
-                                         coding.maxprec, width);
-  }
-  if (reversible) {
-    head.planes = (int)(bits >> used & low_mask(zest_precision_bits(width))) + 1;
-    used += zest_precision_bits(width);
-  }
-  in.position += used;
-  return head;
+DEVICE zest_block_header read_block_header(Reader &in, const zest_coding &coding, u32 width,
+                                           u32 dims, bool reversible) {
+  zest_block_header header = zest_parse_block_header(&coding, width, dims, reversible, in.peek());
+  in.position += header.length;
+  return header;
 }
 
 DEVICE u32 squeeze_half(u32 ones, int byte, const SqueezingTable &table) {
@@ -136,7 +110,7 @@ DEVICE void skip_plane(Reader &in, u32 &known, u32 values, const SqueezingTable 
 DEVICE void skip_block(Reader &in, const zest_coding &coding, u32 width, u32 dims, bool reversible,
                        const SqueezingTable &table) {
   u32 values = zest_block_values(dims);
-  int planes = read_block_head(in, coding, width, dims, reversible).planes;
+  int planes = read_block_header(in, coding, width, dims, reversible).planes;
   ROLLED for (u32 known = 0; planes > 0 && known < values - 1 && in.has_bits(); planes--) {
     skip_plane(in, known, values, table);
   }

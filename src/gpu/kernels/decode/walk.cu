@@ -42,9 +42,9 @@ struct Walk {
 };
 
 // No encoder flags a block that has no planes, and few tolerances ask for more than there are.
-DEVICE bool is_unlikely(const BlockHead &head, u32 length, const zest_coding &coding) {
-  int wanted = zest_planes_wanted(head.exponent, coding.minexp, coding.dims);
-  return length > 1 && (wanted <= 0 || wanted > (int)coding.width);
+DEVICE bool is_unlikely(const zest_block_header &header, const zest_coding &coding) {
+  int wanted = zest_planes_wanted(header.exponent, coding.minexp, coding.dims);
+  return header.length > 1 && (wanted <= 0 || wanted > (int)coding.width);
 }
 
 // Where a guided parse last started, unless enough likely headers have followed to trust it.
@@ -88,10 +88,10 @@ DEVICE bool parse_blocks(const Walk &walk, u64 &bit, bool guided, GoesOn goes_on
     do {
       bool unlikely = false;
       if (!planes) {
-        BlockHead head =
-            read_block_head(in, coding, coding.width, coding.dims, zest_is_reversible(&coding));
-        unlikely = guided && is_unlikely(head, in.position - origin, coding);
-        planes = unlikely ? 0 : head.planes;
+        zest_block_header header =
+            read_block_header(in, coding, coding.width, coding.dims, zest_is_reversible(&coding));
+        unlikely = guided && is_unlikely(header, coding);
+        planes = unlikely ? 0 : header.planes;
         known = 0;
       }
       if (planes) {

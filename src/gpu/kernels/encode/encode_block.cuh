@@ -1,6 +1,7 @@
 // One block, from the array to a row.
 #pragma once
 
+#include "codec/block_header.h"
 #include "gpu/kernels/common/array.cuh"
 #include "gpu/kernels/common/occupancy.cuh"
 #include "gpu/kernels/common/quantize.cuh"
@@ -31,21 +32,20 @@ DEVICE bool drops_enough_to_wrap(const Word (&coefficients)[Values]) {
   return sum >= harmless;
 }
 
-// A block's header, and the planes that are to follow it.
-struct Opening {
-  u32 bits;
-  u32 length;
-  int planes;
+// What a block's header is to say.
+struct BlockHeader {
+  u32 biased; // or ZEST_PATTERNS
+  u32 planes;
 };
 
 template <class Word, int Dims, int Values>
-DEVICE Opening prepare_lossy(Word (&coefficients)[Values], Word (&values)[Values],
-                             const zest_coding &coding, const Team<Dims> &team, u32 &warnings) {
+DEVICE BlockHeader prepare_lossy(Word (&coefficients)[Values], Word (&values)[Values],
+                                 const zest_coding &coding, const Team<Dims> &team, u32 &warnings) {
   constexpr u32 width = Width<Word>::bits;
   u32 biased = quantize_lossy(values, coding, team, warnings);
   to_coefficients<false>(coefficients, values, team);
   if (!coding.floating) {
-    return {0, 0, (int)lesser(coding.maxprec, width)};
+    return {0, lesser(coding.maxprec, width)};
   }
   int exponent = (int)biased - zest_exponent_bias(width);
   int wanted = biased ? zest_planes_wanted(exponent, coding.minexp, Dims) : 0;
@@ -57,30 +57,23 @@ DEVICE Opening prepare_lossy(Word (&coefficients)[Values], Word (&values)[Values
   if (coding.check_tolerance && zest_may_break_tolerance(exponent, wanted, may_wrap, Dims, width)) {
     warnings |= SUSPECT_BLOCK;
   }
-  return {wanted > 0 ? 2 * biased + 1 : 0, wanted > 0 ? 1 + zest_exponent_bits(width) : 1,
-          (int)zest_planes_coded(wanted, coding.maxprec, width)};
+  return {biased, zest_planes_coded(wanted, coding.maxprec, width)};
 }
 
 template <class Word, int Dims, int Values>
-DEVICE Opening prepare_reversible(Word (&coefficients)[Values], Word (&values)[Values],
-                                  const zest_coding &coding, const Team<Dims> &team) {
+DEVICE BlockHeader prepare_reversible(Word (&coefficients)[Values], Word (&values)[Values],
+                                      const zest_coding &coding, const Team<Dims> &team) {
   constexpr u32 width = Width<Word>::bits;
-  u32 head = 0;
-  u32 length = 0;
+  u32 biased = ZEST_PATTERNS; // which integers are too, though their header does not say so
   if (coding.floating) {
-    u32 biased;
-    bool as_patterns = quantize_reversible(values, team, biased);
-    head = as_patterns ? 3 : biased ? 4 * biased + 1 : 0;
-    length = as_patterns ? 2 : biased ? 2 + zest_exponent_bits(width) : 1;
+    u32 found;
+    biased = quantize_reversible(values, team, found) ? biased : found;
   }
   to_coefficients<true>(coefficients, values, team);
   Word any = 0;
   UNROLLED for (int i = 0; i < Values; i++) { any |= coefficients[i]; }
   u32 planes = greater(lesser(width - trailing_zeros(team_or(team, any)), coding.maxprec), 1U);
-  if (length == 1) { // all +0
-    return {0, 1, 0};
-  }
-  return {head | (planes - 1) << length, length + zest_precision_bits(width), (int)planes};
+  return {biased, biased ? planes : 0}; // an exponent of 0 is a block of +0
 }
 
 // The block may overshoot the budget. In a team, only the first member's writer counts.
@@ -90,16 +83,19 @@ DEVICE void encode_block(Writer &out, const gpu_encode_launch &launch, char *dat
   Word values[Team<Dims>::values];
   Word coefficients[Team<Dims>::values];
   load_block(values, launch.box, data, number, team);
-  Opening opening;
+  BlockHeader header;
   if constexpr (Reversible) {
-    opening = prepare_reversible(coefficients, values, launch.coding, team);
+    header = prepare_reversible(coefficients, values, launch.coding, team);
   } else {
     u32 warnings = 0;
-    opening = prepare_lossy(coefficients, values, launch.coding, team, warnings);
+    header = prepare_lossy(coefficients, values, launch.coding, team, warnings);
     if (warnings) {
       noted_warnings<Dims>() |= warnings;
     }
   }
-  out.put(opening.bits, opening.length);
-  encode_planes(out, coefficients, opening.planes, table, team);
+  zest_block_header_code code = zest_code_block_header(&launch.coding, Width<Word>::bits,
+                                                       Reversible, header.biased, header.planes);
+  out.put(code.bits, code.length);
+  encode_planes(out, coefficients, (int)header.planes, table, team);
+  ZEST_ASSERT(team.member || out.position / 32 <= out.budget / 32 + gpu_encoder_slack(Dims));
 }

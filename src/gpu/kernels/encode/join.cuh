@@ -27,6 +27,7 @@ struct CarriedRow {
   MEMBER void put_down(u32 *joined, u32 offset, u32 total, const Team<Dims> &team) const {
     u32 *to = joined + offset / 32 + first;
     u32 end = offset + length;
+    ZEST_ASSERT(length <= 32 * capacity * team.size && end <= total);
     int count = (int)(end / 32 - offset / 32 - first);
     UNROLLED for (int i = 0; i < (int)capacity; i++) {
       if (i % between_exits == 0 && i >= count) {

@@ -41,12 +41,12 @@ DEVICE bool row_breaks_tolerance(u32 position, const gpu_encode_launch &launch, 
     Reader again = in;
     decode_block<false>(values, in, coding, decoding_table<Dims>(), team);
     position = greater(in.position, position + coding.minbits);
-    BlockHead head = read_block_head(again, coding, width, Dims, false);
-    int wanted = head.planes ? zest_planes_wanted(head.exponent, coding.minexp, Dims) : 0;
+    zest_block_header header = read_block_header(again, coding, width, Dims, false);
+    int wanted = header.planes ? zest_planes_wanted(header.exponent, coding.minexp, Dims) : 0;
     // With 2d + 1 planes the tolerance is at least twice 2^exponent, which bounds the original
     // values.
-    Word harmless = wanted == 2 * Dims + 1 ? (Word)zest_power_of_two(head.exponent, width) : 0;
-    broken |= count && zest_may_break_tolerance(head.exponent, wanted, true, Dims, width) &&
+    Word harmless = wanted == 2 * Dims + 1 ? (Word)zest_power_of_two(header.exponent, width) : 0;
+    broken |= count && zest_may_break_tolerance(header.exponent, wanted, true, Dims, width) &&
               differs_from_array(values, harmless, launch, data, first + block, team);
   }
   while (Dims < 3 && ++block < count)
