@@ -59,7 +59,8 @@ typedef enum zest_warning {
   ZEST_WARNING_SMALL_INTEGERS = 64,   /* the integers lie below the bits that the mode keeps */
   ZEST_WARNING_PIECE_ORIGIN = 128,    /* a piece starts inside one of its field's blocks */
   ZEST_WARNING_TRAILER_ABSENT = 256,  /* an old zfp's stream, or one that lost its trailer */
-  ZEST_WARNING_LEFT_OVER = 512        /* a reader's file goes on, and not with another header */
+  ZEST_WARNING_LEFT_OVER = 512,       /* a reader's file goes on, and not with another header */
+  ZEST_WARNING_UNDECLARED_FILL = 1024 /* a repeated extreme has set a relative tolerance */
 } zest_warning;
 
 typedef struct zest_result {
@@ -116,6 +117,9 @@ ZEST_API void zest_stream_close(zest_stream *stream);
 /* The sentence that names the cause of the stream's latest error. Valid until the next call. */
 ZEST_API const char *zest_stream_error(const zest_stream *stream);
 
+/* As zest_warning_message, with any particulars that the stream has. Valid until the next call. */
+ZEST_API const char *zest_stream_warning(const zest_stream *stream, zest_warning warning);
+
 /* The four numbers behind every mode; they mean what they mean in zfp. */
 typedef struct zest_params {
   uint32_t minbits;
@@ -147,6 +151,11 @@ ZEST_API zest_status zest_stream_set_params(zest_stream *stream, const zest_para
 ZEST_API zest_status zest_stream_set_relative_accuracy(zest_stream *stream, double fraction,
                                                        const zest_field *field, const void *data,
                                                        double *tolerance);
+
+/* For a field that comes in parts: after the call above on the first, adds another's values. */
+ZEST_API zest_status zest_stream_extend_relative_accuracy(zest_stream *stream,
+                                                          const zest_field *part, const void *data,
+                                                          double *tolerance);
 
 /* The parameters that the stream's mode gives for this field, and the mode that parameters spell.
  */

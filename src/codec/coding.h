@@ -19,6 +19,8 @@ typedef struct zest_coding {
   bool has_fill;        /* only with keep_missing, except in a range scan */
   uint64_t fill;        /* bit pattern, zero-extended */
   double tolerance;
+  bool passes_over; /* a range scan counts one more pattern as missing */
+  uint64_t passed_over;
 } zest_coding;
 
 ZEST_INLINE unsigned zest_block_values(unsigned dims) { return 1U << (2 * dims); }

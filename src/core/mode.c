@@ -17,6 +17,8 @@ static zest_status use_params(zest_stream *stream, zest_params params) {
   stream->params = params;
   stream->has_rate = false;
   stream->has_tolerance = false;
+  stream->relative.is_set = false;
+  stream->relative.warning[0] = '\0';
   return ZEST_OK;
 }
 
@@ -193,6 +195,7 @@ zest_status zest_plan_encoding(zest_stream *stream, const zest_field *field, zes
   if (coding->floating) {
     coding->check_tolerance = stream->has_tolerance;
     coding->tolerance = stream->tolerance;
+    plan->warnings = stream->relative.warning[0] ? ZEST_WARNING_UNDECLARED_FILL : 0;
   } else if (stream->has_tolerance || coding->minexp > ZEST_MIN_EXPONENT) {
     plan->warnings = ZEST_WARNING_TOLERANCE_IGNORED;
   }

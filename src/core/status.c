@@ -78,8 +78,18 @@ const char *zest_warning_message(zest_warning warning) {
     return "Bytes are left over after the stream, so the values may be wrong: the stream may be "
            "damaged, be read with the wrong type, shape or mode, have only part of a header, or "
            "come from a zfp built with ZFP_WITH_TIGHT_ERROR.";
+  case ZEST_WARNING_UNDECLARED_FILL:
+    return "A repeated value far from the rest sets a relative tolerance that wipes them out; if "
+           "it "
+           "marks missing data, declare it as the fill value.";
   }
   return "Unknown warning.";
+}
+
+const char *zest_stream_warning(const zest_stream *stream, zest_warning warning) {
+  return stream && warning == ZEST_WARNING_UNDECLARED_FILL && stream->relative.warning[0]
+             ? stream->relative.warning
+             : zest_warning_message(warning);
 }
 
 const char *zest_stream_error(const zest_stream *stream) {

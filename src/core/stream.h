@@ -7,6 +7,21 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(size_t) == 8,
                "zest needs a 64-bit little-endian machine");
 
+/* One end of the values that a relative tolerance has seen. The low end holds them negated. */
+typedef struct zest_range_end {
+  double extreme;
+  double next;    /* the nearest other value that was seen, or -infinity */
+  uint64_t count; /* of the extreme, as far as it was counted */
+} zest_range_end;
+
+typedef struct zest_relative {
+  bool is_set;
+  double fraction;
+  zest_range_end high;
+  zest_range_end low;
+  char warning[ZEST_SENTENCE_BYTES]; /* empty unless an extreme looks like a fill value */
+} zest_relative;
+
 struct zest_stream {
   const zest_backend *backend;
   zest_exec exec;
@@ -27,6 +42,7 @@ struct zest_stream {
   uint32_t fill_type; /* 0 if no fill value is declared */
   uint64_t fill;
 
+  zest_relative relative;
   zest_context context;
   char error[ZEST_SENTENCE_BYTES];
 };

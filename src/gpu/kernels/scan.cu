@@ -30,7 +30,8 @@ KERNEL(GPU_GROUP, 1) range_kernel(const gpu_values_launch launch) {
     u64 ordered = launch.coding.floating ? zest_ordered_bits(value, width) : value;
     int64_t key = width == 32 ? (int32_t)ordered : (int64_t)ordered;
     gpu_extremes one = {key, key, 0};
-    if (zest_is_missing(value, width, &launch.coding)) {
+    if (zest_is_missing(value, width, &launch.coding) ||
+        (launch.coding.passes_over && value == launch.coding.passed_over)) {
       one = gpu_no_extremes();
       one.missing = 1;
     }

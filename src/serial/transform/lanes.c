@@ -43,7 +43,11 @@ typedef struct lane_extremes {
 
 ZEST_INLINE void scan_vector(const zest_coding *coding, vector bits, vector present,
                              lane_extremes *found) {
-  vector missing = is_missing(coding, bits), valid = present & ~missing;
+  vector missing = is_missing(coding, bits);
+  if (coding->passes_over) {
+    missing |= (vector)(bits == splat(coding->passed_over));
+  }
+  vector valid = present & ~missing;
   vector key = coding->floating ? ordered_bits(bits) : bits;
   found->least = select_bits(valid & is_less(key, found->least), key, found->least);
   found->most = select_bits(valid & is_less(found->most, key), key, found->most);
