@@ -94,6 +94,9 @@ typedef struct zest_context {
   uint64_t chunk;
   uint64_t device_memory;
   bool timed;
+  /* A GPU back end has waited for the caller's earlier work. The API clears this whenever it takes
+   * a pointer from the caller, so that a call waits once however many copies it makes. */
+  bool caller_awaited;
   zest_timing timing;
   char error[ZEST_SENTENCE_BYTES];
 } zest_context;
@@ -124,9 +127,9 @@ typedef struct zest_whole_stream_job {
   uint64_t tie;
   const zest_result *compressed;
   zest_result *results;
-  /* A synchronous job runs on the back end's own GPU stream and may allocate. It has one field, in
-   * device memory, and its result is in any host memory. It is ZEST_ERROR_UNSUPPORTED if its
-   * workspace would pass the limit on device memory. */
+  /* A synchronous job runs on a GPU stream of the back end's choice and may allocate. It has one
+   * field, in device memory, and its result is in any host memory. It is ZEST_ERROR_UNSUPPORTED if
+   * its workspace would pass the limit on device memory. */
   bool synchronous;
   void *gpu_stream;
 } zest_whole_stream_job;
@@ -138,6 +141,10 @@ typedef struct zest_gpu_calls {
 
   /* Whether the calling thread's current device is the one that the context was opened on. */
   bool (*on_current_device)(const zest_context *context);
+
+  /* Synchronous jobs come after the caller's earlier work on the default GPU streams. This is for
+   * the API itself, before it touches the caller's host memory. */
+  zest_status (*wait)(zest_context *context);
 
   zest_status (*allocate)(zest_context *context, zest_memory kind, size_t size, void **memory);
   zest_status (*release)(zest_context *context, void *memory);

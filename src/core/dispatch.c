@@ -43,6 +43,11 @@ zest_status zest_check_buffer(zest_stream *stream, const void *buffer, uint64_t 
   return zest_check_reach(stream, buffer, "buffer");
 }
 
+zest_status zest_await_caller(zest_stream *stream) {
+  const zest_gpu_calls *gpu = stream->backend->gpu;
+  return gpu ? zest_explain(stream, gpu->wait(&stream->context)) : ZEST_OK;
+}
+
 zest_status zest_move(zest_stream *stream, void *to, const void *from, size_t size) {
   if (!size) {
     return ZEST_OK;
@@ -133,11 +138,9 @@ zest_status zest_decode_blocks(zest_stream *stream, const zest_plan *plan,
   return ZEST_OK;
 }
 
-/* A GPU back end leaves some work on host memory to the serial one. Copying a byte first waits for
- * earlier work on the GPU, which may still be writing there. */
-static zest_status open_serial(zest_stream *stream, const void *memory, zest_context *context) {
-  uint8_t first;
-  ZEST_TRY(stream->backend->gpu->copy(&stream->context, &first, memory, 1));
+/* A GPU back end leaves some work on host memory to the serial one. */
+static zest_status open_serial(zest_stream *stream, zest_context *context) {
+  ZEST_TRY(stream->backend->gpu->wait(&stream->context));
   *context = (zest_context){0};
   return zest_serial_backend.open(context);
 }
@@ -145,7 +148,7 @@ static zest_status open_serial(zest_stream *stream, const void *memory, zest_con
 static zest_status walk_serially(zest_stream *stream, const zest_walk_job *job,
                                  zest_outcome *outcome) {
   zest_context context;
-  ZEST_TRY(open_serial(stream, job->source.bytes, &context));
+  ZEST_TRY(open_serial(stream, &context));
   zest_status status = zest_serial_backend.walk(&context, job, outcome);
   zest_serial_backend.close(&context);
   return status;
@@ -153,7 +156,7 @@ static zest_status walk_serially(zest_stream *stream, const zest_walk_job *job,
 
 static zest_status scan_serially(zest_stream *stream, const zest_plan *plan, zest_range *range) {
   zest_context context;
-  ZEST_TRY(open_serial(stream, plan->view.data, &context));
+  ZEST_TRY(open_serial(stream, &context));
   zest_status status = zest_serial_backend.range(&context, &plan->coding, &plan->view, range);
   zest_serial_backend.close(&context);
   return status;

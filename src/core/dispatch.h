@@ -17,7 +17,8 @@ static inline double zest_seconds(void) {
 
 /* policy.c */
 
-/* Refuses memory that the stream's policy cannot reach. */
+/* Every pointer to the caller's data or bytes enters here. Refuses memory that the stream's policy
+ * cannot reach, and on a GPU notes that earlier work may still be using it. */
 zest_status zest_check_reach(zest_stream *stream, const void *pointer, const char *name);
 
 static inline bool zest_on_device(const zest_stream *stream, const void *pointer) {
@@ -31,6 +32,9 @@ zest_status zest_plan_data(zest_stream *stream, const void *data, zest_plan *pla
 
 /* Checks the caller's buffer, which may be NULL if it is empty. */
 zest_status zest_check_buffer(zest_stream *stream, const void *buffer, uint64_t size);
+
+/* Comes before the host touches the caller's memory, which work on a GPU may still be using. */
+zest_status zest_await_caller(zest_stream *stream);
 
 /* Copies between any memory that the policy can reach. */
 zest_status zest_move(zest_stream *stream, void *to, const void *from, size_t size);

@@ -136,6 +136,7 @@ const char *zest_stream_processor(const zest_stream *stream) {
 
 zest_status zest_check_reach(zest_stream *stream, const void *pointer, const char *name) {
   if (stream->backend->gpu) {
+    stream->context.caller_awaited = false;
     return ZEST_OK;
   }
   for (unsigned exec = ZEST_EXEC_CUDA; exec < POLICIES; exec++) {

@@ -21,6 +21,9 @@ static inline cudaError_t gpu_query_device(int device, gpu_device *facts) {
   return error;
 }
 
+cudaError_t gpu_get_selection(gpu_selection *current) __asm__("zest_cuda_get_selection");
+void gpu_restore_selection(const gpu_selection *earlier) __asm__("zest_cuda_restore_selection");
+
 /* Loads the kernel, and lets it have as much shared memory as the device allows. */
 static inline cudaError_t gpu_load_kernel(const void *kernel, const gpu_device *facts) {
   struct cudaFuncAttributes attributes;
@@ -48,6 +51,12 @@ static inline gpu_pointer gpu_query_pointer(const void *pointer) {
                          : attributes.type == cudaMemoryTypeHost    ? GPU_PINNED
                                                                     : GPU_PAGEABLE;
   return (gpu_pointer){kind, attributes.device, attributes.devicePointer};
+}
+
+/* Whether gpu_query_pointer names the true device of this device memory. */
+static inline bool gpu_knows_device_of(const void *pointer) {
+  (void)pointer;
+  return true;
 }
 
 #endif

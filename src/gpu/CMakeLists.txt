@@ -8,8 +8,8 @@ option(ZEST_GPU_REPORT "Have the compilers report each kernel's registers" OFF)
 
 set(driver geometry host_copy memory module open pipeline pipeline_decode pipeline_encode plan
            start_bits state values walk whole_stream)
-set(kernels decode/decode_64 encode/encode_64 decode/decode_32 encode/encode_32 scan trailer
-            decode/walk)
+set(kernels decode/decode_64 encode/encode_64 decode/decode_32 encode/encode_32 clear scan
+            trailer decode/walk)
 list(TRANSFORM driver REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.c")
 list(TRANSFORM kernels REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/kernels/\\0.cu")
 set(ZEST_GPU_DRIVER_SOURCES ${driver} CACHE INTERNAL "")

@@ -261,6 +261,11 @@ typedef struct gpu_values_launch {
   uint64_t capacity; /* of the edges, or the number of runs */
 } gpu_values_launch;
 
+typedef struct gpu_clear_launch {
+  uint64_t *words;
+  uint64_t count;
+} gpu_clear_launch;
+
 /* Kernel handles, as the runtime's launch call takes them. */
 typedef enum gpu_encoder {
   GPU_ENCODE_FIXED, /* lossy at a fixed rate, with no missing values to keep */
@@ -292,6 +297,7 @@ const void *gpu_decoder_64(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decod
 const void *gpu_walk_kernel(gpu_walker kind) PER_VENDOR(gpu_walk_kernel);
 const void *gpu_index_kernel(gpu_indexer kind) PER_VENDOR(gpu_index_kernel);
 const void *gpu_scan_kernel(gpu_scanner kind) PER_VENDOR(gpu_scan_kernel);
+const void *gpu_clear_kernel(void) PER_VENDOR(gpu_clear_kernel);
 
 #ifdef __cplusplus
 }

@@ -3,15 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codec/invariant.h"
+
 zest_status gpu_locate(zest_context *context, const void *pointer, gpu_pointer *found) {
   *found = gpu_query_pointer(pointer);
   int ordinal = gpu_state_of(context)->ordinal;
-  if (found->kind == GPU_PINNED &&
-      !found->on_device) { /* a new thread has no context to map it in */
+  /* With HIP on NVIDIA, a new thread has no context to map it in. */
+  if (found->kind == GPU_PINNED && !found->on_device) {
     TRY_GPU(context, GPU(SetDevice)(ordinal), "select the stream's device");
     *found = gpu_query_pointer(pointer);
   }
-  if (found->kind == GPU_DEVICE && found->device != ordinal) {
+  if (found->kind == GPU_DEVICE && found->device != ordinal && gpu_knows_device_of(pointer)) {
     return gpu_fail(context, ZEST_ERROR_ARGUMENT,
                     "The memory is on device %d, but the stream was set up on device %d.",
                     found->device, ordinal);
@@ -99,6 +101,7 @@ void gpu_free_workspaces(gpu_state *state) {
 }
 
 zest_status gpu_start_clear(zest_context *context, void *memory, size_t size, gpu_queue queue) {
+  ZEST_ASSERT(gpu_query_pointer(memory).kind == GPU_DEVICE);
   return gpu_check(context, GPU(MemsetAsync)(memory, 0, size, queue), "clear memory");
 }
 
@@ -124,13 +127,16 @@ bool gpu_start_direct_copy(void *to, const void *from, const void *host, size_t 
          try_copy(to, from, size, queue);
 }
 
-zest_status gpu_await_caller(zest_context *context, gpu_memory_kind kind) {
+/* An empty queue follows nothing, so it is given an event. */
+zest_status gpu_await_caller(zest_context *context) {
   gpu_slot *slot = gpu_state_of(context)->slots;
-  if (kind != GPU_PINNED) {
+  if (context->caller_awaited) {
     return ZEST_OK;
   }
   TRY_GPU(context, GPU(EventRecord)(slot->coded, slot->queue), "order its work");
-  return gpu_check(context, GPU(EventSynchronize)(slot->coded), "finish earlier work");
+  TRY_GPU(context, GPU(EventSynchronize)(slot->coded), "finish earlier work");
+  context->caller_awaited = true;
+  return ZEST_OK;
 }
 
 static zest_status bounce(zest_context *context, char *to, const char *from, size_t size,
@@ -155,11 +161,11 @@ static zest_status bounce(zest_context *context, char *to, const char *from, siz
 
 zest_status gpu_copy(zest_context *context, void *to, const void *from, size_t size) {
   gpu_slot *slot = gpu_state_of(context)->slots;
-  gpu_memory_kind to_kind = gpu_query_pointer(to).kind;
-  gpu_memory_kind from_kind = gpu_query_pointer(from).kind;
-  bool to_host = !gpu_is_resident(to_kind);
-  bool from_host = !gpu_is_resident(from_kind);
-  TRY(gpu_await_caller(context, from_kind == GPU_PAGEABLE ? to_kind : from_kind));
+  bool to_host = !gpu_is_resident(gpu_query_pointer(to).kind);
+  bool from_host = !gpu_is_resident(gpu_query_pointer(from).kind);
+  if (from_host) {
+    TRY(gpu_await_caller(context));
+  }
   if (!size || (to_host && from_host)) {
     memcpy(to, from, size);
     return ZEST_OK;

@@ -23,6 +23,7 @@ zest_status gpu_ensure_reserved(zest_context *context, size_t size) PER_VENDOR(g
 
 void gpu_free_workspaces(gpu_state *state) PER_VENDOR(gpu_free_workspaces);
 
+/* For device memory only: HIP clears host memory on the calling thread, after a wait. */
 zest_status gpu_start_clear(zest_context *context, void *memory, size_t size, gpu_queue queue)
     PER_VENDOR(gpu_start_clear);
 
@@ -35,10 +36,9 @@ zest_status gpu_start_copy(zest_context *context, void *to, const void *from, si
 bool gpu_start_direct_copy(void *to, const void *from, const void *host, size_t size,
                            gpu_queue queue) PER_VENDOR(gpu_start_direct_copy);
 
-/* Work that the caller has put on the default queue may still be writing pinned memory, so the host
- * waits for it before touching memory of that kind. */
-zest_status gpu_await_caller(zest_context *context, gpu_memory_kind kind)
-    PER_VENDOR(gpu_await_caller);
+/* Waits for the caller's work on the default streams. It may be using any kind of host memory:
+ * callbacks reach pageable memory, and so do the kernels of some machines. */
+zest_status gpu_await_caller(zest_context *context) PER_VENDOR(gpu_await_caller);
 
 /* Synchronous, for any kinds of memory. */
 zest_status gpu_copy(zest_context *context, void *to, const void *from, size_t size)

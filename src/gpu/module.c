@@ -5,24 +5,45 @@
 #include "gpu/walk.h"
 #include "gpu/whole_stream.h"
 
-static zest_status enter_device(zest_context *context, int *callers) {
-  int own = gpu_state_of(context)->ordinal;
-  TRY_GPU(context, GPU(GetDevice)(callers), "find the current device");
-  return *callers == own ? ZEST_OK
-                         : gpu_check(context, GPU(SetDevice)(own), "select the stream's device");
+static bool is_own_device(const zest_context *context, const gpu_selection *selection) {
+  return selection->made && selection->device == gpu_state_of(context)->ordinal;
 }
 
-static zest_status leave_device(const zest_context *context, int callers, zest_status status) {
-  if (callers != gpu_state_of(context)->ordinal) {
-    (void)GPU(SetDevice)(callers);
+static zest_status enter_device(zest_context *context, gpu_selection *callers) {
+  TRY_GPU(context, gpu_get_selection(callers), "find the current device");
+  return is_own_device(context, callers)
+             ? ZEST_OK
+             : gpu_check(context, GPU(SetDevice)(gpu_state_of(context)->ordinal),
+                         "select the stream's device");
+}
+
+static zest_status leave_device(const zest_context *context, const gpu_selection *callers,
+                                zest_status status) {
+  if (!is_own_device(context, callers)) {
+    gpu_restore_selection(callers);
   }
   return status;
 }
 
 #define RETURN_FROM_DEVICE(context, call)                                                          \
-  int callers;                                                                                     \
+  gpu_selection callers;                                                                           \
   TRY(enter_device(context, &callers));                                                            \
-  return leave_device(context, callers, call)
+  return leave_device(context, &callers, call)
+
+/* The host's part is freed even if the runtime has already shut down. */
+static void close_context(zest_context *context) {
+  gpu_selection callers;
+  bool moved = gpu_get_selection(&callers) == GPU(Success) && !is_own_device(context, &callers) &&
+               GPU(SetDevice)(gpu_state_of(context)->ordinal) == GPU(Success);
+  gpu_close(context);
+  if (moved) {
+    gpu_restore_selection(&callers);
+  }
+}
+
+static zest_status wait_for_caller(zest_context *context) {
+  RETURN_FROM_DEVICE(context, gpu_await_caller(context));
+}
 
 static zest_status encode(zest_context *context, const zest_encode_job *job,
                           zest_outcome *outcome) {
@@ -42,7 +63,10 @@ static zest_status allocate(zest_context *context, zest_memory kind, size_t size
   RETURN_FROM_DEVICE(context, gpu_allocate(context, kind, size, memory));
 }
 
+/* Neither runtime promises to wait before it frees pinned memory. */
 static zest_status release(zest_context *context, void *memory) {
+  context->caller_awaited = false;
+  TRY(wait_for_caller(context));
   RETURN_FROM_DEVICE(context, gpu_release(context, memory));
 }
 
@@ -89,13 +113,15 @@ static bool host_can_reach(const void *pointer) {
 }
 
 static bool on_current_device(const zest_context *context) {
-  int current;
-  return GPU(GetDevice)(&current) == GPU(Success) && current == gpu_state_of(context)->ordinal;
+  gpu_selection current;
+  return gpu_get_selection(&current) == GPU(Success) &&
+         current.device == gpu_state_of(context)->ordinal;
 }
 
 static const zest_gpu_calls gpu_calls = {.in_device_memory = in_device_memory,
                                          .host_can_reach = host_can_reach,
                                          .on_current_device = on_current_device,
+                                         .wait = wait_for_caller,
                                          .allocate = allocate,
                                          .release = release,
                                          .copy = copy,
@@ -107,7 +133,7 @@ static const zest_gpu_calls gpu_calls = {.in_device_memory = in_device_memory,
                                          .decompress = decompress};
 
 static const zest_backend backend = {.open = gpu_open,
-                                     .close = gpu_close,
+                                     .close = close_context,
                                      .processor = processor,
                                      .encode = encode,
                                      .decode = decode,

@@ -12,9 +12,10 @@ enum { MOST_DEVICES = 128 };
 /* Runtimes load kernels at their first launch, which would stall the first call for up to seconds.
  * Every stream does this, since a reset of the device undoes it. */
 static gpu_error load_kernels(const gpu_device *device) {
-  const void
-      *kernels[4 * 2 * (GPU_ENCODERS + GPU_DECODERS) + GPU_WALKERS + GPU_INDEXERS + GPU_SCANNERS];
+  enum { CODERS = 4 * 2 * (GPU_ENCODERS + GPU_DECODERS) };
+  const void *kernels[1 + CODERS + GPU_WALKERS + GPU_INDEXERS + GPU_SCANNERS];
   size_t count = 0;
+  kernels[count++] = gpu_clear_kernel();
   for (unsigned dims = 1; dims <= 4; dims++) {
     for (gpu_encoder kind = 0; kind < GPU_ENCODERS; kind++) {
       kernels[count++] = gpu_encoder_32(dims, kind);
@@ -41,6 +42,13 @@ static gpu_error load_kernels(const gpu_device *device) {
   return error;
 }
 
+static gpu_error take_current_device(int *ordinal) {
+  gpu_selection current;
+  gpu_error error = gpu_get_selection(&current);
+  *ordinal = current.device;
+  return error != GPU(Success) || current.made ? error : GPU(SetDevice)(current.device);
+}
+
 /* A device is queried once in a process, since that takes longer than the rest of a second open. */
 static gpu_error find_device(gpu_state *state) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -48,7 +56,7 @@ static gpu_error find_device(gpu_state *state) {
   int count = 0;
   gpu_error error = GPU(GetDeviceCount)(&count);
   if (error == GPU(Success)) {
-    error = count ? GPU(GetDevice)(&state->ordinal) : GPU(ErrorNoDevice);
+    error = count ? take_current_device(&state->ordinal) : GPU(ErrorNoDevice);
   }
   if (error != GPU(Success) || state->ordinal >= MOST_DEVICES) {
     return error != GPU(Success) ? error : GPU(ErrorInvalidDevice);
@@ -64,8 +72,11 @@ static gpu_error find_device(gpu_state *state) {
 }
 
 static zest_status create_slot(zest_context *context, gpu_slot *slot) {
-  /* A blocking queue, so that calls wait for what the caller put on the default one. */
-  TRY_GPU(context, GPU(StreamCreate)(&slot->queue), "create a stream");
+  if (slot == gpu_state_of(context)->slots) {
+    slot->queue = GPU(StreamPerThread);
+  } else {
+    TRY_GPU(context, GPU(StreamCreate)(&slot->queue), "create a stream");
+  }
   TRY_GPU(context, GPU(EventCreateWithFlags)(&slot->coded, GPU(EventDisableTiming)),
           "create an event");
   for (unsigned i = 0; i < 2 * GPU_STAGES; i++) {
@@ -83,7 +94,7 @@ static void destroy_slot(gpu_slot *slot) {
   if (slot->coded) {
     (void)GPU(EventDestroy)(slot->coded);
   }
-  if (slot->queue) {
+  if (slot->queue && slot->queue != GPU(StreamPerThread)) {
     (void)GPU(StreamDestroy)(slot->queue);
   }
 }

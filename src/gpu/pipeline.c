@@ -1,5 +1,6 @@
 #include "gpu/pipeline.h"
 
+#include "codec/invariant.h"
 #include "gpu/memory.h"
 #include "gpu/plan.h"
 
@@ -130,6 +131,7 @@ static zest_status prepare_slots(const gpu_pipeline *pipeline, const cut *cuts,
 static zest_status run_chunks(gpu_pipeline *pipeline, const cut *cuts,
                               gpu_chunk chunks[GPU_SLOTS]) {
   uint64_t count = chunk_count(cuts);
+  uint64_t blocks = 0;
   for (uint64_t next = 0; next < count + GPU_SLOTS; next++) {
     gpu_chunk *chunk = &chunks[next % GPU_SLOTS];
     if (next >= GPU_SLOTS) {
@@ -138,6 +140,8 @@ static zest_status run_chunks(gpu_pipeline *pipeline, const cut *cuts,
     }
     if (next < count) {
       shape_chunk(pipeline, cuts, next, chunk->device[GPU_VALUES], chunk);
+      ZEST_ASSERT(chunk->first_block == blocks);
+      blocks += chunk->box.blocks;
       chunk->download_staged = false;
       TRY(pipeline->submit(pipeline, chunk));
     }
@@ -152,6 +156,9 @@ zest_status gpu_run_pipeline(gpu_pipeline *pipeline) {
   gpu_chunk chunks[GPU_SLOTS] = {0};
   cut cuts = choose_cuts(pipeline);
   TRY(prepare_slots(pipeline, &cuts, chunks));
+  if (chunk_count(&cuts) > 1) { /* only the first slot follows the caller's work by itself */
+    TRY(gpu_await_caller(pipeline->context));
+  }
   zest_status status = run_chunks(pipeline, &cuts, chunks);
   /* Nothing may touch the caller's memory after the call has returned. */
   for (unsigned i = 0; status != ZEST_OK && i < GPU_SLOTS; i++) {
@@ -160,9 +167,16 @@ zest_status gpu_run_pipeline(gpu_pipeline *pipeline) {
   return status;
 }
 
+/* For the parts that are copied, of which none is the last. */
+static inline bool fits_part(const gpu_chunk *chunk, gpu_part part, size_t size) {
+  return chunk->device[part] + size <= chunk->device[part + 1];
+}
+
 zest_status gpu_upload(zest_context *context, gpu_chunk *chunk, gpu_part part,
                        const gpu_array *from) {
   size_t size = from->values * from->value_bytes;
+  ZEST_ASSERT(fits_part(chunk, part, size));
+  ZEST_ASSERT(context->caller_awaited);
   gpu_queue queue = chunk->slot->queue;
   gpu_begin_stage(context, chunk->slot, GPU_UPLOAD);
   if (!gpu_is_contiguous(from) ||
@@ -178,6 +192,7 @@ zest_status gpu_upload(zest_context *context, gpu_chunk *chunk, gpu_part part,
 zest_status gpu_download(zest_context *context, gpu_chunk *chunk, gpu_part part, size_t offset,
                          const gpu_array *to) {
   size_t size = to->values * to->value_bytes;
+  ZEST_ASSERT(fits_part(chunk, part, offset + size));
   gpu_queue queue = chunk->slot->queue;
   const char *from = chunk->device[part] + offset;
   gpu_begin_stage(context, chunk->slot, GPU_DOWNLOAD);

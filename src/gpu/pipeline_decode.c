@@ -190,7 +190,9 @@ zest_status gpu_decode(zest_context *context, const zest_decode_job *job, zest_o
   gpu_pointer source;
   TRY(gpu_locate(context, job->view.data, &values));
   TRY(gpu_locate(context, job->source.bytes, &source));
-  TRY(gpu_await_caller(context, source.kind));
+  if (!gpu_is_resident(source.kind)) {
+    TRY(gpu_await_caller(context));
+  }
   decoding work = {.pipeline = {context, &job->coding, &job->view, job->origin,
                                 gpu_is_resident(values.kind), measure, submit, NULL, retire},
                    .job = job,

@@ -2,6 +2,7 @@
  * reads that from its predecessor's result and the host never has to wait for it. */
 #include <string.h>
 
+#include "codec/invariant.h"
 #include "gpu/jobs.h"
 #include "gpu/memory.h"
 #include "gpu/pipeline.h"
@@ -110,6 +111,7 @@ static zest_status collect(gpu_pipeline *pipeline, gpu_chunk *chunk) {
   TRY_GPU(context, GPU(EventSynchronize)(chunk->slot->coded), "finish a kernel");
   chunk->start_bit = work->outcome.end_bit;
   chunk->end_bit = chunk->result->bits + (work->buffer_resident ? 0 : chunk->start_bit / 8 * 8);
+  ZEST_ASSERT(chunk->end_bit > chunk->start_bit);
   work->outcome.end_bit = chunk->end_bit;
   work->outcome.warnings |= chunk->result->warnings;
   if (!goes_to_host(work, chunk)) {
@@ -149,7 +151,9 @@ zest_status gpu_encode(zest_context *context, const zest_encode_job *job, zest_o
   gpu_pointer buffer;
   TRY(gpu_locate(context, job->view.data, &values));
   TRY(gpu_locate(context, job->buffer, &buffer));
-  TRY(gpu_await_caller(context, values.kind));
+  if (!gpu_is_resident(values.kind)) {
+    TRY(gpu_await_caller(context));
+  }
   encoding work = {.pipeline = {context, &job->coding, &job->view, origin,
                                 gpu_is_resident(values.kind), measure, submit, collect, retire},
                    .job = job,

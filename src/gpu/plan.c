@@ -1,5 +1,7 @@
 #include "gpu/plan.h"
 
+#include "codec/invariant.h"
+
 enum {
   /* A bound on what the kernels declare themselves: tables, cursors and the store's passage. */
   DECLARED_SHARED_BYTES = 12 << 10,
@@ -187,6 +189,8 @@ gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, 
 }
 
 zest_status gpu_start(zest_context *context, const gpu_plan *plan, void *launch, gpu_queue queue) {
+  ZEST_ASSERT(plan->threads % GPU_SMALLEST_GROUP == 0 && plan->threads <= GPU_LARGEST_GROUP);
+  ZEST_ASSERT(plan->shared_bytes <= gpu_state_of(context)->device->shared_bytes);
   /* HIP counts a launch's threads in 32 bits. */
   if (plan->too_many_blocks || plan->groups > UINT32_MAX / plan->threads) {
     return gpu_fail(context, ZEST_ERROR_LIMIT,

@@ -38,6 +38,7 @@ zest_status gpu_finish(zest_context *context, gpu_slot *slot) {
   unsigned stages = slot->timed_stages;
   slot->timed_stages = 0;
   TRY_GPU(context, GPU(StreamSynchronize)(slot->queue), "finish its work");
+  context->caller_awaited |= slot == gpu_state_of(context)->slots;
   for (unsigned stage = 0; stage < GPU_STAGES; stage++) {
     if (stages >> stage & 1) {
       float milliseconds;

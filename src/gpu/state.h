@@ -15,6 +15,8 @@ enum { GPU_SLOTS = 3, GPU_WARM_SLOT_BYTES = 2 << 20, GPU_BOUNCE_BYTES = 64 << 10
 
 typedef enum gpu_stage { GPU_UPLOAD, GPU_KERNELS, GPU_DOWNLOAD, GPU_STAGES } gpu_stage;
 
+/* The first slot's queue is the calling thread's own default stream, which follows the legacy one
+ * too. So what starts there comes after the caller's work on either, at no cost. */
 typedef struct gpu_slot {
   gpu_queue queue;
   gpu_event coded;
@@ -77,7 +79,7 @@ void gpu_begin_stage(zest_context *context, gpu_slot *slot, gpu_stage stage)
 void gpu_end_stage(zest_context *context, gpu_slot *slot, gpu_stage stage)
     PER_VENDOR(gpu_end_stage);
 
-/* Waits for the slot's queue. */
+/* Waits for the work that has been put on the slot's queue. */
 zest_status gpu_finish(zest_context *context, gpu_slot *slot) PER_VENDOR(gpu_finish);
 
 #endif

@@ -84,8 +84,11 @@ static zest_status begin_asynchronous(zest_context *context, whole_call *call, s
                     "A call cannot write its result over the one that it reads.");
   }
   TRY(reach_everything(context, call));
-  return gpu_start_clear(context, call->buffer.results, call->fields * sizeof(zest_result),
-                         call->queue);
+  gpu_clear_launch results = {(uint64_t *)call->buffer.results,
+                              call->fields * (sizeof(zest_result) / 8)};
+  gpu_plan clear = {gpu_clear_kernel(), zest_divide_up(results.count, GPU_SMALLEST_GROUP),
+                    .threads = GPU_SMALLEST_GROUP};
+  return gpu_start(context, &clear, &results, call->queue);
 }
 
 static zest_status begin(zest_context *context, whole_call *call, size_t workspace) {

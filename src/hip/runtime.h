@@ -3,6 +3,7 @@
 #define ZEST_HIP_RUNTIME_H
 
 #include <hip/hip_runtime_api.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "gpu/platform.h"
@@ -19,6 +20,16 @@ static inline hipError_t gpu_query_device(int device, gpu_device *facts) {
   facts->processors = (unsigned)properties.multiProcessorCount;
   facts->shared_bytes = (unsigned)properties.sharedMemPerBlock;
   return error;
+}
+
+/* HIP has no contexts: selecting a device costs nothing. */
+static inline hipError_t gpu_get_selection(gpu_selection *current) {
+  *current = (gpu_selection){.made = true};
+  return hipGetDevice(&current->device);
+}
+
+static inline void gpu_restore_selection(const gpu_selection *earlier) {
+  (void)hipSetDevice(earlier->device);
 }
 
 /* On AMD a kernel may have all of a group's shared memory without asking. */
@@ -51,6 +62,22 @@ static inline gpu_pointer gpu_query_pointer(const void *pointer) {
                          : type == hipMemoryTypeHost   ? GPU_PINNED
                                                        : GPU_PAGEABLE;
   return (gpu_pointer){kind, attributes.device, attributes.devicePointer};
+}
+
+/* What ROCr allocated without HIP, as OpenMP offload does, is all one allocation to HIP: of the
+ * largest size, and on device 0. */
+static inline bool gpu_knows_device_of(const void *pointer) {
+#ifdef __HIP_PLATFORM_NVIDIA__
+  (void)pointer;
+  return true;
+#else
+  hipDeviceptr_t base;
+  size_t size = 0;
+  if (hipMemGetAddressRange(&base, &size, (void *)pointer) != hipSuccess) {
+    (void)hipGetLastError();
+  }
+  return size != SIZE_MAX;
+#endif
 }
 
 #endif

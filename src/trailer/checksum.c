@@ -25,6 +25,7 @@ uint64_t zest_hash_value(const zest_hash *hash) { return XXH3_64bits_digest((con
 
 zest_status zest_hash_buffer(zest_stream *stream, zest_hash *hash, const void *bytes, size_t size) {
   if (!size || !zest_on_device(stream, bytes)) {
+    ZEST_TRY(zest_await_caller(stream));
     zest_hash_add(hash, bytes, size);
     return ZEST_OK;
   }

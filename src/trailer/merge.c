@@ -197,6 +197,7 @@ zest_status zest_trailer_merge(zest_stream *stream, zest_trailer *trailer, const
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED, "The bytes to merge must be in host memory.");
   }
   ZEST_TRY(zest_check_buffer(stream, buffer, size));
+  ZEST_TRY(zest_await_caller(stream));
   intake from = {stream, buffer, size};
   preamble own = preamble_of(trailer);
   preamble first;

@@ -1,9 +1,6 @@
 /* Makes each call of the emulated runtime fail in turn. */
-#include <dlfcn.h>
-
+#include "emulator/runtime.h"
 #include "round_trip.h"
-
-static long (*fail_after)(long calls);
 
 /* A host field, a small limit and a trailer take every stage of the pipeline. */
 static zest_status use_stream(zest_stream *stream, const sample *given, blob buffer, array *decoded,
@@ -32,15 +29,15 @@ static void check_failures(bool indexed) {
   round_trip due = reference_trip(&given);
   blob buffer = new_blob(due.stream.size);
   array decoded = new_array(given.values.field);
-  long live = fail_after(-1);
+  long live = emu_fail_after(-1);
   long failures = 0;
   for (long calls = 0, quiet = 0; quiet < 8; calls++) {
     size_t size;
     zest_stream *stream = zest_stream_open();
     CHECK(configure(stream, &chosen, ZEST_FLOAT));
-    fail_after(calls);
+    emu_fail_after(calls);
     zest_status status = use_stream(stream, &given, buffer, &decoded, &size);
-    fail_after(-1);
+    emu_fail_after(-1);
     quiet = status == ZEST_OK ? quiet + 1 : 0;
     if (status != ZEST_OK) {
       failures++;
@@ -51,7 +48,7 @@ static void check_failures(bool indexed) {
     CHECK(same_blobs((blob){buffer.bytes, size}, due.stream) &&
           same_blobs(decoded.memory, due.decoded.memory));
     zest_stream_close(stream);
-    CHECK(fail_after(-1) == live);
+    CHECK(emu_fail_after(-1) == live);
   }
   CHECK(failures > 40);
   free(buffer.bytes);
@@ -61,13 +58,8 @@ static void check_failures(bool indexed) {
 }
 
 static void any_failure_is_reported_and_leaks_nothing(void) {
-  void *module = dlopen(ZEST_EMULATED_MODULE, RTLD_NOW | RTLD_NOLOAD);
-  if (CHECK(module)) {
-    *(void **)&fail_after = dlsym(module, "zest_emulator_fail_after");
-    check_failures(false);
-    check_failures(true);
-    dlclose(module);
-  }
+  check_failures(false);
+  check_failures(true);
 }
 
 int main(int argc, char **argv) {

@@ -6,7 +6,8 @@ zest_add_gpu_runtime(emulator)
 zest_add_gpu_driver(emulator)
 target_include_directories(zest-emulator-runtime INTERFACE ..)
 
-add_library(zest-emulated MODULE runtime.c threads.c ${ZEST_GPU_KERNEL_SOURCES})
+# Tests also link it, as a program links its own GPU runtime.
+add_library(zest-emulated SHARED devices.c queues.c threads.c ${ZEST_GPU_KERNEL_SOURCES})
 set_source_files_properties(${ZEST_GPU_KERNEL_SOURCES} PROPERTIES LANGUAGE CXX)
 set_target_properties(zest-emulated PROPERTIES OUTPUT_NAME zest-cuda LIBRARY_OUTPUT_DIRECTORY ${folder}/zest
                                                CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)

@@ -1,0 +1,129 @@
+/* What the driver asks of the runtime, which only the emulator can show on any machine. */
+#include <pthread.h>
+
+#include "calls.h"
+#include "emulator/runtime.h"
+
+enum { VALUES = 4096 };
+
+static sample make_ramp(settings chosen) {
+  float values[VALUES];
+  for (unsigned i = 0; i < VALUES; i++) {
+    values[i] = (float)i;
+  }
+  return sample_of(zest_field_1d(ZEST_FLOAT, VALUES), values, chosen);
+}
+
+static const settings fixed_rate = {.mode = ZEST_MODE_RATE, .number = 8};
+
+static void check_no_waits(sample *given) {
+  make_asynchronous(given);
+  calls made = prepare_calls(subject, given);
+  blob results = new_blob(made.results.size);
+  take_back(&made.results, NULL);
+  made.results = place(&given->random, results, 8, PINNED);
+  free(results.bytes);
+  emu_take_host_waits();
+  CHECK_OK(enqueue_calls(subject, &made, NULL));
+  CHECK(emu_take_host_waits() == 0);
+  check_calls(&made);
+}
+
+static void asynchronous_calls_never_wait(void) { for_each_sample(200, ANY, check_no_waits); }
+
+static void check_waits(memory_kind kind, unsigned most) {
+  sample given = make_ramp(fixed_rate);
+  const zest_field *field = &given.values.field;
+  placed values = place_array(&given.random, &given.values, kind);
+  placed buffer = place_empty(&given.random, zest_compress_bound(subject, field), kind);
+  emu_take_host_waits();
+  CHECK_OK(zest_compress(subject, field, values.bytes, buffer.bytes, buffer.size, NULL));
+  CHECK(emu_take_host_waits() <= most);
+  CHECK_OK(zest_decompress(subject, field, values.bytes, buffer.bytes, buffer.size, NULL));
+  CHECK(emu_take_host_waits() <= most);
+  take_back(&values, NULL);
+  take_back(&buffer, NULL);
+  free_array(&given.values);
+}
+
+/* Each wait adds to a small call's time. On host memory one is for the caller, one for the result,
+ * and one for a length or a header. */
+static void small_calls_wait_no_more_than_they_must(void) {
+  check_waits(DEVICE, 1);
+  check_waits(PINNED, 3);
+  check_waits(PAGEABLE, 3);
+}
+
+static zest_stream *open_on(int device) {
+  zest_stream *stream = zest_stream_open();
+  CHECK(emuSetDevice(device) == emuSuccess);
+  CHECK_OK(zest_stream_set_execution(stream, ZEST_EXEC_CUDA));
+  CHECK(configure(stream, &fixed_rate, ZEST_FLOAT));
+  return stream;
+}
+
+static zest_status compress_from(zest_stream *stream, const void *data) {
+  uint8_t buffer[2 * VALUES];
+  zest_field field = zest_field_1d(ZEST_FLOAT, VALUES);
+  return zest_compress(stream, &field, data, buffer, sizeof buffer, NULL);
+}
+
+static void only_memory_known_to_be_elsewhere_is_refused(void) {
+  void *elsewhere = NULL;
+  void *foreign = NULL;
+  CHECK(emuMalloc(&elsewhere, VALUES * sizeof(float)) == emuSuccess);
+  zest_stream *stream = open_on(1);
+  CHECK(emu_allocate_foreign(&foreign, VALUES * sizeof(float)) == emuSuccess);
+  CHECK_OK(compress_from(stream, foreign));
+  CHECK_STATUS(compress_from(stream, elsewhere), ZEST_ERROR_ARGUMENT);
+  CHECK(strstr(zest_stream_error(stream), "on device 0"));
+  zest_stream_close(stream);
+  emuFree(elsewhere);
+  emuFree(foreign);
+  emuSetDevice(0);
+}
+
+static void *use_and_close(void *stream) {
+  static const float values[VALUES];
+  void *memory;
+  gpu_selection after;
+  CHECK_OK(compress_from(stream, values));
+  CHECK_OK(zest_allocate(stream, ZEST_MEMORY_DEVICE, 8, &memory));
+  CHECK_OK(zest_free(stream, memory));
+  zest_stream_close(stream);
+  CHECK(gpu_get_selection(&after) == emuSuccess && !after.made);
+  return NULL;
+}
+
+static void a_new_thread_touches_only_the_streams_device(void) {
+  for (int device = EMU_DEVICES - 1; device >= 0; device--) {
+    zest_stream *stream = open_on(device);
+    pthread_t thread;
+    emu_take_used_devices();
+    CHECK(!pthread_create(&thread, NULL, use_and_close, stream) && !pthread_join(thread, NULL));
+    CHECK(emu_take_used_devices() == 1U << device);
+  }
+}
+
+static void the_callers_device_stays_current(void) {
+  static const float values[VALUES];
+  gpu_selection after;
+  zest_stream *stream = open_on(1);
+  emuSetDevice(0);
+  emu_take_used_devices();
+  CHECK_OK(compress_from(stream, values));
+  zest_stream_close(stream);
+  CHECK(emu_take_used_devices() == 1U << 1);
+  CHECK(gpu_get_selection(&after) == emuSuccess && after.made && after.device == 0);
+}
+
+int main(int argc, char **argv) {
+  static const CU_TestInfo tests[] = {TEST(asynchronous_calls_never_wait),
+                                      TEST(small_calls_wait_no_more_than_they_must),
+                                      TEST(only_memory_known_to_be_elsewhere_is_refused),
+                                      TEST(a_new_thread_touches_only_the_streams_device),
+                                      TEST(the_callers_device_stays_current),
+                                      CU_TEST_INFO_NULL};
+  static const CU_TestInfo *const lists[] = {tests, NULL};
+  return run_on_policy(argc, argv, lists);
+}
