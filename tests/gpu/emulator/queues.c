@@ -25,6 +25,10 @@ static _Thread_local late_work late[MOST_LATE_WORK];
 static _Thread_local unsigned late_count;
 static _Thread_local unsigned host_waits;
 
+/* A launch on this queue has run the late work, which a GPU might still be doing. Until that is
+ * waited for, a launch on another queue would race with it, and is refused. */
+static _Thread_local emuStream_t ran_ahead;
+
 unsigned emu_take_host_waits(void) {
   unsigned count = host_waits;
   host_waits = 0;
@@ -100,7 +104,9 @@ emuError_t emuMemsetAsync(void *memory, int byte, size_t size, emuStream_t queue
 emuError_t emuLaunchKernel(const void *kernel, dim3 groups, dim3 threads, void **arguments,
                            size_t shared_bytes, emuStream_t queue) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  if (!groups.x || threads.x % 64 || shared_bytes > EMU_SHARED_BYTES || catch_up(queue)) {
+  ran_ahead = !ran_ahead && followed_by(queue) ? queue : ran_ahead;
+  if (!groups.x || threads.x % 64 || shared_bytes > EMU_SHARED_BYTES ||
+      (ran_ahead && ran_ahead != queue) || catch_up(queue)) {
     return emuErrorInvalidValue;
   }
   pthread_mutex_lock(&lock);
@@ -109,13 +115,18 @@ emuError_t emuLaunchKernel(const void *kernel, dim3 groups, dim3 threads, void *
   return emuSuccess;
 }
 
+static void count_wait(emuStream_t queue) {
+  host_waits++;
+  ran_ahead = queue && queue != ran_ahead ? ran_ahead : NULL;
+}
+
 /* An empty queue does not wait for the legacy one. */
 emuError_t emuStreamSynchronize(emuStream_t queue) {
   unsigned count = late_count;
   while (count && queue && late[count - 1].queue != queue) {
     count--;
   }
-  host_waits++;
+  count_wait(queue);
   run_late_work(count);
   return emu_begin_call() ? emuSuccess : emuErrorInvalidValue;
 }
@@ -131,7 +142,7 @@ emuError_t emuStreamWaitEvent(emuStream_t queue, emuEvent_t event, unsigned flag
 }
 
 emuError_t emuEventSynchronize(emuEvent_t event) {
-  host_waits++;
+  count_wait(((emu_event *)event)->queue);
   return catch_up(((emu_event *)event)->queue);
 }
 
