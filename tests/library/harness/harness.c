@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "required.h"
+
 enum { MOST_FAILED_CASES = 3 };
 
 zest_stream *subject;
@@ -150,23 +152,20 @@ static void describe_crashes(void) {
 }
 
 int run_on_policy(int argc, char **argv, const CU_TestInfo *const lists[]) {
-  static const char *const names[] = {"serial", "omp", "cuda", "hip"};
-  unsigned exec = 0;
-  while (argc > 1 && exec <= ZEST_EXEC_HIP && strcmp(argv[1], names[exec]) != 0) {
-    exec++;
-  }
-  if (argc < 2 || argc > 3 || exec > ZEST_EXEC_HIP) {
+  unsigned exec = argc > 1 ? policy_named(argv[1], strlen(argv[1])) : POLICIES;
+  if (argc > 3 || exec == POLICIES) {
     fprintf(stderr, "Usage: %s serial|omp|cuda|hip [PART_OF_A_TEST_NAME]\n", argv[0]);
     return EXIT_FAILURE;
   }
+  bool required = required_policies() >> exec & 1;
   setvbuf(stdout, NULL, _IONBF, 0);
   describe_crashes();
   subject = zest_stream_open();
   reference = zest_stream_open();
   zest_status status = zest_stream_set_execution(subject, exec);
-  int exit_status = status == ZEST_ERROR_UNAVAILABLE ? TEST_SKIPPED : EXIT_FAILURE;
+  int exit_status = status == ZEST_ERROR_UNAVAILABLE && !required ? TEST_SKIPPED : EXIT_FAILURE;
   if (status == ZEST_OK) {
-    printf("%s on %s\n", names[exec], zest_stream_processor(subject));
+    printf("%s on %s\n", argv[1], zest_stream_processor(subject));
     exit_status = run_tests(lists, argv[2]);
   } else {
     printf("%s: %s\n", exit_status == TEST_SKIPPED ? "skipped" : "failed",

@@ -6,6 +6,7 @@
  *   ZEST_TEST_SEED     runs that one case of each seeded test
  *   ZEST_TEST_VERBOSE  prints each case before it runs
  *   ZEST_TEST_HUGE     adds a field of more than 2^32 values
+ *   ZEST_TEST_REQUIRE  the policies, such as cuda,hip, whose absence fails the tests
  *   ZEST_TEST_DATA     the folder of real fields; their tests are skipped without it */
 #ifndef ZEST_TESTS_HARNESS_H
 #define ZEST_TESTS_HARNESS_H
