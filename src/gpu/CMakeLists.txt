@@ -4,7 +4,7 @@
 
 option(ZEST_ALL_GPUS "Compile for the GPUs that a package should serve, not only the one present" OFF)
 
-option(ZEST_GPU_REPORT "Have the compilers report each kernel's registers" OFF)
+option(ZEST_GPU_REPORT "Have the compilers report each kernel's registers, and HIP's keep its code" OFF)
 
 set(driver geometry host_copy memory module open pipeline pipeline_decode pipeline_encode plan
            start_bits state values walk whole_stream)

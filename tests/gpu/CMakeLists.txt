@@ -30,6 +30,9 @@ if(TARGET zest-cuda-runtime)
   zest_add_test(example-cuda-time-loop COMMAND gpu-time-loop LABELS gpu)
 endif()
 
+zest_add_tooling_test(tooling-architectures test_architectures.py)
+zest_add_tooling_test(tooling-loop-exits test_loop_exits.py)
+
 if(ZEST_SHARED)
   add_subdirectory(emulator)
   set(emulated ${PROJECT_BINARY_DIR}/emulated)

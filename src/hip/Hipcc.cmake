@@ -1,0 +1,56 @@
+set(ZEST_HIP_ARCHITECTURES "${CMAKE_HIP_ARCHITECTURES}" CACHE STRING
+    "Targets such as gfx908;gfx90a. Empty: the GPU present, or gfx90a")
+set(ZEST_HIP_FLAGS "" CACHE STRING "More flags for the HIP compiler")
+
+# Sets `result` to the targets to compile for. It is empty if the compiler serves none of the GPUs that are
+# present. Those that the user names are not judged.
+function(zest_hipcc_architectures compiler result)
+  if(ZEST_HIP_ARCHITECTURES)
+    set(${result} "${ZEST_HIP_ARCHITECTURES}" PARENT_SCOPE)
+    return()
+  endif()
+  if(ZEST_ALL_GPUS)
+    set(wanted gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1201)
+  else()
+    execute_process(COMMAND ${ZEST_ROCMINFO} OUTPUT_VARIABLE present ERROR_QUIET)
+    string(REGEX MATCHALL "Name: +gfx[0-9a-f]+" wanted "${present}")
+    list(TRANSFORM wanted REPLACE "Name: +" "")
+    list(REMOVE_DUPLICATES wanted)
+  endif()
+  if(NOT wanted)
+    set(wanted gfx90a)
+  endif()
+  set(served "")
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.hip "")
+  foreach(target IN LISTS wanted)
+    execute_process(COMMAND ${compiler} --offload-arch=${target} -c empty.hip
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RESULT_VARIABLE failed
+                    OUTPUT_QUIET ERROR_VARIABLE complaint)
+    if(NOT failed)
+      list(APPEND served ${target})
+    elseif(NOT ZEST_ALL_GPUS)
+      message(WARNING "This HIP compiler cannot compile for ${target}. Set ROCM_PATH to a ROCm that can.\n${complaint}")
+    endif()
+  endforeach()
+  set(${result} "${served}" PARENT_SCOPE)
+endfunction()
+
+# Sets `command` to the compiler with its flags, or to nothing if there is nothing to compile for.
+function(zest_hipcc_command command)
+  separate_arguments(flags UNIX_COMMAND "${ZEST_HIP_FLAGS}")
+  if(ZEST_GPU_REPORT)
+    list(APPEND flags -Rpass-analysis=kernel-resource-usage -fno-caret-diagnostics)
+  endif()
+  # hipcc would take the NVIDIA platform on a machine that has nvcc and no AMD GPU.
+  set(compiler ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${ZEST_HIP_COMPILER} -x hip -ffp-contract=off -fPIC
+               -fvisibility=hidden ${flags})
+  zest_hipcc_architectures("${compiler}" architectures)
+  if(ZEST_GPU_REPORT)
+    list(PREPEND compiler ${CMAKE_CURRENT_SOURCE_DIR}/keep-dump)
+  endif()
+  set(${command} "" PARENT_SCOPE)
+  if(architectures)
+    list(TRANSFORM architectures PREPEND --offload-arch=)
+    set(${command} ${compiler} ${architectures} PARENT_SCOPE)
+  endif()
+endfunction()
