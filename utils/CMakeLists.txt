@@ -48,7 +48,7 @@ add_executable(
   command/npy_header.c
   command/options.c
   command/output.c
-  command/promises.c
+  command/verify.c
   command/region.c
   command/report.c
   command/session.c

@@ -1,5 +1,5 @@
 #include "command/arrays.h"
-#include "command/promises.h"
+#include "command/verify.h"
 #include "command/sink.h"
 #include "command/tasks.h"
 #include "common/arguments.h"

@@ -1,4 +1,4 @@
-#include "command/promises.h"
+#include "command/verify.h"
 
 #include <inttypes.h>
 

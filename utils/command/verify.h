@@ -1,5 +1,5 @@
-#ifndef COMMAND_PROMISES_H
-#define COMMAND_PROMISES_H
+#ifndef COMMAND_VERIFY_H
+#define COMMAND_VERIFY_H
 
 #include "command/session.h"
 
