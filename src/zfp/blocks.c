@@ -4,7 +4,6 @@
 
 #include "backend/fp_environment.h"
 #include "codec/values.h"
-#include "core/plan.h"
 #include "modes.h"
 #include "serial/single_block.h"
 #include "words.h"
@@ -24,6 +23,11 @@ static size_t failure(zest_status status) {
   return 0;
 }
 
+/* A mode that is not usable codes nothing, which is right if its blocks have no bits. */
+static size_t skip_block(const zest_coding *coding) {
+  return zest_zfp_takes_no_bits(coding) ? 0 : failure(ZEST_ERROR_ARGUMENT);
+}
+
 /* Takes over `count` bits that start with those already held. The last partial word stays held, as
  * callers who patch a stream in place rely on. */
 static void append(bitstream *bits, const stream_word *words, uint64_t count) {
@@ -41,7 +45,7 @@ static void append(bitstream *bits, const stream_word *words, uint64_t count) {
 static size_t encode(const zfp_stream *stream, zfp_type type, unsigned dims, const void *values) {
   zest_coding coding = zest_zfp_coding(stream, type, dims);
   if (!is_usable(&coding)) {
-    return failure(ZEST_ERROR_ARGUMENT);
+    return skip_block(&coding);
   }
   bitstream *bits = stream->stream;
   stream_word words[(ZFP_MAX_BITS + 256) / WORD_BITS];
@@ -61,10 +65,16 @@ static size_t encode(const zfp_stream *stream, zfp_type type, unsigned dims, con
   return write_position(bits) <= 8 * writable_bytes(bits) ? length : failure(ZEST_ERROR_CAPACITY);
 }
 
+static void clear_block(const zest_coding *coding, void *values) {
+  memset(values, 0, (size_t)zest_block_values(coding->dims) * coding->width / 8);
+}
+
+/* A block that fails is zeros, since few callers check each one. */
 static size_t decode(const zfp_stream *stream, zfp_type type, unsigned dims, void *values) {
   zest_coding coding = zest_zfp_coding(stream, type, dims);
   if (!is_usable(&coding)) {
-    return failure(ZEST_ERROR_ARGUMENT);
+    clear_block(&coding, values);
+    return skip_block(&coding);
   }
   coding = zest_coding_for_reading(coding);
   bitstream *bits = stream->stream;
@@ -76,6 +86,7 @@ static size_t decode(const zfp_stream *stream, zfp_type type, unsigned dims, voi
   zest_fp_restore(callers);
 
   if (!length) {
+    clear_block(&coding, values);
     return failure(ZEST_ERROR_TRUNCATED);
   }
   stream_rseek(bits, start + length);
@@ -139,7 +150,7 @@ ZEST_INLINE size_t decode_placed(const zfp_stream *stream, void *first, placemen
   }
   uint64_t block[MOST_VALUES];
   size_t length = decode(stream, at.type, at.dims, block);
-  for (unsigned w = 0; length && w < present(&at, 3); w++) {
+  for (unsigned w = 0; w < present(&at, 3); w++) {
     for (unsigned z = 0; z < present(&at, 2); z++) {
       for (unsigned y = 0; y < present(&at, 1); y++) {
         char *row = (char *)first + (offset(&at, 3, w) + offset(&at, 2, z) + offset(&at, 1, y));

@@ -6,6 +6,8 @@
 #include "words.h"
 #include "worker.h"
 
+#include <stdlib.h>
+
 size_t zfp_stream_maximum_size(const zfp_stream *stream, const zfp_field *field) {
   uint width = zfp_field_precision(field);
   uint dims = zfp_field_dimensionality(field);
@@ -21,6 +23,15 @@ size_t zfp_stream_maximum_size(const zfp_stream *stream, const zfp_field *field)
   }
   overflows |= __builtin_add_overflow(bits, ZFP_HEADER_MAX_BITS, &bits);
   return overflows ? 0 : bytes_of_words(bits);
+}
+
+static bool takes_no_bits(const zfp_stream *stream, const zfp_field *field) {
+  zest_coding coding = zest_zfp_coding(stream, field->type, zfp_field_dimensionality(field));
+  if (!zest_zfp_takes_no_bits(&coding) || !field->data) {
+    return false;
+  }
+  zest_field shape = zest_field_from_zfp(field);
+  return zest_field_bytes(&shape) > 0;
 }
 
 static zest_status configure(zest_stream *worker, const zfp_stream *stream) {
@@ -72,7 +83,25 @@ static bool pad_last_word(const zfp_stream *stream, uint64_t end) {
   return zest_zfp_store(stream, written, &zeros, bytes_of_words(end) - written);
 }
 
+/* A worker takes no mode of 0 bits, so it is given blocks of 1 bit. */
+static zest_stream *worker_for_no_bits(const zfp_stream *stream) {
+  zfp_stream one_bit = *stream;
+  one_bit.minbits = one_bit.maxbits = 1;
+  return worker_for(&one_bit);
+}
+
+static size_t compress_to_nothing(zfp_stream *stream) {
+  if (!worker_for_no_bits(stream) || !store_held_bits(stream)) {
+    return 0;
+  }
+  uint64_t end = write_position(stream->stream);
+  return pad_last_word(stream, end) ? finish(stream->stream, end) : 0;
+}
+
 size_t zfp_compress(zfp_stream *stream, const zfp_field *field) {
+  if (takes_no_bits(stream, field)) {
+    return compress_to_nothing(stream);
+  }
   zest_stream *worker = worker_for(stream);
   if (!worker || !store_held_bits(stream)) {
     return 0;
@@ -100,7 +129,30 @@ static bool is_one_host_block(const zfp_stream *stream, const zfp_field *field) 
          stream->stream->begin;
 }
 
+/* Blocks of one 0 bit are zeros too, and decoding them serves any strides and kind of memory. */
+static size_t decompress_from_nothing(zfp_stream *stream, const zfp_field *field) {
+  zest_stream *worker = worker_for_no_bits(stream);
+  if (!worker) {
+    return 0;
+  }
+  size_t size = zest_divide_up(zfp_field_blocks(field), 8);
+  void *zeros = calloc(size, 1);
+  if (!zeros) {
+    zest_zfp_report(zest_status_message(ZEST_ERROR_MEMORY));
+    return 0;
+  }
+  zest_field shape = zest_field_from_zfp(field);
+  zest_status status =
+      zest_decompress_piece(worker, &shape, field->data, zeros, size, &(zest_piece){0}, NULL);
+  free(zeros);
+  bitstream *bits = stream->stream;
+  return zest_zfp_succeeded(worker, status) ? finish(bits, read_position(bits)) : 0;
+}
+
 size_t zfp_decompress(zfp_stream *stream, zfp_field *field) {
+  if (takes_no_bits(stream, field)) {
+    return decompress_from_nothing(stream, field);
+  }
   if (is_one_host_block(stream, field)) {
     bitstream *bits = stream->stream;
     return zest_zfp_decode_as_block(stream, field) ? finish(bits, read_position(bits)) : 0;

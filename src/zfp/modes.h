@@ -24,4 +24,11 @@ ZEST_INLINE zest_coding zest_zfp_coding(const zfp_stream *stream, zfp_type type,
                        .floating = type == zfp_type_float || type == zfp_type_double};
 }
 
+/* Lossy integers have no block header, so their rate can round to 0 bits. zfp then writes nothing
+ * and reads zeros. zest's own calls refuse such a mode. */
+ZEST_INLINE bool zest_zfp_takes_no_bits(const zest_coding *coding) {
+  return !coding->maxbits && !zest_block_header_bits(coding) &&
+         zest_zfp_valid(coding->minbits, coding->maxbits, coding->maxprec);
+}
+
 #endif

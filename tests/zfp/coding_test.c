@@ -166,6 +166,43 @@ static void decode_noise(uint64_t *seed) {
 
 static void test_damaged_blocks(void) { compare(decode_noise, 2000); }
 
+/* Integers have no block header, so a rate can round to no bits at all. Everything is then zero. */
+static void code_without_bits(uint64_t *seed) {
+  block_form form = (block_form)random_below(seed, 3);
+  bool whole_field = one_in(seed, 2);
+  size_t size[4];
+  for (unsigned axis = 0; axis < 4; axis++) {
+    size[axis] = form == PARTIAL ? 1 + random_below(seed, whole_field ? 9 : 4) : 4;
+  }
+  sample input = sample_of_size(seed, 1 + random_below(seed, 4), size, form != CONTIGUOUS);
+  input.field.type = ZFP(zfp_type_size)(input.field.type) == 4 ? zfp_type_int32 : zfp_type_int64;
+  sample output = blank_like(&input);
+  zfp_stream *stream = open_patterned(64);
+  ZFP(zfp_stream_set_rate)(stream, 0.001, input.field.type, input.dims, zfp_false);
+  size_t start = random_below(seed, 65);
+  ZFP(stream_write_bits)(stream->stream, random_bits(seed), start);
+  NOTE(whole_field ? in_our_words(ZFP(zfp_compress)(stream, &input.field))
+                   : code_block("encode", form, stream, &input.field));
+  if (whole_field) {
+    pad_to_our_word(stream->stream);
+  }
+  note_flush(stream);
+
+  ZFP(stream_rseek)(stream->stream, start);
+  NOTE(whole_field ? in_our_words(ZFP(zfp_decompress)(stream, &output.field))
+                   : code_block("decode", form, stream, &output.field));
+  NOTE(digest(output.memory, output.bytes));
+  if (whole_field) {
+    skip_to_our_word(stream->stream);
+  }
+  note_reader(stream->stream);
+  close_both(stream);
+  free(input.memory);
+  free(output.memory);
+}
+
+static void test_blocks_of_no_bits(void) { compare(code_without_bits, 600); }
+
 typedef struct message {
   sample input;
   zfp_stream settings;
@@ -259,7 +296,7 @@ static void convert_integers(uint64_t *seed) {
 static void test_promotion(void) { compare(convert_integers, 100); }
 
 const CU_TestInfo coding_tests[] = {
-    TEST(test_bit_streams),    TEST(test_single_blocks),
-    TEST(test_damaged_blocks), TEST(test_several_fields_among_own_bits),
-    TEST(test_bad_headers),    TEST(test_promotion),
-    CU_TEST_INFO_NULL};
+    TEST(test_bit_streams),       TEST(test_single_blocks),
+    TEST(test_damaged_blocks),    TEST(test_several_fields_among_own_bits),
+    TEST(test_bad_headers),       TEST(test_promotion),
+    TEST(test_blocks_of_no_bits), CU_TEST_INFO_NULL};

@@ -132,6 +132,28 @@ static void test_rate_below_the_block_header_fails(void) {
   close_both(stream);
 }
 
+/* Few callers check each block, and they must not go on with what the memory held before. */
+static void test_blocks_that_fail_are_zeros(void) {
+  library = our_library;
+  for (uint64_t seed = 0; seed < 200; seed++) {
+    uint64_t state = seed;
+    block_form form = (block_form)(seed % 3);
+    sample block =
+        sample_of_size(&state, 1 + random_below(&state, 4), (size_t[]){4, 4, 4, 4}, false);
+    ptrdiff_t *strides[] = {&block.field.sx, &block.field.sy, &block.field.sz, &block.field.sw};
+    for (unsigned axis = 0; axis < 4; axis++) {
+      *strides[axis] = (ptrdiff_t)1 << 2 * axis;
+    }
+    zfp_stream *stream = open_on(memset(guarded(8), 0xff, 8), 8);
+    uint bits = seed % 2 ? 0 : 200;
+    ZFP(zfp_stream_set_params)(stream, bits, bits, 64, one_in(&state, 2) ? -1075 : -1074);
+    CU_ASSERT_EQUAL(code_block("decode", form, stream, &block.field), 0);
+    CU_ASSERT(!block.memory[0] && memcmp(block.memory, block.memory + 1, block.bytes - 1) == 0);
+    close_both(stream);
+    free(block.memory);
+  }
+}
+
 static void test_meaningless_arguments_fail(void) {
   library = our_library;
   float values[4] = {1, 2, 3, 4};
@@ -209,6 +231,7 @@ const CU_TestInfo safety_tests[] = {TEST(test_overstated_size_touches_only_the_s
                                     TEST(test_short_buffer_fails),
                                     TEST(test_blocks_and_bits_keep_within_the_buffer),
                                     TEST(test_rate_below_the_block_header_fails),
+                                    TEST(test_blocks_that_fail_are_zeros),
                                     TEST(test_meaningless_arguments_fail),
                                     TEST(test_threads_work_on_copies),
                                     TEST(test_copies_outlive_their_original),

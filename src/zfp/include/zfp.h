@@ -265,7 +265,8 @@ void zfp_demote_int32_to_uint16(uint16 *to, const int32 *from, uint dims);
  *   zfp_encode_partial_block_strided_float_2(stream, block, nx, ny, sx, sy)
  *
  * and the same with `decode`. They run on the calling thread, in host memory, whatever the policy,
- * and return the block's length in bits. Flush the stream after the last block written. */
+ * and return the block's length in bits. Flush the stream after the last block written. A block
+ * that cannot be decoded is set to zeros. */
 
 #define ZFP_DECLARE_(verb, name, pointer, dims)                                                    \
   size_t zfp_##verb##_block_##name##_##dims(zfp_stream *, pointer);                                \
