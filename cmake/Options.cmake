@@ -32,7 +32,18 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+# A project that includes zest and chooses neither a build type nor a level of optimisation would get
+# a codec that is many times slower. zest's folders then take the Release flags; the project's do not.
+set(zest_optimises_itself OFF)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+  set(zest_optimises_itself ON)
+  string(APPEND CMAKE_C_FLAGS " ${CMAKE_C_FLAGS_RELEASE}")
+  string(PREPEND CMAKE_Fortran_FLAGS "${CMAKE_Fortran_FLAGS_RELEASE} ")
+endif()
 
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 # Fused multiply-add and fast math would change results from one machine to the next.

@@ -8,7 +8,8 @@ set(engine_libraries zest_engines)
 function(zest_add_build name source definitions options)
   add_library(${name} OBJECT ${source})
   target_compile_definitions(${name} PRIVATE ZEST_EXPORT=${name} ${definitions})
-  target_compile_options(${name} PRIVATE ${options} $<$<CONFIG:Release>:-O2> -ftree-vectorize)
+  target_compile_options(${name} PRIVATE ${options} -ftree-vectorize
+                         $<$<OR:$<CONFIG:Release>,$<BOOL:${zest_optimises_itself}>>:-O2>)
   # With every access instrumented, specialising each case would take minutes to compile.
   if(CMAKE_C_FLAGS MATCHES "-fsanitize" OR CMAKE_BUILD_TYPE STREQUAL "Debug")
     target_compile_definitions(${name} PRIVATE always_inline=unused ZEST_NO_UNROLLING)

@@ -4,7 +4,9 @@
 include(CMakePackageConfigHelpers)
 find_package(Threads REQUIRED)
 
-set(zfp_version 1.0.0)
+# The release of zfp that is offered, and the first with this binary interface, which names the file.
+set(zfp_version 1.0.1)
+set(zfp_file_version 1.0.0)
 set(header_dir ${CMAKE_INSTALL_INCLUDEDIR}/zest-zfp)
 install(DIRECTORY include/ DESTINATION ${header_dir})
 foreach(feature OPENMP CUDA HIP)
@@ -28,7 +30,7 @@ foreach(word_bits 8 64)
   set_target_properties(
     ${target}
     PROPERTIES OUTPUT_NAME zfp
-               VERSION ${zfp_version}
+               VERSION ${zfp_file_version}
                SOVERSION 1
                LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/zest/${target}
                INSTALL_RPATH $ORIGIN/../..)
@@ -37,7 +39,8 @@ foreach(word_bits 8 64)
   configure_package_config_file(zfp-config.cmake.in ${target}/zfp-config.cmake
                                 INSTALL_DESTINATION ${library_dir}/cmake
                                 PATH_VARS header_dir library_dir)
-  write_basic_package_version_file(${target}/zfp-config-version.cmake
+  write_basic_package_version_file(${target}/same-major-version.cmake
                                    VERSION ${zfp_version} COMPATIBILITY SameMajorVersion)
+  configure_file(zfp-config-version.cmake ${target}/zfp-config-version.cmake COPYONLY)
   install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${target}/ DESTINATION ${library_dir}/cmake)
 endforeach()

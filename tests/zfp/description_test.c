@@ -18,9 +18,10 @@ static void test_layouts_and_constants(void) {
   CU_ASSERT_EQUAL(memcmp(ours, theirs, size), 0);
   library = our_library;
   CU_ASSERT_EQUAL(ZFP(zfp_codec_version), ZFP_CODEC);
-  CU_ASSERT_EQUAL(ZFP(zfp_library_version), ZFP_MAKE_VERSION(1, 0, 0));
+  CU_ASSERT_EQUAL(ZFP(zfp_library_version), ZFP_MAKE_VERSION(1, 0, 1));
   CU_ASSERT_EQUAL(ZFP(stream_alignment)(), our_word_bits());
   CU_ASSERT_PTR_NOT_NULL(strstr(ZFP(zfp_version_string), "zest"));
+  CU_ASSERT_PTR_NOT_NULL(strstr(ZFP(zfp_version_string), "zfp version 1.0.1 "));
   library = their_library;
   CU_ASSERT_PTR_NULL(strstr(ZFP(zfp_version_string), "zest"));
 }

@@ -6,6 +6,7 @@
 #ifndef ZFP_BITSTREAM_H
 #define ZFP_BITSTREAM_H
 
+#include "internal/zfp/system.h"
 #include "types.h"
 
 #ifdef __cplusplus
@@ -20,6 +21,9 @@ typedef size_t bitstream_count;
 
 /* 8 or 64, according to the library that is loaded. */
 extern const size_t stream_word_bits;
+
+/* A program that defines inline_ compiles its own copy of these calls. */
+#ifndef inline_
 bitstream_count stream_alignment(void);
 
 /* The buffer remains the caller's, and a clone shares it. NULL when out of memory. */
@@ -58,6 +62,7 @@ void stream_pad(bitstream *stream, bitstream_size count);
 bitstream_count stream_flush(bitstream *stream);
 
 void stream_copy(bitstream *to, bitstream *from, bitstream_size count);
+#endif
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -2,14 +2,17 @@
 #ifndef ZFP_VERSION_H
 #define ZFP_VERSION_H
 
+/* ZFP_MAKE_VERSION is variadic, which C89 and C++98 allow only in a system's header. */
+#pragma GCC system_header
+
 /* Defined only by zest's headers, which also have zfp_exec_hip. */
 #define ZFP_IS_ZEST 1
 
 #define ZFP_VERSION_MAJOR 1
 #define ZFP_VERSION_MINOR 0
-#define ZFP_VERSION_PATCH 0
+#define ZFP_VERSION_PATCH 1
 #define ZFP_VERSION_TWEAK 0
-#define ZFP_VERSION_STRING "1.0.0"
+#define ZFP_VERSION_STRING "1.0.1"
 #define ZFP_CODEC 5
 
 #define ZFP_MAKE_FULLVERSION(major, minor, patch, tweak)                                           \
@@ -22,10 +25,11 @@
 #define ZFP_FIRST_FOUR_(major, minor, patch, tweak, ...)                                           \
   ZFP_MAKE_FULLVERSION(major, minor, patch, tweak)
 
-#define ZFP_QUOTE_(text) #text
+#define _zfp_str_(text) #text
+#define _zfp_str(macro) _zfp_str_(macro)
 #define ZFP_MAKE_VERSION_STRING(major, minor, patch)                                               \
-  ZFP_QUOTE_(major) "." ZFP_QUOTE_(minor) "." ZFP_QUOTE_(patch)
+  _zfp_str(major) "." _zfp_str(minor) "." _zfp_str(patch)
 #define ZFP_MAKE_FULLVERSION_STRING(major, minor, patch, tweak)                                    \
-  ZFP_MAKE_VERSION_STRING(major, minor, patch) "." ZFP_QUOTE_(tweak)
+  ZFP_MAKE_VERSION_STRING(major, minor, patch) "." _zfp_str(tweak)
 
 #endif
