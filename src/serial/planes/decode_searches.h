@@ -23,7 +23,7 @@ ZEST_INLINE void store_plane(const block_reader *in, const plane_place *at, uint
     uint64_t start = at->search_bit - at->known;
     uint64_t bits = values < 64 ? peek(in->bytes, start) : peek_word(in->bytes, start);
     bits = low_bits(bits, at->known) | found << at->known;
-    memcpy(at->end - (at->left + 1) * (values / 8), &bits, values / 8);
+    memcpy(at->end - (at->left + 1) * (values / 8), &bits, zest_min(values, 64) / 8);
   }
 }
 
