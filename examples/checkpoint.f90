@@ -1,7 +1,7 @@
 ! A heat solver saves the interior of its grid, without ghost cells and without copying it, and
 ! restarts from the file. The restarted run must stay within the tolerance of the unbroken one.
 program checkpoint
-  use, intrinsic :: iso_fortran_env, only: error_unit, int8, int64, real64
+  use, intrinsic :: iso_fortran_env, only: error_unit, real64
   use zest
   implicit none
 
@@ -50,13 +50,13 @@ contains
   subroutine write_checkpoint(path, interior)
     character(*), intent(in) :: path
     real(real64), intent(in) :: interior(:, :, :)
-    integer(int8), allocatable :: buffer(:)
-    type(zest_result) :: written
+    type(c_ptr) :: writer
+    type(zest_summary) :: written
     integer :: unit
-    allocate (buffer(zest_compress_bound(stream, interior)))
-    call check(zest_compress(stream, interior, buffer, written))
-    open (newunit=unit, file=path, access='stream', status='replace', action='write')
-    write (unit) buffer(:written%size)
+    open (newunit=unit, file=path, access='stream', status='replace')
+    call check(zest_writer_open(stream, zest_unit_io(unit), zest_field_of(interior), writer))
+    call check(zest_writer_next(writer, interior))
+    call check(zest_writer_close(writer, written))
     close (unit)
     print '(a, f5.1)', 'checkpoint ratio:', 8 * size(interior) / real(written%size)
   end subroutine
@@ -64,14 +64,14 @@ contains
   subroutine read_checkpoint(path, interior)
     character(*), intent(in) :: path
     real(real64), intent(out) :: interior(:, :, :)
-    integer(int8), allocatable :: buffer(:)
-    integer(int64) :: bytes
+    type(c_ptr) :: reader
+    type(zest_field) :: field
     integer :: unit
     open (newunit=unit, file=path, access='stream', status='old', action='read')
-    inquire (unit, size=bytes)
-    allocate (buffer(bytes))
-    read (unit) buffer
+    call check(zest_reader_open(stream, zest_unit_io(unit), field, reader))
+    if (any(field%size(:3) /= shape(interior))) error stop 'the checkpoint has another grid'
+    call check(zest_reader_next(reader, interior))
+    call check(zest_reader_close(reader))
     close (unit)
-    call check(zest_decompress(stream, interior, buffer))
   end subroutine
 end program

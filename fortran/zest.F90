@@ -59,6 +59,87 @@ module zest_doubles
 #undef ELEMENT_TYPE
 end module
 
+! A Fortran unit as a reader's or a writer's file. The unit's number stands in the `user` pointer.
+module zest_units
+  use, intrinsic :: iso_c_binding
+  use zest_c
+  implicit none
+  private
+  public :: zest_unit_io
+  integer, parameter :: input_output_error = 5, bad_descriptor = 9
+
+contains
+
+  ! The unit must be open for unformatted stream access. The stream starts where it stands.
+  type(zest_io) function zest_unit_io(unit) result(io)
+    integer, intent(in) :: unit
+    integer(c_int64_t) :: position, bytes
+    position = 1
+    inquire (unit, pos=position, size=bytes)
+    io%user = transfer(int(unit, c_intptr_t), io%user)
+    io%read = c_funloc(read_unit)
+    io%write = c_funloc(write_unit)
+    io%start = max(position - 1, 0_c_int64_t)
+    io%size = max(bytes - io%start, 0_c_int64_t)
+  end function
+
+  integer function unit_of(user)
+    type(c_ptr), intent(in) :: user
+    unit_of = int(transfer(user, 0_c_intptr_t))
+  end function
+
+  ! The library explains a failure by errno. Only gfortran's iostat is known to be one.
+  integer(c_int) function outcome(iostat)
+    integer, intent(in) :: iostat
+    integer(c_int), pointer :: errno
+    interface
+      type(c_ptr) function errno_location() bind(c, name='__errno_location')
+        import
+      end function
+    end interface
+    outcome = merge(ZEST_OK, ZEST_ERROR_IO, iostat == 0)
+    if (iostat == 0) return
+    call c_f_pointer(errno_location(), errno)
+    errno = input_output_error
+#ifdef __GFORTRAN__
+    if (iostat > 0 .and. iostat < 5000) errno = iostat
+#endif
+  end function
+
+  ! Fortran does not say how much of a read succeeded, so none may pass the end.
+  integer(c_int) function read_unit(user, offset, to, count) bind(c, name='')
+    type(c_ptr), value :: user
+    integer(c_int64_t), value :: offset
+    integer(c_size_t), intent(inout) :: count
+    integer(c_int8_t), intent(inout) :: to(*)
+    integer(c_int64_t) :: bytes
+    character(7) :: readable
+    integer :: status
+    inquire (unit_of(user), size=bytes, read=readable, iostat=status)
+    if (status == 0 .and. readable /= 'YES') status = bad_descriptor
+    if (status == 0) count = max(min(count, bytes - offset), 0_c_size_t)
+    if (status == 0 .and. count > 0) read (unit_of(user), pos=offset + 1, iostat=status) to(:count)
+    read_unit = outcome(status)
+  end function
+
+  ! gfortran holds bytes back, and neither flush nor close tells if the disk had no room for them.
+  ! endfile does, and cuts nothing off where the file ends anyway.
+  integer(c_int) function write_unit(user, offset, from, count) bind(c, name='')
+    type(c_ptr), value :: user
+    integer(c_int64_t), value :: offset
+    integer(c_size_t), value :: count
+    integer(c_int8_t), intent(in) :: from(*)
+    integer(c_int64_t) :: bytes
+    logical :: opened
+    integer :: status
+    inquire (unit_of(user), opened=opened, size=bytes, iostat=status)
+    if (status == 0 .and. .not. opened) status = bad_descriptor
+    if (status == 0) write (unit_of(user), pos=offset + 1, iostat=status) from(:count)
+    if (status == 0 .and. offset + count >= bytes) endfile (unit_of(user), iostat=status)
+    write_unit = outcome(status)
+  end function
+end module
+
 module zest
   use, intrinsic :: iso_c_binding
   use zest_c
@@ -66,6 +147,7 @@ module zest
   use zest_int64s
   use zest_floats
   use zest_doubles
+  use zest_units
   implicit none
   private :: set_small_option, read_header, string_at
 
@@ -151,6 +233,20 @@ contains
       end function
     end interface
     text = explained(string_at(c_error(stream)))
+  end function
+
+  function zest_stream_warning(stream, warning) result(text)
+    type(c_ptr), intent(in) :: stream
+    integer(c_int), intent(in) :: warning
+    character(:), allocatable :: text
+    interface
+      type(c_ptr) function c_warning(stream, warning) bind(c, name='zest_stream_warning')
+        import
+        type(c_ptr), value :: stream
+        integer(c_int), value :: warning
+      end function
+    end interface
+    text = string_at(c_warning(stream, warning))
   end function
 
   function zest_stream_processor(stream) result(text)

@@ -9,7 +9,8 @@
   private
   public :: zest_field_of, zest_compress_bound, zest_compress, zest_decompress, &
     zest_compress_piece, zest_decompress_piece, zest_decompress_region, zest_field_range, &
-    zest_stream_set_relative_accuracy, zest_stream_set_fill
+    zest_stream_set_relative_accuracy, zest_stream_extend_relative_accuracy, zest_stream_set_fill, &
+    zest_reader_next, zest_reader_region, zest_writer_next
 
   interface zest_field_of
     module procedure field_of
@@ -40,6 +41,18 @@
   end interface
   interface zest_stream_set_fill
     module procedure set_fill
+  end interface
+  interface zest_stream_extend_relative_accuracy
+    module procedure extend_relative_accuracy
+  end interface
+  interface zest_reader_next
+    module procedure reader_next
+  end interface
+  interface zest_reader_region
+    module procedure reader_region
+  end interface
+  interface zest_writer_next
+    module procedure writer_next
   end interface
 
 contains
@@ -111,6 +124,15 @@ contains
     if (any(shape(array, c_int64_t) < 0)) field%type = shapeless_array
   end function
 
+  ! `origin` counts from 0, as in C, with one entry for each dimension.
+  type(zest_region) function region_of(origin, array) result(region)
+    integer, intent(in) :: origin(:)
+    ELEMENT, intent(in), target :: array(..)
+    region%box = field_of(array)
+    region%origin = reshape(origin(:min(size(origin), rank(array))), [4], pad=[0])
+    if (size(origin) < rank(array)) region%box%type = short_origin
+  end function
+
   integer(c_size_t) function compress_bound(stream, array)
     type(c_ptr), intent(in) :: stream
     ELEMENT, intent(in), target :: array(..)
@@ -155,22 +177,14 @@ contains
       c_loc(buffer), size(buffer, kind=c_size_t), piece, result)
   end function
 
-  ! `origin` counts from 0, as in C, with one entry for each dimension.
   integer(c_int) function decompress_region(stream, field, origin, array, buffer)
     type(c_ptr), intent(in) :: stream
     type(zest_field), intent(in) :: field
     integer, intent(in) :: origin(:)
     ELEMENT, intent(inout), target :: array(..)
     integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
-    type(zest_region) :: region
-    type(zest_field) :: whole
-    region%box = field_of(array)
-    region%origin = reshape(origin(:min(size(origin), field%dims)), [4], pad=[0])
-    whole = field
-    if (size(origin) < field%dims) whole%type = short_origin
-    if (region%box%type /= ELEMENT_TYPE) whole%type = region%box%type
-    decompress_region = zest_decompress_region(stream, whole, region, data_of(array), &
-      c_loc(buffer), size(buffer, kind=c_size_t))
+    decompress_region = zest_decompress_region(stream, field, region_of(origin, array), &
+      data_of(array), c_loc(buffer), size(buffer, kind=c_size_t))
   end function
 
   integer(c_int) function field_range(stream, array, range)
@@ -187,6 +201,33 @@ contains
     real(c_double), intent(out), optional :: tolerance
     set_relative_accuracy = zest_stream_set_relative_accuracy(stream, fraction, field_of(array), &
       data_of(array), tolerance)
+  end function
+
+  integer(c_int) function extend_relative_accuracy(stream, array, tolerance)
+    type(c_ptr), intent(in) :: stream
+    ELEMENT, intent(in), target :: array(..)
+    real(c_double), intent(out), optional :: tolerance
+    extend_relative_accuracy = zest_stream_extend_relative_accuracy(stream, field_of(array), &
+      data_of(array), tolerance)
+  end function
+
+  integer(c_int) function reader_next(reader, array)
+    type(c_ptr), intent(in) :: reader
+    ELEMENT, intent(inout), target :: array(..)
+    reader_next = zest_reader_next(reader, field_of(array), data_of(array))
+  end function
+
+  integer(c_int) function reader_region(reader, origin, array)
+    type(c_ptr), intent(in) :: reader
+    integer, intent(in) :: origin(:)
+    ELEMENT, intent(inout), target :: array(..)
+    reader_region = zest_reader_region(reader, region_of(origin, array), data_of(array))
+  end function
+
+  integer(c_int) function writer_next(writer, array)
+    type(c_ptr), intent(in) :: writer
+    ELEMENT, intent(in), target :: array(..)
+    writer_next = zest_writer_next(writer, field_of(array), data_of(array), c_null_ptr)
   end function
 
   integer(c_int) function set_fill(stream, value)

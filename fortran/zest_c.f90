@@ -1,5 +1,5 @@
-! zest.h in Fortran: the same names, arguments and meanings. Streams and trailers are type(c_ptr).
-! Programs use the module zest, which adds the calls on Fortran arrays.
+! zest.h in Fortran: the same names, arguments and meanings. Streams, trailers, readers and
+! writers are type(c_ptr). Programs use the module zest, which adds the calls on Fortran arrays.
 module zest_c
   use, intrinsic :: iso_c_binding
   implicit none
@@ -7,22 +7,27 @@ module zest_c
   enum, bind(c)
     enumerator :: ZEST_OK = 0, ZEST_ERROR_ARGUMENT, ZEST_ERROR_LIMIT, ZEST_ERROR_CAPACITY, &
       ZEST_ERROR_TRUNCATED, ZEST_ERROR_CORRUPT, ZEST_ERROR_MISMATCH, ZEST_ERROR_CHECKSUM, &
-      ZEST_ERROR_UNAVAILABLE, ZEST_ERROR_UNSUPPORTED, ZEST_ERROR_MEMORY, ZEST_ERROR_DEVICE
+      ZEST_ERROR_UNAVAILABLE, ZEST_ERROR_UNSUPPORTED, ZEST_ERROR_MEMORY, ZEST_ERROR_DEVICE, &
+      ZEST_ERROR_IO
     enumerator :: ZEST_WARNING_NONFINITE = 1, ZEST_WARNING_TOLERANCE = 2, &
       ZEST_WARNING_INTEGER_RANGE = 4, ZEST_WARNING_TOLERANCE_IGNORED = 8, &
       ZEST_WARNING_OVERFLOW = 16, ZEST_WARNING_DECODES_AS_FILL = 32, &
-      ZEST_WARNING_SMALL_INTEGERS = 64
+      ZEST_WARNING_SMALL_INTEGERS = 64, ZEST_WARNING_PIECE_ORIGIN = 128, &
+      ZEST_WARNING_TRAILER_ABSENT = 256, ZEST_WARNING_LEFT_OVER = 512, &
+      ZEST_WARNING_UNDECLARED_FILL = 1024
     enumerator :: ZEST_INT32 = 1, ZEST_INT64, ZEST_FLOAT, ZEST_DOUBLE
     enumerator :: ZEST_MODE_EXPERT = 1, ZEST_MODE_RATE, ZEST_MODE_PRECISION, ZEST_MODE_ACCURACY, &
       ZEST_MODE_REVERSIBLE
     enumerator :: ZEST_EXEC_SERIAL = 0, ZEST_EXEC_OMP, ZEST_EXEC_CUDA, ZEST_EXEC_HIP
     enumerator :: ZEST_OPTION_HEADER = 1, ZEST_OPTION_THREADS, ZEST_OPTION_CHUNK, &
       ZEST_OPTION_INDEX, ZEST_OPTION_CHECKSUM, ZEST_OPTION_KEEP_MISSING, &
-      ZEST_OPTION_EXPECT_TRAILER, ZEST_OPTION_DEVICE_MEMORY, ZEST_OPTION_TIMING
+      ZEST_OPTION_EXPECT_TRAILER, ZEST_OPTION_DEVICE_MEMORY, ZEST_OPTION_TIMING, &
+      ZEST_OPTION_EMPTY_TRAILER = 11
     enumerator :: ZEST_PIECE_SIZE_IS_BOUND = 1
     enumerator :: ZEST_MEMORY_PINNED = 1, ZEST_MEMORY_DEVICE
     enumerator :: ZEST_MAX_MINBITS = 1048576, ZEST_HEADER_MAX_BYTES = 19, ZEST_FOOTER_BYTES = 32
   end enum
+  integer(c_int64_t), parameter :: ZEST_SIZE_UNKNOWN = -1
 
   type, bind(c) :: zest_result
     integer(c_int64_t) :: size = 0, bits = 0
@@ -83,6 +88,19 @@ module zest_c
   type, bind(c) :: zest_batch_item
     type(c_ptr) :: data = c_null_ptr, buffer = c_null_ptr
     integer(c_int64_t) :: size = 0, reserved = 0
+  end type
+
+  type, bind(c) :: zest_io
+    type(c_ptr) :: user = c_null_ptr
+    type(c_funptr) :: read = c_null_funptr, write = c_null_funptr
+    integer(c_int64_t) :: start = 0, size = 0, reserved(3) = 0
+  end type
+
+  type, bind(c) :: zest_summary
+    type(zest_params) :: params = zest_params()
+    type(zest_trailer_info) :: trailer = zest_trailer_info()
+    integer(c_int64_t) :: size = 0, left_over = 0
+    integer(c_int32_t) :: warnings = 0, fixed_rate = 0, needs_seeking = 0, reserved(9) = 0
   end type
 
   interface
@@ -238,6 +256,49 @@ module zest_c
       type(zest_region), intent(in) :: region
       integer(c_int64_t), intent(out) :: begin, end
     end function
+    type(zest_io) function zest_descriptor_io(descriptor) bind(c)
+      import
+      integer(c_int), value :: descriptor
+    end function
+    integer(c_int) function zest_reader_open(stream, io, field, reader) bind(c)
+      import
+      type(c_ptr), value :: stream
+      type(zest_io), intent(in) :: io
+      type(zest_field), intent(inout) :: field
+      type(c_ptr), intent(out) :: reader
+    end function
+    integer(c_int) function zest_reader_describe(reader, summary) bind(c)
+      import
+      type(c_ptr), value :: reader
+      type(zest_summary), intent(out) :: summary
+    end function
+    integer(c_int) function zest_reader_verify(reader) bind(c)
+      import
+      type(c_ptr), value :: reader
+    end function
+    integer(c_int) function zest_reader_copy(reader, to, summary) bind(c)
+      import
+      type(c_ptr), value :: reader
+      type(zest_io), intent(in) :: to
+      type(zest_summary), intent(out), optional :: summary
+    end function
+    integer(c_int) function zest_reader_close(reader, summary) bind(c)
+      import
+      type(c_ptr), value :: reader
+      type(zest_summary), intent(out), optional :: summary
+    end function
+    integer(c_int) function zest_writer_open(stream, io, field, writer) bind(c)
+      import
+      type(c_ptr), value :: stream
+      type(zest_io), intent(in) :: io
+      type(zest_field), intent(in) :: field
+      type(c_ptr), intent(out) :: writer
+    end function
+    integer(c_int) function zest_writer_close(writer, summary) bind(c)
+      import
+      type(c_ptr), value :: writer
+      type(zest_summary), intent(out), optional :: summary
+    end function
     integer(c_int) function zest_allocate(stream, kind, size, memory) bind(c)
       import
       type(c_ptr), value :: stream
@@ -316,6 +377,15 @@ module zest_c
       real(c_double), intent(out), optional :: tolerance
     end function
   end interface
+  interface zest_stream_extend_relative_accuracy
+    integer(c_int) function zest_stream_extend_relative_accuracy(stream, part, data, tolerance) &
+        bind(c)
+      import
+      type(c_ptr), value :: stream, data
+      type(zest_field), intent(in) :: part
+      real(c_double), intent(out), optional :: tolerance
+    end function
+  end interface
   interface zest_compress_bound
     integer(c_size_t) function zest_compress_bound(stream, field) bind(c)
       import
@@ -387,6 +457,27 @@ module zest_c
       type(zest_field), intent(in) :: field
       type(zest_region), intent(in) :: region
       integer(c_size_t), value :: size
+    end function
+  end interface
+  interface zest_reader_next
+    integer(c_int) function zest_reader_next(reader, slab, data) bind(c)
+      import
+      type(c_ptr), value :: reader, data
+      type(zest_field), intent(in) :: slab
+    end function
+  end interface
+  interface zest_reader_region
+    integer(c_int) function zest_reader_region(reader, region, data) bind(c)
+      import
+      type(c_ptr), value :: reader, data
+      type(zest_region), intent(in) :: region
+    end function
+  end interface
+  interface zest_writer_next
+    integer(c_int) function zest_writer_next(writer, slab, data, decoded) bind(c)
+      import
+      type(c_ptr), value :: writer, data, decoded
+      type(zest_field), intent(in) :: slab
     end function
   end interface
 end module

@@ -7,13 +7,14 @@ void c_facts(int *to) {
   const int sizes[] = {sizeof(zest_result), sizeof(zest_field),        sizeof(zest_params),
                        sizeof(zest_timing), sizeof(zest_range),        sizeof(zest_header),
                        sizeof(zest_piece),  sizeof(zest_trailer_info), sizeof(zest_region),
-                       sizeof(zest_window), sizeof(zest_batch_item)};
-  const int constants[] = {ZEST_ERROR_DEVICE,
-                           ZEST_WARNING_TOLERANCE_IGNORED,
+                       sizeof(zest_window), sizeof(zest_batch_item),   sizeof(zest_io),
+                       sizeof(zest_summary)};
+  const int constants[] = {ZEST_ERROR_IO,
+                           ZEST_WARNING_UNDECLARED_FILL,
                            ZEST_DOUBLE,
                            ZEST_MODE_REVERSIBLE,
                            ZEST_EXEC_HIP,
-                           ZEST_OPTION_TIMING,
+                           ZEST_OPTION_EMPTY_TRAILER,
                            ZEST_PIECE_SIZE_IS_BOUND,
                            ZEST_MEMORY_DEVICE,
                            ZEST_MAX_MINBITS,

@@ -20,6 +20,8 @@ program module_test
   call pointers_give_the_same_bytes()
   call missing_values_and_ranges()
   call pieces_and_regions()
+  call slabs_in_a_file()
+  call files_that_fail()
   call errors_have_sentences()
   call zest_stream_close(stream)
 
@@ -40,14 +42,15 @@ contains
         integer(c_int), intent(out) :: facts(*)
       end subroutine
     end interface
-    integer(c_int) :: facts(22), own(22)
+    integer(c_int) :: facts(24), own(24)
     call c_facts(facts)
-    own(:11) = [storage_size(zest_result()), storage_size(zest_field()), &
+    own(:13) = [storage_size(zest_result()), storage_size(zest_field()), &
       storage_size(zest_params()), storage_size(zest_timing()), storage_size(zest_range()), &
       storage_size(zest_header()), storage_size(zest_piece()), storage_size(zest_trailer_info()), &
-      storage_size(zest_region()), storage_size(zest_window()), storage_size(zest_batch_item())] / 8
-    own(12:) = [ZEST_ERROR_DEVICE, ZEST_WARNING_TOLERANCE_IGNORED, ZEST_DOUBLE, &
-      ZEST_MODE_REVERSIBLE, ZEST_EXEC_HIP, ZEST_OPTION_TIMING, ZEST_PIECE_SIZE_IS_BOUND, &
+      storage_size(zest_region()), storage_size(zest_window()), storage_size(zest_batch_item()), &
+      storage_size(zest_io()), storage_size(zest_summary())] / 8
+    own(14:) = [ZEST_ERROR_IO, ZEST_WARNING_UNDECLARED_FILL, ZEST_DOUBLE, &
+      ZEST_MODE_REVERSIBLE, ZEST_EXEC_HIP, ZEST_OPTION_EMPTY_TRAILER, ZEST_PIECE_SIZE_IS_BOUND, &
       ZEST_MEMORY_DEVICE, ZEST_MAX_MINBITS, ZEST_HEADER_MAX_BYTES, ZEST_FOOTER_BYTES]
     CHECK(all(own == facts))
   end subroutine
@@ -118,6 +121,8 @@ contains
     CHECK(range%min == 10 .and. range%max == 14 .and. range%missing == 1)
     OK(zest_stream_set_relative_accuracy(stream, 0.125_c_double, sea, tolerance))
     CHECK(tolerance == 0.5)
+    OK(zest_stream_extend_relative_accuracy(stream, sea + 4, tolerance))
+    CHECK(tolerance == 1)
     OK(zest_compress(stream, sea, buffer))
     OK(zest_decompress(stream, decoded, buffer))
     CHECK(all(abs(decoded - sea) <= tolerance))
@@ -145,6 +150,64 @@ contains
     CHECK(all(box == wave(5:7, 1:2, 3:6, 1)))
   end subroutine
 
+  ! The fill value comes late, so the writer must read its blocks back and move them.
+  subroutine slabs_in_a_file()
+    real(c_double) :: u(13, 12, 10), decoded(13, 12, 10), box(3, 2, 4)
+    type(c_ptr) :: reader, writer
+    type(zest_field) :: field
+    type(zest_summary) :: summary
+    integer :: unit
+    u = wave(:, :, :, 1)
+    u(6, 4, 10) = -9999
+    OK(zest_stream_set_accuracy(stream, 0.01_c_double))
+    OK(zest_stream_set_fill(stream, u(6, 4, 10)))
+    OK(zest_compress(stream, u, expected, written))
+    open (newunit=unit, access='stream', status='scratch')
+    write (unit) 'own'
+    OK(zest_writer_open(stream, zest_unit_io(unit), zest_field_of(u), writer))
+    OK(zest_writer_next(writer, u(:, :, :8) + 0))
+    OK(zest_writer_next(writer, u(:, :, 9:)))
+    OK(zest_writer_close(writer, summary))
+    CHECK(summary%size == written%size .and. summary%trailer%missing_values == 1)
+    read (unit, pos=4) buffer(:written%size)
+    CHECK(all(buffer(:written%size) == expected(:written%size)))
+
+    read (unit, pos=1) buffer(:3)
+    OK(zest_reader_open(stream, zest_unit_io(unit), field, reader))
+    CHECK(all(field%size(:3) == shape(u)))
+    OK(zest_reader_next(reader, decoded(13:1:-1, :, :4)))
+    OK(zest_reader_next(reader, decoded(13:1:-1, :, 5:)))
+    CHECK(all(abs(decoded(13:1:-1, :, :) - u) <= 0.01) .and. decoded(8, 4, 10) == -9999)
+    OK(zest_reader_region(reader, [5, 3, 6], box))
+    CHECK(all(box == decoded(8:6:-1, 4:5, 7:)))
+    CHECK(zest_reader_region(reader, [5, 3], box) == ZEST_ERROR_ARGUMENT)
+    CHECK(index(zest_stream_error(stream), '`origin`') > 0)
+    OK(zest_reader_close(reader))
+    close (unit)
+    OK(zest_stream_set_fill(stream, ZEST_DOUBLE, c_null_ptr))
+  end subroutine
+
+  integer function write_wave(unit) result(status)
+    integer, intent(in) :: unit
+    type(c_ptr) :: writer
+    status = zest_writer_open(stream, zest_unit_io(unit), zest_field_of(wave), writer)
+    if (status /= ZEST_OK) return
+    status = zest_writer_next(writer, wave)
+    status = zest_writer_close(writer)
+  end function
+
+  subroutine files_that_fail()
+    integer :: unit
+    open (newunit=unit, file='/dev/full', access='stream', action='write')
+    CHECK(write_wave(unit) == ZEST_ERROR_IO)
+    CHECK(index(zest_stream_error(stream), 'No space') > 0)
+    close (unit, iostat=i)
+    open (newunit=unit, status='scratch', form='unformatted')
+    CHECK(write_wave(unit) == ZEST_ERROR_IO)
+    close (unit)
+    CHECK(write_wave(77) == ZEST_ERROR_IO)
+  end subroutine
+
   subroutine errors_have_sentences()
     CHECK(zest_compress(stream, wave, buffer(:8), written) == ZEST_ERROR_CAPACITY)
     CHECK(written%size > 8 .and. index(zest_stream_error(stream), 'buffer') > 0)
@@ -152,6 +215,7 @@ contains
     CHECK(zest_compress(stream, 1.0, buffer) == ZEST_ERROR_ARGUMENT)
     CHECK(zest_compress(stream, spread(wave, 5, 2), buffer) == ZEST_ERROR_ARGUMENT)
     CHECK(index(zest_warning_message(ZEST_WARNING_NONFINITE), 'NaN') > 0)
+    CHECK(index(zest_stream_warning(stream, ZEST_WARNING_NONFINITE), 'NaN') > 0)
     CHECK(len(zest_status_message(ZEST_ERROR_MEMORY)) > 0)
     CHECK(len(zest_stream_processor(stream)) > 0 .and. index(zest_version(), '.') > 0)
   end subroutine
