@@ -4,6 +4,10 @@ add_executable(round-trip round_trip.c)
 target_link_libraries(round-trip PRIVATE zest::zest m)
 add_test(NAME example-round-trip COMMAND round-trip)
 
+add_executable(slabs slabs.c)
+target_link_libraries(slabs PRIVATE zest::zest m)
+add_test(NAME example-slabs COMMAND slabs slabs.zfp)
+
 if(TARGET zest::fortran)
   add_executable(checkpoint checkpoint.f90)
   target_link_libraries(checkpoint PRIVATE zest::fortran)

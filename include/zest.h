@@ -59,7 +59,7 @@ typedef enum zest_warning {
   ZEST_WARNING_SMALL_INTEGERS = 64,   /* the integers lie below the bits that the mode keeps */
   ZEST_WARNING_PIECE_ORIGIN = 128,    /* a piece starts inside one of its field's blocks */
   ZEST_WARNING_TRAILER_ABSENT = 256,  /* an old zfp's stream, or one that lost its trailer */
-  ZEST_WARNING_LEFT_OVER = 512,       /* a reader's file goes on, and not with another header */
+  ZEST_WARNING_LEFT_OVER = 512,       /* the blocks end before the file, and no header follows */
   ZEST_WARNING_UNDECLARED_FILL = 1024 /* a repeated extreme has set a relative tolerance */
 } zest_warning;
 
@@ -418,8 +418,8 @@ typedef struct zest_summary {
   uint64_t left_over;        /* bytes after those */
   uint32_t warnings;         /* zest_warning bits */
   uint32_t fixed_rate;       /* every block has the same length, so that no index is needed */
-  uint32_t needs_seeking;    /* missing values may follow this pipe's blocks, too late for slabs */
-  uint32_t reserved[9];
+  uint32_t needs_seeking;    /* a trailer may follow this pipe's blocks, too late for slabs */
+  uint32_t reserved[13];
 } zest_summary;
 
 typedef struct zest_reader zest_reader;

@@ -35,11 +35,13 @@ find_package(Threads REQUIRED)
 add_executable(
   zest-command
   command/arrays.c
+  command/attributes.c
   command/boxes.c
+  command/byte_order.c
   command/cleanup.c
   command/compress.c
   command/decompress.c
-  command/ending.c
+  command/foreign.c
   command/help.c
   command/indexing.c
   command/input.c
@@ -48,14 +50,14 @@ add_executable(
   command/npy_header.c
   command/options.c
   command/output.c
-  command/verify.c
-  command/region.c
   command/report.c
   command/session.c
-  command/sink.c
-  command/source.c
+  command/spool.c
+  command/stream_input.c
+  command/stream_output.c
   command/transfer.c
-  command/transpose.c)
+  command/transpose.c
+  command/verify.c)
 target_link_libraries(zest-command PRIVATE zest-utils-common Threads::Threads)
 set_target_properties(zest-command PROPERTIES OUTPUT_NAME zest)
 

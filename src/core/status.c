@@ -75,7 +75,7 @@ const char *zest_warning_message(zest_warning warning) {
     return "The header's mode is in the form that announces a trailer, but none follows; that is "
            "harmless if zfp 0.5.3 or older wrote the stream, and otherwise it is cut short.";
   case ZEST_WARNING_LEFT_OVER:
-    return "Bytes are left over after the stream, so the values may be wrong: the stream may be "
+    return "Something is left over after the blocks, so the values may be wrong: the stream may be "
            "damaged, be read with the wrong type, shape or mode, have only part of a header, or "
            "come from a zfp built with ZFP_WITH_TIGHT_ERROR.";
   case ZEST_WARNING_UNDECLARED_FILL:

@@ -54,18 +54,17 @@ static zest_status walk_to_end(zest_reader *reader) {
   return zest_note_ending(reader);
 }
 
-/* zest writes the long header whenever it adds missing values, and the reversible coder has none.
- */
-static bool may_hide_missing_values(const zest_reading *reading) {
-  return !reading->end_bit && !zest_is_reversible(&reading->plan.coding) &&
-         (reading->header_bits != ZEST_SHORT_HEADER_BITS || reading->promise);
+/* zest writes the long header whenever it adds a trailer. */
+static bool may_hide_trailer(const zest_reading *reading) {
+  return !reading->end_bit && (reading->header_bits != ZEST_SHORT_HEADER_BITS || reading->promise);
 }
 
 /* A walk would find such a trailer, but takes nearly as long as decoding. Its magic is found much
  * sooner, and then the walk says whether it is this stream's. */
 zest_status zest_search_for_trailer(zest_reader *reader) {
   zest_reading *reading = &reader->reading;
-  if (reader->searched || reading->file.is_pipe || !may_hide_missing_values(reading)) {
+  if (reader->searched || reading->file.is_pipe || !may_hide_trailer(reading) ||
+      zest_is_reversible(&reading->plan.coding)) {
     return ZEST_OK;
   }
   uint64_t first = zest_padded_bytes(reading->header_bits + zest_fewest_bits(&reading->plan));
@@ -151,7 +150,7 @@ zest_status zest_reader_describe(const zest_reader *reader, zest_summary *summar
                             .left_over = reading->end_bit ? seen - reading->consumed : 0,
                             .warnings = reading->warnings,
                             .fixed_rate = zest_is_fixed_rate(&reading->plan.coding),
-                            .needs_seeking = file->is_pipe && may_hide_missing_values(reading)};
+                            .needs_seeking = file->is_pipe && may_hide_trailer(reading)};
   return ZEST_OK;
 }
 

@@ -52,11 +52,14 @@ zest_status zest_judge_blocks(const zest_reading *reading, zest_status status) {
     return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
                      "The stream is damaged: its blocks run into its trailer.");
   }
+  const char *causes = !reading->header_bits ? ", or the type, shape or mode is wrong"
+                       : reading->promise    ? " or damaged"
+                                             : " or damaged, or " ZEST_PARTIAL_HEADER;
+  bool has_tolerance = reading->plan.coding.minexp > ZEST_MIN_EXPONENT && !reading->promise;
   return ZEST_FAIL(stream, status,
-                   "The stream is cut short%s. Its %" PRIu64 " bytes do not hold %s in this mode.",
-                   !reading->header_bits ? ", or the type, shape or mode is wrong"
-                   : reading->promise    ? " or damaged"
-                                         : " or damaged, or " ZEST_PARTIAL_HEADER,
+                   "The stream is cut short%s%s. Its %" PRIu64
+                   " bytes do not hold %s in this mode.",
+                   causes, has_tolerance ? ", or zfp was built with ZFP_WITH_TIGHT_ERROR" : "",
                    reading->file.size, zest_describe_field(&reading->plan).text);
 }
 
@@ -165,6 +168,23 @@ static zest_status judge_absence(zest_reading *reading, bool file_ends) {
   return ZEST_OK;
 }
 
+/* `bytes` start with the stream's last word, and have zeros beyond the file's end. Some builds of
+ * zfp pad only to a byte, so bytes that are not zero belong to what follows. Unless that is another
+ * stream, they show that the blocks were not read as they were written. */
+static void judge_padding(zest_reading *reading, uint64_t end_bit, const uint8_t *bytes) {
+  uint64_t last_word = zest_load_word(bytes, 0);
+  uint64_t padded = zest_padded_bytes(end_bit);
+  uint64_t used = zest_whole_bytes(end_bit);
+  uint64_t padding = end_bit % 64 ? last_word >> end_bit % 64 : 0;
+  uint32_t next;
+  memcpy(&next, bytes + sizeof last_word - (padded - used), sizeof next);
+  reading->consumed = padding >> -end_bit % 8 ? used : zest_min(padded, reading->file.size);
+  if (padding && next != ZEST_MAGIC && reading->header_bits &&
+      !zest_is_fixed_rate(&reading->plan.coding)) {
+    reading->warnings |= ZEST_WARNING_LEFT_OVER;
+  }
+}
+
 static zest_status look_at_end(zest_reading *reading, uint64_t end_bit) {
   struct {
     uint64_t last_word;
@@ -174,9 +194,7 @@ static zest_status look_at_end(zest_reading *reading, uint64_t end_bit) {
   uint64_t padded = zest_padded_bytes(end_bit);
   uint64_t rest = sizeof end.front;
   ZEST_TRY(zest_file_measure(file, padded, &rest));
-  if (rest) {
-    ZEST_TRY(zest_file_copy(file, padded - sizeof end.last_word, &end, sizeof end));
-  }
+  ZEST_TRY(zest_file_copy(file, padded - sizeof end.last_word, &end, sizeof end));
   if (rest >= (reading->promise ? 1 : CONVINCING_BYTES) &&
       zest_starts_like_trailer(&end.front, rest)) {
     zest_parsed_trailer trailer;
@@ -185,10 +203,7 @@ static zest_status look_at_end(zest_reading *reading, uint64_t end_bit) {
     return adopt_trailer(reading, parsed, &trailer, end_bit);
   }
   ZEST_TRY(judge_absence(reading, !rest));
-  /* Some builds of zfp pad only to a byte, so bytes that are not zero belong to what follows. */
-  uint64_t used = zest_whole_bytes(end_bit);
-  bool padding_is_zero = used == padded || !(end.last_word >> used % 8 * 8);
-  reading->consumed = padding_is_zero ? zest_min(padded, file->size) : used;
+  judge_padding(reading, end_bit, (const uint8_t *)&end);
   reading->end_bit = end_bit;
   return ZEST_OK;
 }

@@ -17,9 +17,10 @@ function(zest_add_fuzzer name)
   target_link_libraries(${target} PRIVATE zest)
 endfunction()
 
-foreach(name header trailer decoder)
+foreach(name header trailer decoder reader)
   zest_add_fuzzer(${name} ${name}.c)
 endforeach()
+target_include_directories(zest-fuzz-reader PRIVATE ../support)
 
 # Tracing comparisons helps to find magics and sizes. In the codec's loops it only costs time.
 # Forced inlining would make the instrumented codec take ten times as long to compile.

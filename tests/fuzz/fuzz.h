@@ -30,6 +30,15 @@ static inline uint64_t take(input *from, size_t bytes) {
   return number;
 }
 
+/* For a target whose whole input is a file. */
+static inline uint64_t choice_from(const uint8_t *data, size_t size) {
+  uint64_t choice = 0;
+  for (size_t at = 0; at < size; at++) {
+    choice = choice * 0x100000001b3ULL + data[at];
+  }
+  return choice;
+}
+
 static inline uint64_t count_values(const zest_field *field) {
   return zest_field_bytes(field) / zest_type_size(field->type);
 }

@@ -76,10 +76,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   zest_header header;
   if (zest_read_header(stream, data, size, &header) == ZEST_OK && header.min_size <= size &&
       count_values(&header.field) <= MOST_VALUES) {
-    uint64_t choice = 0;
-    for (size_t at = 0; at < size; at++) {
-      choice = choice * 0x100000001b3ULL + data[at];
-    }
+    uint64_t choice = choice_from(data, size);
     uint8_t *values = allocate_field(&header.field);
     zest_decompress(stream, &header.field, values, data, size, NULL);
     try_region(stream, &header.field, choice, NULL, file, NULL);

@@ -3,7 +3,7 @@ find_path(ZEST_SYSTEM_ZFP_INCLUDE_DIR zfp.h REQUIRED)
 find_library(ZEST_SYSTEM_ZFP_LIBRARY zfp REQUIRED)
 
 add_library(zest-test-harness STATIC harness/array.c harness/harness.c harness/placement.c
-                                     harness/round_trip.c harness/sample.c)
+                                     harness/round_trip.c harness/sample.c harness/slabs.c)
 target_include_directories(zest-test-harness PUBLIC harness)
 target_link_libraries(zest-test-harness PUBLIC zest zest-test-support)
 
@@ -12,6 +12,7 @@ zest_add_cunit_program(
   policy/batches.c
   policy/damage.c
   policy/environment.c
+  policy/files.c
   policy/golden.c
   policy/hard_inputs.c
   policy/huge.c
@@ -19,6 +20,7 @@ zest_add_cunit_program(
   policy/pieces.c
   policy/real_fields.c
   policy/regions.c
+  policy/relative.c
   policy/whole.c)
 target_link_libraries(zest-test-policy PRIVATE zest-test-harness Threads::Threads)
 
@@ -46,8 +48,8 @@ foreach(isa ${lesser_instruction_sets})
                 ENVIRONMENT ${environment} ZEST_ISA=${isa} ZEST_TEST_SCALE=0.25 ZEST_TEST_DATA=)
 endforeach()
 
-zest_add_cunit_program(zest-test-api api/abi.c api/arguments.c api/headers.c api/main.c
-                       api/trailers.c)
+zest_add_cunit_program(zest-test-api api/abi.c api/arguments.c api/files.c api/headers.c api/main.c
+                       api/other_writers.c api/trailers.c)
 target_link_libraries(zest-test-api PRIVATE zest-test-harness)
 zest_add_test(library-api COMMAND zest-test-api serial)
 

@@ -1,5 +1,6 @@
 /* Watches libzest's allocations, and makes them fail, by standing in for glibc's allocator. */
 #include "round_trip.h"
+#include "slabs.h"
 
 #include <dlfcn.h>
 #include <malloc.h>
@@ -160,6 +161,38 @@ static void use_trailer_calls(zest_stream *stream, const sample *given, const ro
   free(scratch.bytes);
 }
 
+static zest_status write_and_read(zest_stream *stream, sample *given, const round_trip *due) {
+  memory_file file = {0};
+  array decoded = new_array(given->values.field);
+  zest_io io = io_for_writing(&file);
+  zest_status status = write_slabs(stream, given, &io, NULL, NULL);
+  io = io_for_reading(&file);
+  status = status ? status : read_slabs(stream, &given->random, &io, &decoded, NULL);
+  CHECK(status || same_blobs(decoded.memory, due->decoded.memory));
+  free(file.bytes);
+  free_array(&decoded);
+  return status;
+}
+
+static zest_status copy_and_read_box(zest_stream *stream, const round_trip *due) {
+  memory_file from = {due->stream.bytes, due->stream.size, .is_pipe = false};
+  memory_file to = {0};
+  zest_io input = io_for_reading(&from);
+  zest_io output = io_for_writing(&to);
+  array box = new_array(due->decoded.field);
+  zest_field field = box.field;
+  zest_reader *reader;
+  zest_status status = zest_reader_open(stream, &input, &field, &reader);
+  status = status ? status : zest_reader_copy(reader, &output, NULL);
+  status = status ? status
+                  : zest_reader_region(reader, &(zest_region){.box = box.field}, array_data(&box));
+  CHECK(status || same_blobs(box.memory, due->decoded.memory));
+  zest_reader_close(reader, NULL);
+  free(to.bytes);
+  free_array(&box);
+  return status;
+}
+
 static zest_stream *open_like_subject(const sample *given) {
   zest_stream *stream = zest_stream_open();
   stream = stream ? stream : zest_stream_open();
@@ -181,6 +214,8 @@ static void check_failures(sample *given) {
     start_watching(++failing);
     zest_stream *stream = open_like_subject(given);
     use_whole_calls(stream, given, &due);
+    CHECK_PERSISTENTLY(write_and_read(stream, given, &due));
+    CHECK_PERSISTENTLY(copy_and_read_box(stream, &due));
     if (has_trailer(&due)) {
       use_trailer_calls(stream, given, &due);
     }

@@ -5,10 +5,15 @@ endif()
 # Debian's Python, which has the packages of packages.txt.
 find_program(ZEST_TEST_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH REQUIRED)
 
-add_executable(compress-whole compress_whole.c)
-target_link_libraries(compress-whole PRIVATE zest-utils-common)
-set_target_properties(compress-whole PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                                                ${PROJECT_BINARY_DIR}/tests/bin)
+foreach(name compress_whole judge_streams)
+  string(REPLACE _ - program ${name})
+  add_executable(${program} ${name}.c)
+  target_link_libraries(${program} PRIVATE zest-utils-common)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endforeach()
+
+add_library(failing-sync MODULE failing_sync.c)
+set_target_properties(failing-sync PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 set(utils ${PROJECT_SOURCE_DIR}/utils)
 zest_add_fuzzer(npy fuzz_npy.c ${utils}/command/npy_header.c ${utils}/common/names.c)
@@ -25,7 +30,7 @@ function(add_utils_test name file)
     ENVIRONMENT OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1)
 endfunction()
 
-foreach(file bench damage mistakes npy outputs slabs zfp_flags)
+foreach(file bench damage mistakes npy outputs slabs verdicts warnings zfp_flags)
   add_utils_test(${file} ${file})
 endforeach()
 add_utils_test(memory memory LABELS no-sanitizer)

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 CODES = {"float32": "f32", "float64": "f64", "int32": "i32", "int64": "i64"}
+TYPES = {".f32": "float32", ".f64": "float64"}
 
 
 class Program:
@@ -57,6 +58,14 @@ def wave(shape=(20, 48, 100), dtype="float32"):
     x, y, z, w = [*np.indices(shape)[::-1], 0, 0, 0][:4]
     values = 15 + 10 * np.sin(x / 13) * np.cos(y / 9) + z / 5 + w / 3
     return (values * (1 if np.dtype(dtype).kind == "f" else 10000)).astype(dtype)
+
+
+def fields_in(folder):
+    paths = [path for path in sorted(folder.iterdir()) if path.suffix in TYPES]
+    assert paths
+    for path in paths:
+        shape = [int(size) for size in path.stem.split("_")[-1].split("x")][::-1]
+        yield path, np.fromfile(path, TYPES[path.suffix]).reshape(shape)
 
 
 def flags(array):

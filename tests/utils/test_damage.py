@@ -25,7 +25,10 @@ def test_trailer_cut_without_a_header(zest, mode):
     plain = zest(f"{save(SMALL)} {mode} -z -").stdout
     stream = zest(f"{save(SMALL)} {mode} --checksum -z -").stdout
     options = f"{flags(SMALL)} {mode} -z - -o f.raw"
-    for length in range(len(plain) + 1, len(stream), 7):
+    # Fewer than four bytes of the magic may be chance.
+    for length in range(len(plain) + 1, len(plain) + 4):
+        assert "left over" in zest(options, data=stream[:length]).stderr
+    for length in range(len(plain) + 4, len(stream), 7):
         zest.refuses(options, "inside its trailer", data=stream[:length])
     zest.refuses(f"{options} --expect-trailer", "has none", data=plain)
     zest.refuses(f"{options} --fill 0", "has none", data=plain)

@@ -2,7 +2,9 @@
 
 import subprocess
 
+import numpy as np
 import pytest
+from helpers import read
 
 
 def peak_mebibytes(program, arguments):
@@ -18,3 +20,18 @@ def test_memory_stays_bounded(zest, shape):
     common = "--slab 2M -x omp=2 -z f.zfp"
     assert peak_mebibytes(zest, f"-d --shape {shape} -r 2 -s -i in.raw {common}") < 24
     assert peak_mebibytes(zest, f"-d --shape {shape} -r 2 -o /dev/null {common}") < 24
+
+
+@pytest.mark.parametrize("shape", ["8388608", "4,512,4096"])
+def test_a_large_trailer_is_held_once(zest, shape):
+    """Each value is a NaN with a payload of its own. In 3D the slabs' values interleave."""
+    (np.arange(1 << 23, dtype="uint32") % 4000037 + 0x7FC00000).tofile("in.raw")
+    common = "--slab 2M -x omp=2 -z f.zfp"
+    writing = peak_mebibytes(zest, f"-f --shape {shape} -a 1 -h -i in.raw {common}")
+    allowed = len(read("f.zfp")) / 2**20 + 24
+    assert allowed > 72
+    assert writing < allowed
+    assert peak_mebibytes(zest, f"--info {common}") < 8
+    assert peak_mebibytes(zest, f"--index --checksum {common}") < allowed
+    assert peak_mebibytes(zest, f"-o f.raw {common}") < allowed
+    assert read("f.raw") == read("in.raw")

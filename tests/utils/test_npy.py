@@ -1,6 +1,9 @@
 """NumPy's files, and big-endian raw ones."""
 
+import bz2
+import gzip
 import io
+import lzma
 
 import numpy as np
 import pytest
@@ -85,6 +88,37 @@ def test_files_that_cannot_be_read(zest, data, phrase):
 def test_flags_must_agree_with_the_file(zest):
     assert "without -h" in zest("-f --shape 6,9 -i - -r 8 -z f.zfp", GOOD).stderr
     zest.refuses("-f -2 6 9 -i - -r 8", "9x6 float", data=GOOD)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_axes_of_length_one_may_be_left_out_or_added(zest, order):
+    field = wave((6, 9))
+    write("in.npy", npy_bytes(np.asarray(field.reshape(1, 6, 1, 9), order=order)))
+    assert "with -2 9 6" in zest("-i in.npy -R").stderr
+    zest("-i in.npy -2 9 6 -R -h -z f.zfp")
+    assert read("f.zfp") == zest(f"{save(field)} -R -h -z -").stdout
+    zest("-z f.zfp -h --shape 1,6,1,9 -o f.npy")
+    np.testing.assert_array_equal(np.load("f.npy"), np.load("in.npy"), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("data", "name"),
+    [
+        (gzip.compress(GOOD), "gzip"),
+        (bz2.compress(GOOD), "bzip2"),
+        (lzma.compress(GOOD), "xz"),
+        (b"\x28\xb5\x2f\xfd" + GOOD, "zstd"),
+        (b"CDF\x05" + GOOD, "NetCDF"),
+        (b"GRIB" + GOOD, "GRIB"),
+        (b"zfpc" + GOOD, "zfpc container"),
+        (b"\xef\xbb\xbf" + b"1.25,2.5,3.75\r\n" * 9, "text"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_other_formats_are_named(zest, data, name):
+    write("file", data)
+    for options in ["-i file -r 8", "-f -2 9 600 -i file -r 8", "-z file -o f.raw"]:
+        zest.refuses(options, name)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int64"])

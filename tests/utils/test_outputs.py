@@ -1,5 +1,6 @@
 """Output appears whole or not at all, and reports say what happened."""
 
+import contextlib
 import json
 import os
 import pty
@@ -50,8 +51,9 @@ def start_with_half_the_input(zest, options, **streams):
     return process
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_interruption(zest, number):
+@pytest.mark.parametrize("name", ["INT", "TERM", "USR1", "USR2", "ALRM", "VTALRM", "PWR", "RTMAX"])
+def test_interruption(zest, name):
+    number = signal.Signals[f"SIG{name}"]
     write("f.zfp", b"old stream")
     with start_with_half_the_input(
         zest, "-z f.zfp", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
@@ -103,6 +105,50 @@ def test_replacing_keeps_links_and_permissions(zest):
     assert Path("link").is_symlink()
     assert len(read("real")) == F.size
     assert [Path(name).stat().st_mode & 0o777 for name in ["real", "new"]] == [0o640, 0o644]
+
+
+@pytest.mark.parametrize("task", ["-z f.zfp --index", "-f -1 96000 -R -i in.raw -z f.zfp"])
+def test_replacing_keeps_the_owner_and_attributes_and_warns_of_hard_links(zest, task):
+    zest(f"{save(F)} -a 0.1 -h -z f.zfp")
+    old = read("f.zfp")
+    owner = (1234, 5678) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    os.chown("f.zfp", *owner)
+    os.link("f.zfp", "twin")
+    with contextlib.suppress(OSError):  # not every file system has them
+        os.setxattr("f.zfp", "user.run", b"17")
+    attributes = {name: os.getxattr("f.zfp", name) for name in os.listxattr("f.zfp")}
+
+    assert "1 other hard link" in zest(f"{task} -q").stderr
+    status = Path("f.zfp").stat()
+    assert (status.st_uid, status.st_gid) == owner
+    assert {name: os.getxattr("f.zfp", name) for name in os.listxattr("f.zfp")} == attributes
+    assert read("twin") == old != read("f.zfp")
+
+
+def test_the_only_copy_is_replaced_only_once_the_new_one_is_on_the_disk(zest, build):
+    zest(f"{save(F)} -a 0.1 -h -z f.zfp")
+    preload = {**os.environ, "LD_PRELOAD": str(build / "tests/bin/libfailing-sync.so")}
+    zest.refuses("-z f.zfp --index", "Input/output error", env=preload)
+
+
+@pytest.mark.parametrize("closed", ["2>&-", ">&-", ">&- 2>&-", "<&- >&- 2>&-"])
+def test_closed_descriptors_leave_messages_out_of_the_files(zest, closed):
+    field = np.array([1, 2, np.nan, 4], "float32")
+    options = f"{save(field)} -a 0.01 -h --fill 7"
+    expected = zest(f"{options} -z - -o due.raw").stdout
+    if "<" not in closed:
+        options = options.replace("in.raw", "-") + " <in.raw"
+    subprocess.run(f"{zest.path} {options} -z f.zfp -o f.raw {closed}", shell=True, check=True)
+    assert (read("f.zfp"), read("f.raw")) == (expected, read("due.raw"))
+
+
+@pytest.mark.parametrize("use", ["-i in.raw -z - >&-", "-i in.raw --json >&-", "-i - -z f.zfp <&-"])
+def test_a_closed_descriptor_that_is_needed_is_an_error(zest, use):
+    save(F)
+    command = f"{zest.path} {flags(F)} -r 8 {use}"
+    result = subprocess.run(command, shell=True, check=False, capture_output=True)
+    assert result.returncode == 1
+    assert b"Bad file descriptor" in result.stderr
 
 
 def test_standard_output_is_appended_to(zest):

@@ -7,9 +7,7 @@ import shlex
 
 import numpy as np
 import pytest
-from helpers import flags, padded, read, save, wave
-
-TYPES = {".f32": "float32", ".f64": "float64"}
+from helpers import fields_in, flags, padded, read, save, wave
 
 
 @pytest.fixture
@@ -21,14 +19,6 @@ def policy(zest, pytestconfig):
     return name
 
 
-def fields_in(folder):
-    paths = [path for path in sorted(folder.iterdir()) if path.suffix in TYPES]
-    assert paths
-    for path in paths:
-        shape = [int(size) for size in path.stem.split("_")[-1].split("x")][::-1]
-        yield path, np.fromfile(path, TYPES[path.suffix]).reshape(shape)
-
-
 @pytest.mark.parametrize("mode", ["-r 8", "-a {tolerance}"])
 def test_round_trip(zest, zfp, real_fields, policy, mode):
     for path, field in fields_in(real_fields):
@@ -38,6 +28,15 @@ def test_round_trip(zest, zfp, real_fields, policy, mode):
         zest(f"{options} -x {policy} -z our.zfp")
         assert read("our.zfp") == padded(read("their.zfp")), path.name
         assert zest(f"-x {policy} -z their.zfp -o -").stdout == read("their.raw"), path.name
+
+
+def test_index_added_to_a_zfp_file(zest, zfp, real_fields, policy):
+    for path, field in fields_in(real_fields):
+        options = f"{flags(field)} -i {shlex.quote(str(path))} -p 14 -h"
+        zfp(f"{options} -z f.zfp -o their.raw")
+        zest(f"-x {policy} -z f.zfp --index")
+        assert read("f.zfp") == zest(f"{options} -x serial --index -z -").stdout, path.name
+        assert zest(f"-x {policy} -z f.zfp --slab 64K -o -").stdout == read("their.raw"), path.name
 
 
 def test_land_mask_in_slabs(zest, real_fields, policy):

@@ -1,8 +1,9 @@
 #include "command/arrays.h"
 
+#include "command/foreign.h"
 #include "command/length_error.h"
 #include "command/npy_header.h"
-#include "command/transpose.h"
+#include "command/spool.h"
 #include "common/values.h"
 
 #include <stdlib.h>
@@ -54,24 +55,27 @@ static array_layout raw_layout(const options *chosen, const input *file) {
   return (array_layout){*field, 0, chosen->big_endian};
 }
 
+/* The shape on the command line, if there is one; it may have more or fewer axes of length 1. */
+static zest_field as_given(const options *chosen, zest_field stored) {
+  zest_field given = chosen->field;
+  given.type = stored.type;
+  return given.dims && !chosen->region.dims ? given : stored;
+}
+
 array_reader array_open(const options *chosen) {
   array_reader array = {.file = input_open(chosen->raw_input)};
-  npy_header header = {0};
   array.is_npy = input_starts_with(&array.file, NPY_MAGIC);
   if (array.is_npy) {
-    header = read_npy_header(&array.file, &array.layout.start);
-    array.layout.field = header.field;
-    array.layout.big_endian = header.big_endian;
+    npy_header header = read_npy_header(&array.file, &array.layout.start);
     require_agreement(chosen, &header.field, array.file.name);
+    array.layout.field = as_given(chosen, header.field);
+    array.layout.big_endian = header.big_endian;
+    array.has_x_slowest = header.fortran_order && array.layout.field.dims > 1;
   } else {
     array.layout = raw_layout(chosen, &array.file);
   }
   if (array.file.seekable) {
     check_length(&array);
-  }
-  if (header.fortran_order && header.field.dims > 1) {
-    array_allow_seeking(&array);
-    transpose_to_scratch(&array, chosen->slab_bytes);
   }
   return array;
 }
@@ -122,7 +126,8 @@ array_writer array_create(const options *chosen, output *file, const tiling *til
   }
   if (chosen->raw_output && (chosen->npy || has_npy_name(chosen->raw_output))) {
     char header[NPY_WRITTEN_BYTES];
-    array.layout.start = npy_write_header(&tiles->whole, header);
+    zest_field field = as_given(chosen, tiles->whole);
+    array.layout.start = npy_write_header(&field, header);
     array.layout.big_endian = false;
     output_write(file, 0, header, array.layout.start);
   }

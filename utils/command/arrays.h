@@ -16,6 +16,7 @@ typedef struct array_reader {
   input file;
   array_layout layout;
   bool is_npy;
+  bool has_x_slowest; /* so it must be transposed before it is read */
 } array_reader;
 
 /* Opens -i. A file of the wrong length is refused here, a pipe when that comes to light. */

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* One for -z and one for -o. */
-static const char *_Atomic unfinished[2];
+/* One for -z, one for -o, and one for a scratch file until it has lost its name. */
+static const char *_Atomic unfinished[3];
 
 static void remove_unfinished(void) {
   for (size_t slot = 0; slot < COUNT_OF(unfinished); slot++) {
@@ -26,13 +26,23 @@ static void end_by_signal(int number) {
   raise(number);
 }
 
+static bool ends_program(int number) {
+  static const int others[] = {SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH};
+  for (size_t at = 0; at < COUNT_OF(others); at++) {
+    if (others[at] == number) {
+      return false;
+    }
+  }
+  return true;
+}
+
 void cleanup_install(void) {
-  static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
-  for (size_t at = 0; at < COUNT_OF(endings); at++) {
+  for (int number = 1; number <= SIGRTMAX; number++) {
+    /* One that is ignored, as under nohup, or handled, as by a profiler, stays so. */
     struct sigaction action;
-    sigaction(endings[at], NULL, &action);
-    if (action.sa_handler != SIG_IGN) { /* as under nohup */
-      sigaction(endings[at], &(struct sigaction){.sa_handler = end_by_signal}, NULL);
+    if (ends_program(number) && sigaction(number, NULL, &action) == 0 &&
+        action.sa_handler == SIG_DFL) {
+      sigaction(number, &(struct sigaction){.sa_handler = end_by_signal}, NULL);
     }
   }
   signal(SIGPIPE, SIG_IGN);
@@ -42,7 +52,11 @@ void cleanup_install(void) {
 
 /* Listed first, so that the file never exists unlisted. */
 int cleanup_create(char *path_template) {
-  atomic_store(&unfinished[atomic_load(&unfinished[0]) != NULL], path_template);
+  size_t slot = 0;
+  while (slot + 1 < COUNT_OF(unfinished) && atomic_load(&unfinished[slot])) {
+    slot++;
+  }
+  atomic_store(&unfinished[slot], path_template);
   return mkostemp(path_template, O_CLOEXEC);
 }
 

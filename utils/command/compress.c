@@ -1,8 +1,10 @@
-#include "command/arrays.h"
-#include "command/verify.h"
-#include "command/sink.h"
+#include "command/byte_order.h"
+#include "command/stream_output.h"
 #include "command/tasks.h"
+#include "command/transpose.h"
+#include "command/verify.h"
 #include "common/arguments.h"
+#include "common/values.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,11 +24,8 @@ typedef struct compression {
   void *decoded; /* NULL unless something needs them */
   array_writer copy;
   scalar fill;
-  bool watches_missing;
-  uint64_t missing;
-  bool needs_trailer;
-  zest_trailer *trailer;
-  sink out;
+  bool awaits_fill; /* it was given, is to be kept, and has not been seen */
+  bool looks_swapped;
 } compression;
 
 static scalar parse_fill(const char *text, zest_type type) {
@@ -46,52 +45,57 @@ static scalar parse_fill(const char *text, zest_type type) {
   return (scalar){.f32 = (float)value};
 }
 
-static zest_range slab_range(const compression *job, const box *slab) {
-  zest_range range;
-  zest_stream *stream = job->run->stream;
-  require(stream, zest_field_range(stream, &slab->field, job->values, &range));
-  return range;
-}
-
 /* A single slab stays in memory for the second pass. */
-static coding_mode resolve_relative(compression *job) {
+static void set_relative_tolerance(compression *job) {
   session *run = job->run;
-  double min = INFINITY;
-  double max = -INFINITY;
+  double *tolerance = &run->mode.value;
   for (uint64_t number = 0; number < run->slabs.count; number++) {
     box slab = tile_at(&run->slabs, number);
     array_read(&job->array, &slab, job->values);
-    zest_range range = slab_range(job, &slab);
-    if (range.missing < value_count(&slab.field)) {
-      min = fmin(min, range.min);
-      max = fmax(max, range.max);
-    }
+    require(run->stream,
+            number ? zest_stream_extend_relative_accuracy(run->stream, &slab.field, job->values,
+                                                          tolerance)
+                   : zest_stream_set_relative_accuracy(run->stream, run->chosen->mode.value,
+                                                       &slab.field, job->values, tolerance));
     session_progress(run, "finding the range", number + 1, run->slabs.count);
   }
-  return min <= max ? absolute_mode(&run->chosen->mode, min, max)
-                    : absolute_mode(&run->chosen->mode, 0, 0);
+}
+
+static void set_options(compression *job) {
+  session *run = job->run;
+  const options *chosen = run->chosen;
+  run->has_header = chosen->header;
+  set_option(run->stream, ZEST_OPTION_HEADER, chosen->header);
+  set_option(run->stream, ZEST_OPTION_INDEX, chosen->index);
+  set_option(run->stream, ZEST_OPTION_CHECKSUM, chosen->checksum);
+  /* NaN is always kept, but a file with none is zfp's, byte for byte. */
+  set_option(run->stream, ZEST_OPTION_KEEP_MISSING, true);
+  set_option(run->stream, ZEST_OPTION_EMPTY_TRAILER, chosen->fill != NULL);
+  if (chosen->fill) {
+    job->fill = parse_fill(chosen->fill, run->field.type);
+    job->awaits_fill = !is_reversible(&run->summary.params);
+    require(run->stream, zest_stream_set_fill(run->stream, run->field.type, &job->fill));
+  }
+  /* Refuses a shape that no header holds, before any long work. */
+  require(run->stream, zest_compress_bound(run->stream, &run->field) ? ZEST_OK : ZEST_ERROR_LIMIT);
 }
 
 /* Leaves the first slab in memory. */
 static void settle_format(compression *job) {
   session *run = job->run;
   const options *chosen = run->chosen;
-  const zest_field *field = &job->array.layout.field;
   bool relative = chosen->mode.kind == MODE_RELATIVE;
-  session_set_format(run, field, relative ? &(coding_mode){.kind = MODE_ACCURACY} : &chosen->mode);
-  run->has_header = chosen->header;
-  header_can_promise(run); /* refuses a shape that no header holds, before any long work */
-  if (chosen->fill) {
-    job->fill = parse_fill(chosen->fill, field->type);
-    require(run->stream, zest_stream_set_fill(run->stream, field->type, &job->fill));
+  session_set_format(run, &job->array.layout.field, &chosen->mode);
+  set_options(job);
+  if (job->array.has_x_slowest) {
+    transpose_to_scratch(&job->array, chosen->slab_bytes);
   }
   if (!tiles_are_in_order(&run->slabs) || (relative && run->slabs.count > 1)) {
     array_allow_seeking(&job->array);
   }
   job->values = allocate_slab(&run->slabs);
   if (relative) {
-    coding_mode absolute = resolve_relative(job);
-    session_set_format(run, field, &absolute);
+    set_relative_tolerance(job);
   }
   if (!relative || run->slabs.count > 1) {
     box first = tile_at(&run->slabs, 0);
@@ -99,123 +103,113 @@ static void settle_format(compression *job) {
   }
 }
 
-static void open_trailer(compression *job) {
-  session *run = job->run;
-  const options *chosen = run->chosen;
-  job->watches_missing =
-      !is_reversible(&run->params) && (is_floating(run->field.type) || chosen->fill);
-  /* Where no header can tell, a reader who knows of the fill value must find a trailer. */
-  job->needs_trailer = chosen->checksum || (chosen->index && !run->fixed_rate) ||
-                       (job->watches_missing && chosen->fill && !header_can_promise(run));
-  set_option(run->stream, ZEST_OPTION_INDEX, chosen->index);
-  set_option(run->stream, ZEST_OPTION_CHECKSUM, chosen->checksum);
-  set_option(run->stream, ZEST_OPTION_KEEP_MISSING, job->watches_missing);
-  require(run->stream, zest_trailer_open(run->stream, &run->field, &job->trailer));
-}
-
-/* Missing values need a trailer, and the header must say so. Rather than read the input twice, the
- * stream is rewritten if the first of them turns up after it has been started. */
-static void prepare_sink(compression *job, const box *slab, bool is_first) {
-  session *run = job->run;
-  uint64_t missing = job->watches_missing ? slab_range(job, slab).missing : 0;
-  set_option(run->stream, ZEST_OPTION_KEEP_MISSING, missing > 0); /* spares a second scan */
-  bool newly_needed = missing && !job->needs_trailer;
-  job->missing += missing;
-  job->needs_trailer |= newly_needed;
-  if (is_first) {
-    output *file = &run->outputs[STREAM_OUTPUT];
-    if (job->watches_missing && !job->needs_trailer && run->slabs.count > 1 &&
-        header_can_promise(run)) {
-      output_allow_seeking(file);
-    }
-    job->out = sink_open(run, file, job->trailer, job->needs_trailer);
-  } else if (newly_needed && header_can_promise(run)) {
-    sink_promise_trailer(&job->out);
+ALWAYS_INLINE bool holds_bits(zest_type type, const void *values, uint64_t count, uint64_t bits) {
+  int found = 0;
+#pragma omp parallel for schedule(static) reduction(| : found) if (count > 1 << 20)
+  for (uint64_t at = 0; at < count; at++) {
+    found |= load_bits(type, values, at) == bits;
   }
+  return found;
 }
 
-static void decode_again(compression *job, const box *slab, const zest_piece *piece, size_t size) {
+static void look_for_mistakes(compression *job, const box *slab) {
+  zest_type type = slab->field.type;
+  uint64_t count = value_count(&slab->field);
+  if (job->awaits_fill) {
+    uint64_t bits = load_bits(type, &job->fill, 0);
+    job->awaits_fill = zest_type_size(type) == sizeof(int32_t)
+                           ? !holds_bits(ZEST_INT32, job->values, count, bits)
+                           : !holds_bits(ZEST_INT64, job->values, count, bits);
+  }
+  job->looks_swapped |= !job->array.is_npy && looks_byte_swapped(type, job->values, count);
+}
+
+static void compress_slab(compression *job, zest_writer *writer, const box *slab) {
   session *run = job->run;
-  output_wait(job->copy.file);
-  require(run->stream, zest_decompress_piece(run->stream, &slab->field, job->decoded,
-                                             job->out.buffer, size, piece, NULL));
+  look_for_mistakes(job, slab);
+  output_wait(&run->outputs[RAW_OUTPUT]);
+  require(run->stream, zest_writer_next(writer, &slab->field, job->values, job->decoded));
   if (run->chosen->statistics || run->chosen->verify) {
     deviation_add(&run->error, run->field.type, job->values, job->decoded,
                   value_count(&slab->field), run->chosen->fill ? &job->fill : NULL);
   }
-  array_write(&job->copy, slab, job->decoded);
-}
-
-static void compress_slab(compression *job, const box *slab) {
-  session *run = job->run;
-  zest_piece piece = piece_at(slab, job->out.bits % 8, job->trailer);
-  zest_result result;
-  require(run->stream, zest_compress_piece(run->stream, &slab->field, job->values, job->out.buffer,
-                                           job->out.capacity, &piece, &result));
-  run->warnings |= result.warnings;
   if (job->decoded) {
-    decode_again(job, slab, &piece, result.size);
+    array_write(&job->copy, slab, job->decoded);
   }
-  sink_advance(&job->out, result.bits);
 }
 
 static void give_hints(const compression *job) {
   const session *run = job->run;
   const options *chosen = run->chosen;
-  zest_field squeezed = {0};
-  for (unsigned axis = 0; axis < run->field.dims; axis++) {
-    if (run->field.size[axis] > 1) {
-      squeezed.size[squeezed.dims++] = run->field.size[axis];
-    }
-  }
+  zest_field squeezed = without_unit_axes(&run->field);
   if (squeezed.dims && squeezed.dims < run->field.dims) {
-    notice("hint: an axis of length 1 is padded to 4, which wastes space; compress %s as %uD, %s",
-           shape_text(&run->field).text, squeezed.dims, shape_text(&squeezed).text);
+    short_text flag = short_format("-%u", squeezed.dims);
+    for (unsigned axis = 0; axis < squeezed.dims; axis++) {
+      flag = short_format("%s %" PRIu64, flag.text, squeezed.size[axis]);
+    }
+    notice("hint: an axis of length 1 is padded to 4, which wastes space; compress %s as %uD, %s, "
+           "with %s",
+           shape_text(&run->field).text, squeezed.dims, shape_text(&squeezed).text, flag.text);
   }
   if (job->array.is_npy && chosen->stream && !chosen->header) {
     notice("hint: without -h, decoding will need the type, shape and mode");
   }
 }
 
-static void tell_of_missing(const compression *job) {
-  const char *fill = job->run->chosen->fill;
-  if (job->missing && !fill) {
+static void give_warnings(const compression *job) {
+  session *run = job->run;
+  const options *chosen = run->chosen;
+  zest_type type = run->field.type;
+  uint64_t missing = run->summary.trailer.missing_values;
+  if (missing && (!chosen->fill || job->awaits_fill)) {
     notice("kept %" PRIu64 " NaN or infinite value%s exactly, in a trailer that zfp does not read",
-           job->missing, job->missing == 1 ? "" : "s");
-  } else if (!job->missing && fill && job->watches_missing) {
-    notice("warning: no value equals --fill %s; it must match bit for bit", fill);
+           missing, missing == 1 ? "" : "s");
   }
+  /* Every NaN is kept, so --fill nan need not have their sign and payload. */
+  if (job->awaits_fill && !(missing && isnan(load_value(type, &job->fill, 0)))) {
+    session_warn(run, "no value equals --fill %s; it must match bit for bit", chosen->fill);
+  }
+  /* Integers that were shifted up on purpose leap too, but stay within the lossy range. */
+  if (job->looks_swapped &&
+      (is_floating(type) || run->summary.warnings & ZEST_WARNING_INTEGER_RANGE)) {
+    session_warn(run, "the values look as if their bytes were in the other order; try %s",
+                 chosen->big_endian ? "without --big-endian" : "--big-endian");
+  }
+  session_warn_of(run, run->summary.warnings);
 }
 
 void compress_file(session *run) {
   const options *chosen = run->chosen;
   compression job = {.run = run, .array = array_open(chosen)};
-  run->outputs[STREAM_OUTPUT] = output_open(chosen->stream);
-  run->outputs[RAW_OUTPUT] = output_open(chosen->raw_output);
+  stream_output to;
+  zest_io io = stream_output_open(&to, session_open_output(run, STREAM_OUTPUT, chosen->stream));
+  output *copy = session_open_output(run, RAW_OUTPUT, chosen->raw_output);
+  zest_writer *writer = NULL;
   settle_format(&job);
-  open_trailer(&job);
+  require(run->stream, zest_writer_open(run->stream, &io, &run->field, &writer));
   if (chosen->raw_output || chosen->statistics || chosen->verify) {
     job.decoded = allocate_slab(&run->slabs);
-    job.copy = array_create(chosen, &run->outputs[RAW_OUTPUT], &run->slabs);
+    job.copy = array_create(chosen, copy, &run->slabs);
   }
   for (uint64_t number = 0; number < run->slabs.count; number++) {
     box slab = tile_at(&run->slabs, number);
     if (number) {
       array_read(&job.array, &slab, job.values);
     }
-    prepare_sink(&job, &slab, number == 0);
-    compress_slab(&job, &slab);
+    compress_slab(&job, writer, &slab);
     session_progress(run, "compressing", number + 1, run->slabs.count);
   }
-  output_wait(&run->outputs[RAW_OUTPUT]);
+  require(run->stream, zest_writer_close(writer, &run->summary));
+  stream_output_close(&to);
+  output_wait(copy);
   free(job.values);
   free(job.decoded);
   array_close(&job.array);
-  sink_close(&job.out, job.needs_trailer);
-  zest_trailer_close(job.trailer);
   if (!chosen->quiet) {
     give_hints(&job);
   }
-  tell_of_missing(&job);
-  judge_promises(run);
+  give_warnings(&job);
+  if (chosen->verify) {
+    verify(run);
+  }
 }

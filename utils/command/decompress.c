@@ -1,29 +1,54 @@
 #include "command/arrays.h"
-#include "command/ending.h"
-#include "command/indexing.h"
-#include "command/region.h"
+#include "command/stream_input.h"
 #include "command/tasks.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+/* The box that --region names in the session's field. */
+static box chosen_region(const session *run) {
+  const bounds *region = &run->chosen->region;
+  const zest_field *field = &run->field;
+  if (region->dims != field->dims) {
+    fail("--region has %u range%s, but the field is %uD: %s", region->dims,
+         region->dims == 1 ? "" : "s", field->dims, shape_text(field).text);
+  }
+  box part = {.field = *field};
+  for (unsigned axis = 0; axis < field->dims; axis++) {
+    uint64_t end = region->end[axis] ? region->end[axis] : field->size[axis];
+    if (end > field->size[axis] || region->begin[axis] >= end) {
+      fail("--region: %" PRIu64 ":%" PRIu64
+           " along %c lies outside the field, which is %s, x first",
+           region->begin[axis], end, "xyzw"[axis], shape_text(field).text);
+    }
+    part.origin[axis] = region->begin[axis];
+    part.field.size[axis] = end - region->begin[axis];
+  }
+  return part;
+}
+
+static zest_status decode_in_region(zest_reader *reader, const box *region, const box *slab,
+                                    void *values) {
+  zest_region part = {.box = slab->field};
+  for (unsigned axis = 0; axis < slab->field.dims; axis++) {
+    part.origin[axis] = region->origin[axis] + slab->origin[axis];
+  }
+  return zest_reader_region(reader, &part, values);
+}
+
 /* `region` is NULL for the whole field. */
-static void write_slabs(source *from, const box *region) {
+static void write_slabs(stream_input *from, const box *region) {
   session *run = from->run;
   tiling slabs = region ? session_plan_slabs(run, &region->field) : run->slabs;
   array_writer array = array_create(run->chosen, &run->outputs[RAW_OUTPUT], &slabs);
   void *buffers[] = {allocate_slab(&slabs), allocate_slab(&slabs)};
+  from->activity = "reading";
   for (uint64_t number = 0; number < slabs.count; number++) {
     box slab = tile_at(&slabs, number);
     void *values = buffers[number % 2];
-    if (region) {
-      box in_field = slab;
-      for (unsigned axis = 0; axis < slab.field.dims; axis++) {
-        in_field.origin[axis] += region->origin[axis];
-      }
-      decode_box(from, &in_field, values);
-    } else {
-      source_decode(from, &slab, values);
-    }
+    stream_input_require(from, region ? decode_in_region(from->reader, region, &slab, values)
+                                      : zest_reader_next(from->reader, &slab.field, values));
+    from->activity = NULL;
     array_write(&array, &slab, values);
     session_progress(run, "decoding", number + 1, slabs.count);
   }
@@ -32,52 +57,31 @@ static void write_slabs(source *from, const box *region) {
   free(buffers[1]);
 }
 
-/* Checking the checksum would read the whole file, so that is done only on request. */
-static void decompress_region(source *from) {
-  session *run = from->run;
-  const options *chosen = run->chosen;
-  box region = chosen_region(run);
-  bool walks = !run->fixed_rate && !run->trailer.index_bytes;
-  if (walks || chosen->checksum || chosen->verify) {
-    verify_checksum(from, chosen->checksum);
-  }
-  if (walks) {
-    index_in_memory(from);
-  } else if (!from->trailer) {
-    source_walk(from, NULL);
-    finish_stream(from);
-  }
-  write_slabs(from, &region);
-}
-
 void decompress_file(session *run) {
   const options *chosen = run->chosen;
-  source from = source_open(run, chosen->region.dims > 0);
-  run->outputs[RAW_OUTPUT] = output_open(chosen->raw_output);
-  if (chosen->region.dims) {
-    decompress_region(&from);
-  } else {
-    verify_checksum(&from, chosen->checksum);
-    write_slabs(&from, NULL);
-    finish_stream(&from);
+  bool has_region = chosen->region.dims > 0;
+  stream_input from;
+  stream_input_open(&from, run, has_region || chosen->checksum);
+  session_open_output(run, RAW_OUTPUT, chosen->raw_output);
+  box region = has_region ? chosen_region(run) : (box){0};
+  /* A checksum covers the whole file, so a region is spared it unless it is asked for. */
+  if (chosen->checksum || (has_region && chosen->verify)) {
+    from.activity = "checking";
+    stream_input_require(&from, zest_reader_verify(from.reader));
   }
-  if (chosen->index && !run->fixed_rate && !run->trailer.index_bytes && !chosen->quiet) {
+  if (chosen->checksum && !run->summary.trailer.has_checksum) {
+    fail("%s has no checksum", from.file.name);
+  }
+  write_slabs(&from, has_region ? &region : NULL);
+  const zest_summary *found = &run->summary;
+  if (chosen->index && !found->fixed_rate && !found->trailer.index_bytes && !chosen->quiet) {
     notice("hint: %s has no index; --index adds one when given with -z alone", from.file.name);
   }
-  source_close(&from);
+  stream_input_close(&from);
 }
 
-/* Without a trailer, only a walk over the blocks would tell where a variable-rate stream ends. */
 void inspect_file(session *run) {
-  source from = source_open(run, true);
-  if (from.trailer) {
-    from.bit = run->trailer.stream_bits;
-    finish_stream(&from);
-  } else if (run->fixed_rate) {
-    source_walk(&from, NULL);
-    finish_stream(&from);
-  } else {
-    run->stream_bytes = from.file.size;
-  }
-  source_close(&from);
+  stream_input from;
+  stream_input_open(&from, run, true);
+  stream_input_close(&from);
 }

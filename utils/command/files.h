@@ -24,13 +24,6 @@ void input_close(input *file);
 size_t input_read(input *file, uint64_t offset, void *bytes, size_t size);
 void input_read_all(input *file, uint64_t offset, void *bytes, size_t size);
 
-/* The whole length. The rest of a pipe is thrown away, but an endless one is given up on: then
- * `exact` is false. */
-uint64_t input_length(input *file, bool *exact);
-
-/* Moves what is left of a pipe, up to offset `limit`, to a scratch file, which it returns. */
-input input_spool(input *pipe, uint64_t limit);
-
 bool input_starts_with(const input *file, const char *magic);
 
 typedef enum output_kind {
@@ -49,6 +42,8 @@ typedef struct output {
   int destination; /* OUTPUT_SPOOLED */
   char *path;      /* OUTPUT_REPLACE */
   char *temporary;
+  uint64_t other_names;    /* hard links to the file that is replaced */
+  bool replaces_only_copy; /* so it must be on the disk before the old one goes */
   uint64_t size;
   transfer latest;
 } output;
@@ -69,7 +64,10 @@ void output_write(output *file, uint64_t offset, const void *bytes, size_t size)
 void output_write_behind(output *file, uint64_t offset, const void *bytes, size_t size);
 void output_wait(output *file);
 
-/* Hands back what was written, and leaves the output empty. */
+/* For an output that allows seeking. One that discards gives zeros. */
+void output_read_back(output *file, uint64_t offset, void *bytes, size_t size);
+
+/* Hands back what was written to a scratch file, and leaves the output empty. */
 input output_take_back(output *file);
 
 /* Until they are committed, files that the outputs replace stay as they were. All are completed

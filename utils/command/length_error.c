@@ -1,28 +1,10 @@
 #include "command/length_error.h"
 
+#include "command/foreign.h"
+
 #include <byteswap.h>
 #include <inttypes.h>
 #include <string.h>
-
-const char *foreign_format(const input *file) {
-  static const struct {
-    const char *magic;
-    const char *advice;
-  } formats[] = {
-      {"zfp\x05", "is already compressed; give it with -z to decode it"},
-      {"\x89HDF", "is an HDF5 or NetCDF-4 file; save one variable as raw or .npy"},
-      {"CDF\x01", "is a NetCDF file; save one variable as raw or .npy"},
-      {"CDF\x02", "is a NetCDF file; save one variable as raw or .npy"},
-      {"PK\x03\x04", "is a zip or .npz archive; unpack it first"},
-      {"\x1f\x8b\x08", "is compressed with gzip; unpack it first"},
-  };
-  for (size_t at = 0; at < COUNT_OF(formats); at++) {
-    if (input_starts_with(file, formats[at].magic)) {
-      return formats[at].advice;
-    }
-  }
-  return NULL;
-}
 
 static bool starts_with_record_marker(const input *file, uint64_t expected) {
   uint32_t marker = 0;

@@ -7,7 +7,4 @@
 /* If `exact` is false, the input has at least `length` bytes. */
 _Noreturn void fail_for_length(const array_reader *array, uint64_t length, bool exact);
 
-/* The rest of a sentence about a file that starts like a well-known container, or NULL. */
-const char *foreign_format(const input *file);
-
 #endif

@@ -10,6 +10,7 @@ int main(int argc, char **argv) {
                                              [TASK_DECOMPRESS] = decompress_file,
                                              [TASK_ADD_INDEX] = add_index,
                                              [TASK_INFO] = inspect_file};
+  occupy_standard_descriptors();
   options chosen = parse_options(argc, argv);
   cleanup_install();
   session run = session_open(&chosen);

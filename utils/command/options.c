@@ -253,7 +253,9 @@ options parse_options(int argc, char **argv) {
 
 void require_agreement(const options *chosen, const zest_field *stored, const char *name) {
   const zest_field *given = &chosen->field;
-  if ((given->type && given->type != stored->type) || (given->dims && !same_shape(given, stored))) {
+  zest_field squeezed[] = {without_unit_axes(given), without_unit_axes(stored)};
+  if ((given->type && given->type != stored->type) ||
+      (given->dims && !same_shape(squeezed, squeezed + 1))) {
     fail("the header of %s says %s %s (x first), which is not what was given; it needs no type or "
          "shape",
          name, shape_text(stored).text, type_names[stored->type]);

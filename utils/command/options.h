@@ -44,7 +44,8 @@ typedef struct options {
 /* Ends the program for --help, --version and options that make no sense together. */
 options parse_options(int argc, char **argv);
 
-/* Fails if a type or shape was given that is not the one that the file `name` says it has. */
+/* Fails if a type or shape was given that is not the one that the file `name` says it has. Axes of
+ * length 1 do not count. */
 void require_agreement(const options *chosen, const zest_field *stored, const char *name);
 
 #endif

@@ -1,3 +1,4 @@
+#include "command/attributes.h"
 #include "command/cleanup.h"
 #include "command/files.h"
 
@@ -76,31 +77,8 @@ bool same_file(const char *first, int first_standard_fd, const char *second) {
     return first_standard_fd == STDOUT_FILENO && same_new_file(first, second);
   }
   /* A socket carries each direction apart. */
-  return same_inode(&a, &b) && !S_ISCHR(a.st_mode) &&
+  return same_inode(&a, &b) && !S_ISCHR(a.st_mode) && !S_ISDIR(a.st_mode) &&
          !(S_ISSOCK(a.st_mode) && first_standard_fd == STDIN_FILENO);
-}
-
-static mode_t new_file_mode(void) {
-  mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
-}
-
-static void create_temporary(output *file) {
-  file->temporary = format_text("%.*s.zest-XXXXXX", folder_length(file->path), file->path);
-  file->fd = cleanup_create(file->temporary);
-  if (file->fd < 0) {
-    fail_writing(file);
-  }
-  /* Some file systems have no permissions to set. */
-  struct stat old;
-  fchmod(file->fd, stat(file->path, &old) == 0 ? old.st_mode & 0777 : new_file_mode());
-}
-
-static void forget_temporary(output *file) {
-  cleanup_forget(file->temporary);
-  free(file->temporary);
-  file->temporary = NULL;
 }
 
 static void open_direct(output *file, const char *path) {
@@ -133,7 +111,12 @@ output output_open(const char *path) {
   } else {
     file.kind = OUTPUT_REPLACE;
     file.path = follow_links(path);
-    create_temporary(&file);
+    file.other_names = exists ? status.st_nlink - 1 : 0;
+    file.temporary = format_text("%.*s.zest-XXXXXX", folder_length(file.path), file.path);
+    file.fd = cleanup_create(file.temporary);
+    if (file.fd < 0) {
+      fail_writing(&file);
+    }
   }
   return file;
 }
@@ -145,10 +128,11 @@ output output_scratch(bool small) {
   } else {
     const char *folder = getenv("TMPDIR");
     char *path = format_text("%s/zest-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    file.fd = mkostemp(path, O_CLOEXEC);
+    file.fd = cleanup_create(path);
     if (file.fd >= 0) {
       unlink(path);
     }
+    cleanup_forget(path);
     free(path);
   }
   if (file.fd < 0) {
@@ -198,19 +182,28 @@ void output_write(output *file, uint64_t offset, const void *bytes, size_t size)
   output_wait(file);
 }
 
-input output_take_back(output *file) {
+static input as_input(output *file) {
   output_wait(file);
-  input written = {.name = file->name, .fd = file->fd, .seekable = true, .size = file->size};
+  return (input){.name = file->name, .fd = file->fd, .seekable = true, .size = file->size};
+}
+
+void output_read_back(output *file, uint64_t offset, void *bytes, size_t size) {
+  input written = as_input(file);
+  if (file->kind == OUTPUT_DISCARD) {
+    memset(bytes, 0, size);
+  } else {
+    input_read_all(&written, offset, bytes, size);
+  }
+}
+
+input output_take_back(output *file) {
+  input written = as_input(file);
   written.head_size = input_read(&written, 0, written.head, sizeof written.head);
   file->size = 0;
   file->fd = -1;
   if (file->kind == OUTPUT_SPOOLED) {
     file->kind = OUTPUT_DIRECT;
     file->fd = file->destination;
-  } else if (file->kind == OUTPUT_REPLACE) {
-    unlink(file->temporary);
-    forget_temporary(file);
-    create_temporary(file);
   }
   return written;
 }
@@ -227,6 +220,27 @@ static void empty_spool(output *file) {
   input_close(&spool);
 }
 
+static void complete(const output *file) {
+  if (file->kind == OUTPUT_REPLACE) {
+    inherit_attributes(file->fd, file->path);
+    if (file->replaces_only_copy && fsync(file->fd) != 0) {
+      fail_writing(file);
+    }
+  }
+  if (file->kind != OUTPUT_DISCARD && close(file->fd) != 0) {
+    fail_writing(file);
+  }
+}
+
+static void replace(output *file) {
+  if (rename(file->temporary, file->path) != 0) {
+    fail_writing(file);
+  }
+  cleanup_forget(file->temporary);
+  free(file->temporary);
+  free(file->path);
+}
+
 void outputs_commit(output *files, size_t count) {
   for (output *file = files; file < files + count; file++) {
     output_wait(file);
@@ -236,17 +250,11 @@ void outputs_commit(output *files, size_t count) {
   }
   double start = seconds_now();
   for (output *file = files; file < files + count; file++) {
-    if (file->kind != OUTPUT_DISCARD && close(file->fd) != 0) {
-      fail_writing(file);
-    }
+    complete(file);
   }
   for (output *file = files; file < files + count; file++) {
     if (file->kind == OUTPUT_REPLACE) {
-      if (rename(file->temporary, file->path) != 0) {
-        fail_writing(file);
-      }
-      forget_temporary(file);
-      free(file->path);
+      replace(file);
     }
   }
   file_seconds += seconds_now() - start;

@@ -6,11 +6,11 @@
 #include <string.h>
 
 static double ratio(const session *run) {
-  return (double)zest_field_bytes(&run->field) / (double)run->stream_bytes;
+  return (double)zest_field_bytes(&run->field) / (double)run->summary.size;
 }
 
 static double rate(const session *run) {
-  return 8 * (double)run->stream_bytes / (double)value_count(&run->field);
+  return 8 * (double)run->summary.size / (double)value_count(&run->field);
 }
 
 static bool was_relative(const session *run) {
@@ -25,7 +25,7 @@ static void print_statistics(const session *run) {
           "type=%s nx=%" PRIu64 " ny=%" PRIu64 " nz=%" PRIu64 " nw=%" PRIu64 " raw=%zu zfp=%" PRIu64
           " ratio=%.3g rate=%.4g",
           type_names[field->type], axis_size(field, 0), axis_size(field, 1), axis_size(field, 2),
-          axis_size(field, 3), zest_field_bytes(field), run->stream_bytes, ratio(run), rate(run));
+          axis_size(field, 3), zest_field_bytes(field), run->summary.size, ratio(run), rate(run));
   if (run->chosen->statistics) {
     fprintf(stderr, " rmse=%.4g nrmse=%.4g maxe=%.4g psnr=%.2f", deviation_rmse(error),
             deviation_nrmse(error), error->max_error, deviation_psnr(error));
@@ -45,7 +45,7 @@ static zest_field in_c_order(zest_field field) {
 }
 
 static void print_info(const session *run) {
-  const zest_trailer_info *trailer = &run->trailer;
+  const zest_trailer_info *trailer = &run->summary.trailer;
   zest_field c_order = in_c_order(run->field);
   short_text shape = shape_text(&c_order);
   for (char *joint = shape.text; (joint = strchr(joint, 'x'));) {
@@ -55,12 +55,12 @@ static void print_info(const session *run) {
   printf("dimensions:     %s (x first), or --shape %s\n", shape_text(&run->field).text, shape.text);
   printf("mode:           %s\n", mode_text(&run->mode).text);
   printf("raw:            %zu bytes\n", zest_field_bytes(&run->field));
-  printf("compressed:     %" PRIu64 " bytes, ratio %.3g, %.4g bits a value\n", run->stream_bytes,
+  printf("compressed:     %" PRIu64 " bytes, ratio %.3g, %.4g bits a value\n", run->summary.size,
          ratio(run), rate(run));
   printf("index:          %s\n", trailer->index_bytes
                                      ? short_format("%" PRIu64 " bytes", trailer->index_bytes).text
-                                 : run->fixed_rate ? "not needed"
-                                                   : "none");
+                                 : run->summary.fixed_rate ? "not needed"
+                                                           : "none");
   printf("missing values: %" PRIu64 "\n", trailer->missing_values);
   printf("checksum:       %s\n", trailer->has_checksum ? "stored" : "none");
 }
@@ -106,9 +106,9 @@ static json_t *timing_as_json(const session *run) {
 
 static json_t *stream_as_json(const session *run) {
   const zest_field *field = &run->field;
-  const zest_params *params = &run->params;
+  const zest_params *params = &run->summary.params;
   zest_field c_order = in_c_order(*field);
-  uint64_t missing = larger(run->trailer.missing_values, run->error.missing);
+  uint64_t missing = larger(run->summary.trailer.missing_values, run->error.missing);
   return json_pack("{ss si sI sI sI sI so ss s{sI sI sI si} sb sI sI sf sf sI sI sb}", "type",
                    type_names[field->type], "dims", (int)field->dims, "nx",
                    (json_int_t)axis_size(field, 0), "ny", (json_int_t)axis_size(field, 1), "nz",
@@ -116,18 +116,10 @@ static json_t *stream_as_json(const session *run) {
                    json_sizes(&c_order), "mode", mode_names[run->mode.kind], "params", "minbits",
                    (json_int_t)params->minbits, "maxbits", (json_int_t)params->maxbits, "maxprec",
                    (json_int_t)params->maxprec, "minexp", params->minexp, "header", run->has_header,
-                   "raw", (json_int_t)zest_field_bytes(field), "zfp", (json_int_t)run->stream_bytes,
+                   "raw", (json_int_t)zest_field_bytes(field), "zfp", (json_int_t)run->summary.size,
                    "ratio", ratio(run), "rate", rate(run), "index_bytes",
-                   (json_int_t)run->trailer.index_bytes, "missing", (json_int_t)missing, "checksum",
-                   run->trailer.has_checksum);
-}
-
-static json_t *warnings_as_json(uint32_t warnings) {
-  json_t *sentences = json_array();
-  for (; warnings; warnings &= warnings - 1) {
-    json_array_append_new(sentences, json_string(zest_warning_message(warnings & -warnings)));
-  }
-  return sentences;
+                   (json_int_t)run->summary.trailer.index_bytes, "missing", (json_int_t)missing,
+                   "checksum", run->summary.trailer.has_checksum);
 }
 
 static void print_json(const session *run) {
@@ -145,7 +137,7 @@ static void print_json(const session *run) {
   if (chosen->timing) {
     json_object_set_new(report, "timing", timing_as_json(run));
   }
-  json_object_set_new(report, "warnings", warnings_as_json(run->warnings));
+  json_object_set(report, "warnings", run->warnings);
   bool taken = run->outputs[STREAM_OUTPUT].is_standard || run->outputs[RAW_OUTPUT].is_standard;
   json_print(taken ? stderr : stdout, report, 0);
 }

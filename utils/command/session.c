@@ -1,5 +1,7 @@
 #include "command/session.h"
 
+#include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,7 +9,7 @@
 #include <omp.h>
 #endif
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20, SENTENCE_BYTES = 512 };
 
 static void set_execution(zest_stream *stream, const options *chosen) {
   set_option(stream, ZEST_OPTION_TIMING, chosen->timing);
@@ -30,21 +32,68 @@ static void set_execution(zest_stream *stream, const options *chosen) {
 session session_open(const options *chosen) {
   session run = {.chosen = chosen, .start_seconds = seconds_now()};
   run.stream = open_stream();
-  run.sizer = open_stream();
-  set_option(run.sizer, ZEST_OPTION_HEADER, false);
+  run.warnings = json_array();
   set_execution(run.stream, chosen);
   return run;
 }
 
 void session_close(session *run) {
   zest_stream_close(run->stream);
-  zest_stream_close(run->sizer);
+  json_decref(run->warnings);
 }
 
-size_t session_bound(const session *run, const zest_field *part) {
-  size_t bound = zest_compress_bound(run->sizer, part);
-  require(run->sizer, bound ? ZEST_OK : ZEST_ERROR_LIMIT);
-  return bound;
+static void warn(session *run, const char *sentence, const char *flags) {
+  notice("warning: %s%s", sentence, flags);
+  json_array_append_new(run->warnings, json_string(sentence));
+}
+
+void session_warn(session *run, const char *format, ...) {
+  char sentence[SENTENCE_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(sentence, sizeof sentence, format, arguments);
+  va_end(arguments);
+  warn(run, sentence, "");
+}
+
+/* The flags for what the library's sentence advises. */
+static const char *remedies(zest_warning warning) {
+  switch (warning) {
+  case ZEST_WARNING_TOLERANCE:
+    return " (--fill, -a, -R)";
+  case ZEST_WARNING_TOLERANCE_IGNORED:
+    return " (-R, -p)";
+  case ZEST_WARNING_OVERFLOW:
+  case ZEST_WARNING_DECODES_AS_FILL:
+    return " (--fill, -R)";
+  case ZEST_WARNING_UNDECLARED_FILL:
+    return " (--fill)";
+  case ZEST_WARNING_TRAILER_ABSENT:
+  case ZEST_WARNING_LEFT_OVER:
+    return "";
+  default:
+    return " (-R)";
+  }
+}
+
+void session_warn_of(session *run, uint32_t warnings) {
+  for (; warnings; warnings &= warnings - 1) {
+    zest_warning lowest = warnings & -warnings;
+    warn(run, zest_stream_warning(run->stream, lowest), remedies(lowest));
+  }
+}
+
+output *session_open_output(session *run, int which, const char *path) {
+  output *file = &run->outputs[which];
+  *file = output_open(path);
+  if (file->other_names) {
+    session_warn(run,
+                 "the file that %s names has %" PRIu64 " other hard link%s, which will keep the "
+                 "old contents",
+                 which == STREAM_OUTPUT ? "-z" : "-o", file->other_names,
+                 file->other_names == 1 ? "" : "s");
+  }
+  return file;
 }
 
 tiling session_plan_slabs(const session *run, const zest_field *field) {
@@ -52,21 +101,15 @@ tiling session_plan_slabs(const session *run, const zest_field *field) {
   for (unsigned axis = 0; axis < block.dims; axis++) {
     block.size[axis] = 4;
   }
-  uint64_t block_bytes = larger(zest_field_bytes(&block), run->params.minbits / 8);
+  uint64_t block_bytes = larger(zest_field_bytes(&block), run->summary.params.minbits / 8);
   return plan_slabs(field, block_bytes, run->chosen->slab_bytes);
 }
 
 void session_set_format(session *run, const zest_field *field, const coding_mode *mode) {
   run->field = *field;
-  run->mode = *mode;
-  apply_mode(run->stream, mode, field->type);
-  apply_mode(run->sizer, mode, field->type);
-  require(run->stream, zest_stream_params(run->stream, field, &run->params));
-  /* The library decides what counts as a fixed rate: the streams that an index adds nothing to. */
-  set_option(run->sizer, ZEST_OPTION_INDEX, true);
-  size_t indexed = session_bound(run, field);
-  set_option(run->sizer, ZEST_OPTION_INDEX, false);
-  run->fixed_rate = indexed == session_bound(run, field);
+  run->mode = mode->kind == MODE_RELATIVE ? (coding_mode){.kind = MODE_ACCURACY} : *mode;
+  apply_mode(run->stream, &run->mode, field->type);
+  require(run->stream, zest_stream_params(run->stream, field, &run->summary.params));
   run->slabs = session_plan_slabs(run, field);
 }
 

@@ -6,6 +6,7 @@
 #include "command/files.h"
 #include "command/options.h"
 #include "common/deviation.h"
+#include "common/json.h"
 
 enum { STREAM_OUTPUT, RAW_OUTPUT, OUTPUTS };
 
@@ -18,39 +19,38 @@ typedef struct session {
 
   /* Set by session_set_format. */
   zest_field field;
-  coding_mode mode; /* never relative */
-  zest_params params;
-  bool fixed_rate;
-  zest_stream *sizer; /* the same mode with no header or trailer */
+  coding_mode mode; /* a relative tolerance is made absolute */
   tiling slabs;
 
   bool has_header;
-  uint64_t stream_bytes; /* trailer included */
-  zest_trailer_info trailer;
-  uint32_t warnings;
+  zest_summary summary; /* its parameters are set with the format */
+  json_t *warnings;     /* the sentences of all that were given */
   deviation error;
 } session;
 
 session session_open(const options *chosen);
 void session_close(session *run);
 
+/* `which` is STREAM_OUTPUT or RAW_OUTPUT. */
+output *session_open_output(session *run, int which, const char *path);
+
+/* Prints a warning, even with -q, and lists it for --json. No file's name may be part of it, since
+ * JSON cannot spell them all. */
+__attribute__((format(printf, 2, 3))) void session_warn(session *run, const char *format, ...);
+
+/* The same for each of the library's zest_warning bits. */
+void session_warn_of(session *run, uint32_t warnings);
+
+/* A relative tolerance is left for the caller to set. */
 void session_set_format(session *run, const zest_field *field, const coding_mode *mode);
 
 /* Slabs within --slab, as values and as a stream. */
 tiling session_plan_slabs(const session *run, const zest_field *field);
-
-/* The most bytes that the blocks of this part of the field can take. */
-size_t session_bound(const session *run, const zest_field *part);
 
 /* Room for the largest of the slabs; release it with free. */
 void *allocate_slab(const tiling *slabs);
 
 /* Shows how far long work has come, on a terminal. */
 void session_progress(session *run, const char *activity, uint64_t done, uint64_t total);
-
-static inline zest_piece piece_at(const box *slab, uint64_t bit, zest_trailer *trailer) {
-  const uint64_t *at = slab->origin;
-  return (zest_piece){.bit = bit, .trailer = trailer, .origin = {at[0], at[1], at[2], at[3]}};
-}
 
 #endif

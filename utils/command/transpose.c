@@ -58,6 +58,7 @@ static void transpose(const zest_field *field, const void *from, void *to) {
 }
 
 void transpose_to_scratch(array_reader *array, uint64_t limit) {
+  array_allow_seeking(array);
   tiling tiles = plan_tiles(&array->layout.field, limit);
   output scratch = output_scratch(tiles.count == 1);
   array_writer copy = {&scratch, {.field = tiles.whole}};
@@ -79,4 +80,5 @@ void transpose_to_scratch(array_reader *array, uint64_t limit) {
   input_close(&array->file);
   array->file = output_take_back(&scratch);
   array->layout = copy.layout;
+  array->has_x_slowest = false;
 }

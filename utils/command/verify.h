@@ -3,7 +3,7 @@
 
 #include "command/session.h"
 
-/* Prints the library's warnings. With --verify, fails if the decoded values break a promise. */
-void judge_promises(const session *run);
+/* Fails if the decoded values break a promise, or a warning says that values were lost. */
+void verify(const session *run);
 
 #endif

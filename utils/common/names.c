@@ -33,6 +33,16 @@ void reverse_axes(zest_field *field) {
   }
 }
 
+zest_field without_unit_axes(const zest_field *field) {
+  zest_field squeezed = {.type = field->type};
+  for (unsigned axis = 0; axis < field->dims; axis++) {
+    if (field->size[axis] > 1) {
+      squeezed.size[squeezed.dims++] = field->size[axis];
+    }
+  }
+  return squeezed;
+}
+
 bool same_shape(const zest_field *a, const zest_field *b) {
   return a->dims == b->dims && memcmp(a->size, b->size, a->dims * sizeof a->size[0]) == 0;
 }

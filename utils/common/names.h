@@ -25,6 +25,9 @@ short_text shape_text(const zest_field *field);
 /* Turns x-first sizes into C order, and back. */
 void reverse_axes(zest_field *field);
 
+/* A field of one value is left with no axes. */
+zest_field without_unit_axes(const zest_field *field);
+
 bool same_shape(const zest_field *a, const zest_field *b);
 
 static inline uint64_t axis_size(const zest_field *field, unsigned axis) {

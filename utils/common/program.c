@@ -1,13 +1,22 @@
 #include "common/program.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static bool progress_is_shown;
+
+void occupy_standard_descriptors(void) {
+  int fd = 0;
+  while ((fd = open("/", O_PATH)) >= 0 && fd <= STDERR_FILENO) {
+  }
+  close(fd);
+}
 
 void progress_clear(void) {
   if (progress_is_shown) {

@@ -8,6 +8,10 @@
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Call first. A file that got the number of a closed standard descriptor would be given messages,
+ * so those numbers are taken by something that can be neither read nor written. */
+void occupy_standard_descriptors(void);
+
 /* One line on stderr, after the program's name. */
 PRINTF_LIKE void notice(const char *format, ...);
 PRINTF_LIKE _Noreturn void fail(const char *format, ...);

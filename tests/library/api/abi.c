@@ -1,4 +1,4 @@
-/* Programs that were built against zest 1.0 rely on these numbers. A change fails the build. */
+/* Programs that were built against a release rely on these numbers. A change fails the build. */
 #include "zest.h"
 
 #define PIN(expression, value)                                                                     \
@@ -67,6 +67,22 @@ PIN(offsetof(zest_batch_item, data), 0);
 PIN(offsetof(zest_batch_item, buffer), 8);
 PIN(offsetof(zest_batch_item, size), 16);
 
+PIN(sizeof(zest_io), 64);
+PIN(offsetof(zest_io, user), 0);
+PIN(offsetof(zest_io, read), 8);
+PIN(offsetof(zest_io, write), 16);
+PIN(offsetof(zest_io, start), 24);
+PIN(offsetof(zest_io, size), 32);
+
+PIN(sizeof(zest_summary), 160);
+PIN(offsetof(zest_summary, params), 0);
+PIN(offsetof(zest_summary, trailer), 16);
+PIN(offsetof(zest_summary, size), 80);
+PIN(offsetof(zest_summary, left_over), 88);
+PIN(offsetof(zest_summary, warnings), 96);
+PIN(offsetof(zest_summary, fixed_rate), 100);
+PIN(offsetof(zest_summary, needs_seeking), 104);
+
 PIN(ZEST_OK, 0);
 PIN(ZEST_ERROR_ARGUMENT, 1);
 PIN(ZEST_ERROR_LIMIT, 2);
@@ -79,11 +95,19 @@ PIN(ZEST_ERROR_UNAVAILABLE, 8);
 PIN(ZEST_ERROR_UNSUPPORTED, 9);
 PIN(ZEST_ERROR_MEMORY, 10);
 PIN(ZEST_ERROR_DEVICE, 11);
+PIN(ZEST_ERROR_IO, 12);
 
 PIN(ZEST_WARNING_NONFINITE, 1);
 PIN(ZEST_WARNING_TOLERANCE, 2);
 PIN(ZEST_WARNING_INTEGER_RANGE, 4);
 PIN(ZEST_WARNING_TOLERANCE_IGNORED, 8);
+PIN(ZEST_WARNING_OVERFLOW, 16);
+PIN(ZEST_WARNING_DECODES_AS_FILL, 32);
+PIN(ZEST_WARNING_SMALL_INTEGERS, 64);
+PIN(ZEST_WARNING_PIECE_ORIGIN, 128);
+PIN(ZEST_WARNING_TRAILER_ABSENT, 256);
+PIN(ZEST_WARNING_LEFT_OVER, 512);
+PIN(ZEST_WARNING_UNDECLARED_FILL, 1024);
 
 PIN(ZEST_INT32, 1);
 PIN(ZEST_INT64, 2);
@@ -110,6 +134,7 @@ PIN(ZEST_OPTION_KEEP_MISSING, 6);
 PIN(ZEST_OPTION_EXPECT_TRAILER, 7);
 PIN(ZEST_OPTION_DEVICE_MEMORY, 8);
 PIN(ZEST_OPTION_TIMING, 9);
+PIN(ZEST_OPTION_EMPTY_TRAILER, 11);
 
 PIN(ZEST_PIECE_SIZE_IS_BOUND, 1);
 

@@ -1,0 +1,153 @@
+#include "command/stream_input.h"
+
+#include "command/foreign.h"
+#include "command/npy_header.h"
+#include "command/spool.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void stream_input_require(const stream_input *from, zest_status status) {
+  if (status != ZEST_OK) {
+    fail("%s: %s", from->file.name, zest_stream_error(from->run->stream));
+  }
+  zest_reader_describe(from->reader, &from->run->summary);
+}
+
+static void check_header(const input *file) {
+  if (input_starts_with(file, NPY_MAGIC)) {
+    fail("%s is a .npy file, not a compressed stream; give it with -i to compress it", file->name);
+  }
+  if (input_starts_with(file, "zfp") || file->head_size < strlen("zfp")) {
+    return;
+  }
+  if (foreign_format(file)) {
+    fail("%s does not start with a zfp header: it %s", file->name, foreign_format(file));
+  }
+  fail("%s does not start with a zfp header; if it was written without -h, give its type, shape "
+       "and mode and leave -h out",
+       file->name);
+}
+
+static void warn_of_other_mode(session *run) {
+  const coding_mode *given = &run->chosen->mode;
+  if (!given->kind || given->kind == MODE_RELATIVE) {
+    return;
+  }
+  zest_stream *probe = open_stream();
+  zest_params params;
+  apply_mode(probe, given, run->field.type);
+  if (zest_stream_params(probe, &run->field, &params) != ZEST_OK ||
+      memcmp(&params, &run->summary.params, sizeof params) != 0) {
+    session_warn(run, "%s is ignored; the header says %s", mode_options[given->kind],
+                 mode_text(&run->mode).text);
+  }
+  zest_stream_close(probe);
+}
+
+static void follow_options(stream_input *from) {
+  session *run = from->run;
+  const options *chosen = run->chosen;
+  const input *file = &from->file;
+  zest_header seen;
+  if (!chosen->no_header &&
+      zest_read_header(run->stream, file->head, file->head_size, &seen) == ZEST_OK) {
+    fail("%s starts with a header, for %s %s; add -h, or leave out the type and shape", file->name,
+         shape_text(&seen.field).text, type_names[seen.field.type]);
+  }
+  if (!chosen->field.type || !chosen->field.dims || !chosen->mode.kind) {
+    fail("%s has no header, so give the type, shape and mode that it was written with", file->name);
+  }
+  if (chosen->mode.kind == MODE_RELATIVE) {
+    fail("--relative needs the original values; give -a with the tolerance that compression "
+         "printed");
+  }
+  session_set_format(run, &chosen->field, &chosen->mode);
+}
+
+/* Before the file's length is judged, so that a wrong -2 is not taken for damage. */
+static void follow_header(stream_input *from) {
+  session *run = from->run;
+  const input *file = &from->file;
+  zest_header header;
+  check_header(file);
+  stream_input_require(from, zest_read_header(run->stream, file->head, file->head_size, &header));
+  require_agreement(run->chosen, &header.field, file->name);
+  session_set_format(run, &header.field,
+                     &(coding_mode){.kind = MODE_EXPERT, .params = header.params});
+  run->mode = mode_of_params(&header.params, header.field.dims);
+  warn_of_other_mode(run);
+}
+
+static zest_status read_stream(void *user, uint64_t offset, void *to, size_t *size) {
+  stream_input *from = user;
+  *size = input_read(&from->file, offset, to, *size);
+  if (from->activity && from->file.seekable) {
+    session_progress(from->run, from->activity, offset, from->file.size);
+  }
+  return ZEST_OK;
+}
+
+static void open_reader(stream_input *from) {
+  session *run = from->run;
+  zest_io io = {.user = from,
+                .read = read_stream,
+                .size = from->file.seekable ? from->file.size : ZEST_SIZE_UNKNOWN};
+  stream_input_require(from, zest_reader_open(run->stream, &io, &run->field, &from->reader));
+}
+
+void stream_input_open(stream_input *from, session *run, bool needs_seeking) {
+  const options *chosen = run->chosen;
+  *from = (stream_input){
+      .run = run, .file = input_open(chosen->stream), .activity = "finding the blocks"};
+  run->has_header =
+      chosen->header || !(chosen->field.type || chosen->field.dims || chosen->no_header);
+  if (run->has_header) {
+    follow_header(from);
+  } else {
+    follow_options(from);
+  }
+  /* Without a header, compression with --fill always writes a trailer. */
+  bool fill_tells = chosen->fill && !run->has_header && !is_reversible(&run->summary.params);
+  set_option(run->stream, ZEST_OPTION_HEADER, run->has_header);
+  set_option(run->stream, ZEST_OPTION_EXPECT_TRAILER, chosen->expect_trailer || fill_tells);
+  open_reader(from);
+  /* So far only the header has been read, and the input can give that again. */
+  if (!from->file.seekable && (needs_seeking || run->summary.needs_seeking)) {
+    zest_reader_close(from->reader, NULL);
+    input spool = input_spool(&from->file, UINT64_MAX);
+    input_close(&from->file);
+    from->file = spool;
+    open_reader(from);
+  }
+}
+
+static void warn_of_left_over(session *run) {
+  const zest_summary *found = &run->summary;
+  if (!found->left_over) {
+    return;
+  }
+  const char *cause =
+      !(found->warnings & ZEST_WARNING_LEFT_OVER) ? "the file may hold another stream"
+      : run->has_header
+          ? "the values may be wrong, since the stream may be damaged, have only part "
+            "of a header, or come from a zfp built with ZFP_WITH_TIGHT_ERROR"
+          : "the values may be wrong, since either the type, shape or mode is wrong, "
+            "the file holds another stream, or it comes from a zfp built with "
+            "ZFP_WITH_TIGHT_ERROR";
+  session_warn(run, "%" PRIu64 " bytes are left over after the first %" PRIu64 ": %s",
+               found->left_over, found->size, cause);
+}
+
+void stream_input_close(stream_input *from) {
+  session *run = from->run;
+  const zest_summary *found = &run->summary;
+  require(run->stream, zest_reader_close(from->reader, &run->summary));
+  warn_of_left_over(run);
+  session_warn_of(run, found->warnings & ~(found->left_over ? ZEST_WARNING_LEFT_OVER : 0));
+  /* Only a walk over the blocks would tell where such a stream ends. */
+  if (!found->size) {
+    run->summary.size = from->file.size;
+  }
+  input_close(&from->file);
+}
