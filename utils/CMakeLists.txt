@@ -65,19 +65,23 @@ add_executable(
   zest-bench
   bench/catalog.c
   bench/control.c
+  bench/decimal_comma.c
   bench/machine.c
   bench/main.c
   bench/measure.c
   bench/memory.c
   bench/options.c
+  bench/outputs.c
   bench/peer.c
   bench/report.c
+  bench/report_file.c
   bench/sample.c
   bench/stopwatch.c
   bench/survey.c
   bench/synthetic.c
   bench/target_table.c
-  bench/targets.c)
+  bench/targets.c
+  bench/warnings.c)
 target_link_libraries(zest-bench PRIVATE zest-utils-common ${CMAKE_DL_LIBS})
 target_compile_definitions(
   zest-bench PRIVATE ZEST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")

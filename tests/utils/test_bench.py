@@ -2,12 +2,15 @@
 
 import csv
 import json
+import os
+import resource
+import signal
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import Program, save, wave
+from helpers import Program, folder_contents, read, save, wave, write
 
 QUICK = "-x serial --repeats 1"
 PLOT = Program(Path(__file__).parents[2] / "scripts/plot")
@@ -140,6 +143,147 @@ def test_the_scaling_control_is_not_judged(bench, real_fields):
 )
 def test_refusals(bench, options, phrase):
     bench.refuses(f"{options} {QUICK}", phrase)
+
+
+FIELD = "data/set/w_16x8.f32"
+
+
+@pytest.fixture
+def files():
+    """A field, other names for it, and an old report. None may change."""
+    Path("data/set").mkdir(parents=True)
+    wave((8, 16)).tofile(FIELD)
+    os.link(FIELD, "hard")
+    os.symlink(FIELD, "soft")
+    os.symlink("new", "dangling")
+    wave((16,)).tofile("other.f32")
+    write("old", b"an old report\n")
+    before = folder_contents()
+    yield
+    assert folder_contents() == before
+
+
+@pytest.mark.usefixtures("files")
+@pytest.mark.parametrize("flag", ["--csv", "--json"])
+@pytest.mark.parametrize(
+    ("options", "phrase"),
+    [
+        (f"{FIELD} FLAG {FIELD}", "an input"),
+        (f"{FIELD} FLAG hard", "an input"),
+        (f"{FIELD} FLAG soft", "an input"),
+        ("soft -f -1 128 FLAG data/../hard", "an input"),
+        ("data FLAG hard", "an input"),
+        ("--targets data FLAG hard", "an input"),
+        (f"FLAG other.f32 {FIELD}", "raw field"),
+        (f"{FIELD} FLAG absent/r", "cannot write"),
+        (f"{FIELD} FLAG data", "cannot write"),
+        ("absent FLAG old", "No such file"),
+        ("absent FLAG new", "No such file"),
+        ("--targets data -x serial --peer libzfp.so.1 FLAG old", "No such file"),
+        (f"{FIELD} -r 8,1e9 FLAG old", "limit"),
+    ],
+)
+def test_no_file_is_harmed(bench, flag, options, phrase):
+    bench.refuses(f"{options.replace('FLAG', flag)} {QUICK}", phrase)
+
+
+@pytest.mark.usefixtures("files")
+@pytest.mark.parametrize(
+    ("one", "other"), [("old", "./old"), ("new", "data/../new"), ("dangling", "new"), ("-", "-")]
+)
+def test_reports_do_not_share_a_file(bench, one, other):
+    bench.refuses(f"{FIELD} {QUICK} --csv {one} --json {other}", "both")
+
+
+@pytest.mark.usefixtures("files")
+def test_redirections_harm_no_file(bench):
+    with open("hard", "ab") as field, open("old", "ab") as old:
+        bench.refuses(f"{FIELD} {QUICK}", "an input", stdout=field)
+        bench.refuses(f"data {QUICK} --json -", "an input", stdout=field)
+        bench.refuses(f"{FIELD} {QUICK} --json - --csv old", "both", stdout=old)
+        command = bench.command(f"{FIELD} {QUICK} --json -")
+        assert subprocess.run(command, stderr=field, check=False).returncode == 1
+
+
+def test_the_peer_is_an_input(bench, build):
+    write("libzfp.so.1", read(build / "lib/zest/zfp-word8/libzfp.so.1"))
+    environment = os.environ | {"LD_LIBRARY_PATH": f"{Path.cwd()}:{build}/lib"}
+    options = f"--synthetic --size 64K {QUICK} --peer libzfp.so.1 --csv libzfp.so.1"
+    bench.refuses(options, "an input", env=environment)
+
+
+@pytest.mark.usefixtures("files")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGUSR1, signal.SIGKILL])
+def test_interrupted_run_leaves_reports_alone(bench, number):
+    rates = ",".join(["8"] * 64)
+    command = bench.command(f"{FIELD} -r {rates} -x serial --repeats 99999 --csv old --json new")
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        next(line for line in process.stdout if line.startswith(b"rate 8"))
+        process.send_signal(number)
+        assert process.wait() == -number
+
+
+@pytest.mark.usefixtures("files")
+@pytest.mark.parametrize("name", ["old", "new", "dangling"])
+def test_report_that_does_not_fit_changes_nothing(bench, name):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    bench.refuses(f"{FIELD} {QUICK} --json {name}", "cannot write", preexec_fn=limit)
+
+
+def test_report_replaces_the_contents_of_its_file(bench):
+    write("r.json", b"x" * 100000)
+    os.link("r.json", "linked")
+    options = f"--synthetic --size 64K -r 8 {QUICK}"
+    for _ in range(2):
+        bench(f"{options} --json r.json --csv r.dat")
+    assert len(json.loads(read("linked"))["results"]) == len(read("r.dat").splitlines()) - 1 == 1
+    bench(f"{options} --json /dev/null --csv /dev/null")
+    with open("out", "wb") as out:
+        bench(f"{options} --json out", stdout=out)
+    assert len(json.loads(read("out"))["results"]) == 1
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        *("-a 0,001", "-a 0,5", "-a 2,5e-3", "-a 1,05", "-a 0.1,0,01", "-r 0,5", "-r 8,0"),
+        *("--relative 1,5e-3", "--relative 1,5", "--relative 0,01", "--size 1,5K", "--size 0,5K"),
+    ],
+)
+def test_decimal_comma_is_pointed_out(bench, option):
+    result = bench.attempt(f"--synthetic --size 4K {option} {QUICK} --json -")
+    assert "decimals" in result.stderr
+    if result.returncode == 0:
+        assert "decimals" in json.loads(result.stdout)["warnings"][0]
+
+
+def test_real_lists_raise_no_warning(bench):
+    lists = "-r 4,8 -r 2,5,0.5 -r 16,8 -a 1,1e-1,0.01 -a 0,1e-3 -a 0,0.5 -a 2,5 -p 0,16"
+    result = bench(
+        f"--synthetic {lists} --relative 1e-2,5e-3 --size 4096,8K {QUICK} --index off --json -"
+    )
+    report = json.loads(result.stdout)
+    assert (len(report["results"]), report["warnings"]) == (2 * 20, [])
+    assert "zest-bench:" not in result.stderr
+
+
+def test_warnings_are_shown_and_recorded(bench):
+    name = os.fsdecode(b"caf\xe9_4.f32")
+    np.array([1, 2, np.nan, 4], "float32").tofile(name)
+    result = bench.attempt(f"{name} absent -a 0.01 -R {QUICK} --json - --csv r.csv")
+    report = json.loads(result.stdout)
+    lossy, _, reversible, _ = report["results"]
+    (sentence,) = lossy["warnings"]
+    assert ("NaN" in sentence, reversible["warnings"]) == (True, [])
+    assert result.stderr.count(sentence) == 1
+    assert report["warnings"] == [
+        f"caf?_4.f32, accuracy 0.01: {sentence}",
+        "absent: No such file or directory",
+    ]
+    with open("r.csv", newline="") as file:
+        assert [row["warnings"] for row in csv.DictReader(file)] == [sentence] * 2 + [""] * 2
 
 
 def test_plots(bench, peer):

@@ -1,6 +1,7 @@
 #include "bench/catalog.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -64,6 +65,41 @@ static const struct extension *find_extension(const char *path) {
 }
 
 bool looks_like_field(const char *path) { return find_extension(path) != NULL; }
+
+bool is_folder(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+/* Archives unpack into folders of their own. The limit also ends loops of links. */
+enum { FOLDER_DEPTH = 4 };
+
+static void visit_folder(const char *folder, unsigned depth, bool all,
+                         void (*visit)(const char *path, void *context), void *context) {
+  struct dirent **entries = NULL;
+  int count = scandir(folder, &entries, is_visible, alphasort);
+  if (count < 0 && all) {
+    fail("cannot read %s: %s", folder, strerror(errno));
+  }
+  for (int at = 0; at < count; at++) {
+    char *path = format_text("%s/%s", folder, entries[at]->d_name);
+    if (is_folder(path) && depth < FOLDER_DEPTH) {
+      visit_folder(path, depth + 1, all, visit, context);
+    } else if (looks_like_field(path)) {
+      visit(path, context);
+    }
+    free(path);
+    free(entries[at]);
+  }
+  free(entries);
+}
+
+void visit_fields(const char *folder, bool all, void (*visit)(const char *path, void *context),
+                  void *context) {
+  visit_folder(folder, 0, all, visit, context);
+}
 
 static bool find_known_set(const char *name, uint64_t bytes, zest_field *field) {
   for (size_t at = 0; at < COUNT_OF(known_sets); at++) {

@@ -16,4 +16,11 @@ bool identify_file(const char *path, const zest_field *given, raw_file *file, sh
 /* Whether the name has an extension that raw fields have. */
 bool looks_like_field(const char *path);
 
+bool is_folder(const char *path);
+
+/* Visits each file with such a name in a folder and its subfolders, in order. A folder that cannot
+ * be read is an error if `all` is set, and is passed over if not. */
+void visit_fields(const char *folder, bool all, void (*visit)(const char *path, void *context),
+                  void *context);
+
 #endif

@@ -1,4 +1,5 @@
 /* zest-bench: times the library on raw fields, and against the project's speed targets. */
+#include "bench/outputs.h"
 #include "bench/survey.h"
 #include "bench/targets.h"
 
@@ -24,9 +25,11 @@ int main(int argc, char **argv) {
   state.limits = chosen.limits;
   state.first_call = chosen.first_call;
   state.rival = chosen.peer ? peer_load(chosen.peer) : NULL;
+  check_outputs(&chosen);
   open_policies(&chosen.policies, &state.host);
 
-  report out = report_open(&state, chosen.csv, chosen.json);
+  static report out;
+  report_open(&out, &state, chosen.csv, chosen.json);
   int status = EXIT_SUCCESS;
   if (chosen.targets && !run_targets(&chosen, &out)) {
     status = EXIT_TARGET_MISSED;

@@ -1,5 +1,6 @@
 #include "bench/options.h"
 
+#include "bench/decimal_comma.h"
 #include "common/arguments.h"
 
 #include <getopt.h>
@@ -155,6 +156,19 @@ static void parse_item(options *chosen, int option, const char *text) {
   }
 }
 
+static void parse_list(options *chosen, int option, char *text) {
+  if (option == 'r' || option == 'a') {
+    warn_of_decimal_commas(option == 'r' ? "-r" : "-a", text, LIST_OF_AMOUNTS);
+  } else if (option == RELATIVE) {
+    warn_of_decimal_commas("--relative", text, LIST_OF_FRACTIONS);
+  } else if (option == SIZE) {
+    warn_of_decimal_commas("--size", text, LIST_OF_SIZES);
+  }
+  while (text) {
+    parse_item(chosen, option, strsep(&text, ","));
+  }
+}
+
 static void parse_option(options *chosen, int option) {
   switch (option) {
   case 'R':
@@ -200,9 +214,7 @@ static void parse_option(options *chosen, int option) {
   case '?':
     fail("see zest-bench --help");
   default:
-    for (char *rest = optarg; rest;) {
-      parse_item(chosen, option, strsep(&rest, ","));
-    }
+    parse_list(chosen, option, optarg);
   }
 }
 

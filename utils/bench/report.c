@@ -1,28 +1,12 @@
 #include "bench/report.h"
 
-#include <errno.h>
+#include "bench/warnings.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
-
-static FILE *open_output(const char *path) {
-  if (!path || strcmp(path, "-") == 0) {
-    return path ? stdout : NULL;
-  }
-  FILE *file = fopen(path, "w");
-  if (!file) {
-    fail("cannot write %s: %s", path, strerror(errno));
-  }
-  return file;
-}
-
-static void close_output(FILE *file) {
-  if (file && file != stdout && (ferror(file) || fclose(file) != 0)) {
-    fail("cannot write the report: %s", strerror(errno));
-  }
-}
 
 static json_t *describe_system(const bench *state) {
   struct utsname system;
@@ -56,22 +40,20 @@ static void print_system(const report *out) {
   }
 }
 
-report report_open(bench *state, const char *csv_path, const char *json_path) {
-  report out = {.state = state, .csv = open_output(csv_path), .json = open_output(json_path)};
-  if (out.csv == stdout && out.json == stdout) {
-    fail("--csv and --json cannot both go to standard output");
-  }
-  out.table = out.csv == stdout || out.json == stdout ? stderr : stdout;
-  out.system = describe_system(state);
-  out.results = json_array();
-  out.targets = json_array();
-  print_system(&out);
-  return out;
+void report_open(report *out, bench *state, const char *csv_path, const char *json_path) {
+  *out = (report){.state = state,
+                  .system = describe_system(state),
+                  .results = json_array(),
+                  .targets = json_array()};
+  report_file_open(&out->csv, csv_path);
+  report_file_open(&out->json, json_path);
+  out->table = out->csv.text == stdout || out->json.text == stdout ? stderr : stdout;
+  print_system(out);
 }
 
 /* A leading apostrophe keeps spreadsheets from running a file's name as a formula. */
 static void write_csv_text(FILE *csv, const char *text) {
-  fputs(*text && strchr("=+-@\t\r", *text) ? "\"'" : "\"", csv);
+  fputs(*text && strchr("=+-@\t\r\n ", *text) ? "\"'" : "\"", csv);
   for (; *text; text++) {
     if (*text == '"') {
       fputc('"', csv);
@@ -99,29 +81,41 @@ static void write_csv_line(FILE *csv, json_t *row, bool names) {
   fputc('\n', csv);
 }
 
-static void write_csv(const report *out, json_t *result) {
+static json_t *joined(const json_t *sentences) {
+  char *text = format_text("%s", "");
+  for (size_t at = 0; at < json_array_size(sentences); at++) {
+    char *longer = format_text("%s%s%s", text, at ? " " : "",
+                               json_string_value(json_array_get(sentences, at)));
+    free(text);
+    text = longer;
+  }
+  json_t *string = json_string(text);
+  free(text);
+  return string;
+}
+
+static void write_csv(const report *out, json_t *result, const json_t *warnings) {
+  FILE *csv = out->csv.text;
   json_t *row = json_copy(result);
   json_object_update(row, out->system);
+  json_object_set_new(row, "warnings", joined(warnings));
   if (json_array_size(out->results) == 0) {
-    write_csv_line(out->csv, row, true);
+    write_csv_line(csv, row, true);
   }
-  write_csv_line(out->csv, row, false);
-  fflush(out->csv);
+  write_csv_line(csv, row, false);
+  fflush(csv);
   json_decref(row);
 }
 
-/* JSON is UTF-8; a name in another encoding keeps its ASCII. */
-static json_t *json_name(const char *name) {
-  json_t *string = json_string(name);
-  if (!string) {
-    char *ascii = format_text("%s", name);
-    for (char *at = ascii; *at; at++) {
-      *at = (unsigned char)*at < 0x80 ? *at : '?';
-    }
-    string = json_string(ascii);
-    free(ascii);
+static json_t *report_warnings(const measurement *result) {
+  const reference *expected = result->expected;
+  json_t *sentences = json_array();
+  for (uint32_t bits = expected->result.warnings; bits; bits &= bits - 1) {
+    const char *sentence = zest_warning_message((zest_warning)(bits & -bits));
+    add_warning("%s, %s: %s", result->input->path, mode_text(&expected->form.mode).text, sentence);
+    json_array_append_new(sentences, json_string(sentence));
   }
-  return string;
+  return sentences;
 }
 
 static double compression_ratio(const measurement *result) {
@@ -137,7 +131,7 @@ static json_t *describe_case(const report *out, const measurement *result) {
   const format *form = &result->expected->form;
   const engine *on = &result->on;
   return json_pack(
-      "{so ss si ss sI ss so sb sb ss ss ss si ss}", "field", json_name(result->input->name),
+      "{so ss si ss sI ss so sb sb ss ss ss si ss}", "field", json_text(result->input->name),
       "type", type_codes[field->type], "dims", (int)field->dims, "shape", shape_text(field).text,
       "bytes", (json_int_t)zest_field_bytes(field), "mode", mode_names[form->mode.kind], "value",
       json_figure(form->mode.kind == MODE_REVERSIBLE ? NAN : form->mode.value), "header",
@@ -164,9 +158,11 @@ void report_add(report *out, const measurement *result) {
   set_figure(row, "first_compress_seconds", result->first_seconds[COMPRESS]);
   set_figure(row, "first_decompress_seconds", result->first_seconds[DECOMPRESS]);
   json_object_set_new(row, "check", json_string(result->remark));
-  if (out->csv) {
-    write_csv(out, row);
+  json_t *warnings = report_warnings(result);
+  if (out->csv.text) {
+    write_csv(out, row, warnings);
   }
+  json_object_set_new(row, "warnings", warnings);
   json_array_append_new(out->results, row);
   out->any_wrong |= result->wrong;
 }
@@ -263,15 +259,17 @@ static json_t *report_copy_rates(const report *out) {
 
 void report_close(report *out) {
   fputc('\n', out->table);
+  bool has_results = json_array_size(out->results) > 0;
+  bool has_targets = json_array_size(out->targets) > 0;
   json_t *document =
-      json_pack("{so so so so}", "system", out->system, "backends", report_copy_rates(out),
-                "results", out->results, "targets", out->targets);
-  if (out->json) {
-    json_print(out->json, document, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
+      json_pack("{so so so so so}", "system", out->system, "backends", report_copy_rates(out),
+                "results", out->results, "targets", out->targets, "warnings", take_warnings());
+  if (out->json.text) {
+    json_print(out->json.text, document, JSON_INDENT(1) | JSON_REAL_PRECISION(6));
   } else {
     json_decref(document);
   }
-  close_output(out->csv);
-  close_output(out->json);
+  report_file_close(&out->csv, has_results);
+  report_file_close(&out->json, has_results || has_targets);
   finish_stdout();
 }

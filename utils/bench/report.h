@@ -3,13 +3,14 @@
 #define BENCH_REPORT_H
 
 #include "bench/measure.h"
+#include "bench/report_file.h"
 #include "common/json.h"
 
 typedef struct report {
   bench *state;
   FILE *table; /* stderr if stdout takes CSV or JSON */
-  FILE *csv;
-  FILE *json;
+  report_file csv;
+  report_file json;
   json_t *system;
   json_t *results;
   json_t *targets;
@@ -18,9 +19,9 @@ typedef struct report {
 } report;
 
 /* A path may be NULL, or "-" for stdout. The back ends in use must have been opened. */
-report report_open(bench *state, const char *csv_path, const char *json_path);
+void report_open(report *out, bench *state, const char *csv_path, const char *json_path);
 
-/* Records a result for CSV and JSON. */
+/* Records a result for CSV and JSON, and shows its warnings. */
 void report_add(report *out, const measurement *result);
 void report_print(report *out, const measurement *result);
 void report_close(report *out);

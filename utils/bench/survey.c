@@ -1,12 +1,7 @@
 #include "bench/survey.h"
 
 #include "bench/synthetic.h"
-
-#include <dirent.h>
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
+#include "bench/warnings.h"
 
 static void run_engine(report *out, engine on) {
   measurement result = bench_measure(out->state, on);
@@ -75,47 +70,24 @@ static bool run_file(const options *chosen, report *out, const char *path) {
   raw_file file;
   short_text problem;
   if (!identify_file(path, &chosen->given, &file, &problem)) {
-    notice("%s: %s", path, problem.text);
+    add_warning("%s: %s", path, problem.text);
     return false;
   }
   run_field(chosen, out, &file);
   return true;
 }
 
-static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
-
-static bool is_folder(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-/* Archives unpack into folders of their own. The limit also ends loops of links. */
-enum { FOLDER_DEPTH = 4 };
-
-typedef struct tally {
+typedef struct folder_run {
+  const options *chosen;
+  report *out;
   unsigned found;
   unsigned timed;
-} tally;
+} folder_run;
 
-static void run_folder(const options *chosen, report *out, const char *folder, unsigned depth,
-                       tally *files) {
-  struct dirent **entries = NULL;
-  int count = scandir(folder, &entries, is_visible, alphasort);
-  if (count < 0) {
-    fail("cannot read %s: %s", folder, strerror(errno));
-  }
-  for (int at = 0; at < count; at++) {
-    char *path = format_text("%s/%s", folder, entries[at]->d_name);
-    if (is_folder(path) && depth < FOLDER_DEPTH) {
-      run_folder(chosen, out, path, depth + 1, files);
-    } else if (looks_like_field(path)) {
-      files->found++;
-      files->timed += run_file(chosen, out, path);
-    }
-    free(path);
-    free(entries[at]);
-  }
-  free(entries);
+static void run_found_file(const char *path, void *context) {
+  folder_run *files = context;
+  files->found++;
+  files->timed += run_file(files->chosen, files->out, path);
 }
 
 bool run_survey(const options *chosen, report *out) {
@@ -129,10 +101,11 @@ bool run_survey(const options *chosen, report *out) {
       complete &= run_file(chosen, out, path);
       continue;
     }
-    tally files = {0};
-    run_folder(chosen, out, path, 0, &files);
+    folder_run files = {chosen, out, 0, 0};
+    visit_fields(path, true, run_found_file, &files);
     if (!files.found) {
-      notice("%s has no raw fields (.f32, .f64, .d64, .dat, ...); unpack any archives first", path);
+      add_warning("%s has no raw fields (.f32, .f64, .d64, .dat, ...); unpack any archives first",
+                  path);
     }
     complete &= files.found && files.timed == files.found;
   }
