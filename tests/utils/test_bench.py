@@ -286,6 +286,14 @@ def test_warnings_are_shown_and_recorded(bench):
         assert [row["warnings"] for row in csv.DictReader(file)] == [sentence] * 2 + [""] * 2
 
 
+def test_undeclared_fill_is_named(bench):
+    field = wave((16, 16))
+    field[:4] = 2.0**100
+    field.tofile("land_16x16.f32")
+    (row,) = results(bench, "land_16x16.f32 --relative 1e-3 --index off")
+    assert "1.2676506e+30" in row["warnings"][0]
+
+
 def test_plots(bench, peer):
     bench(f"--synthetic --size 64K,256K -r 2,8 {QUICK} {peer} --json r.json")
     PLOT("r.json -o pictures --format svg")

@@ -1,5 +1,7 @@
 #include "bench/measure.h"
 
+#include "bench/warnings.h"
+
 #include <math.h>
 
 /* From this size the serial back end would take longer than the measurement. */
@@ -11,6 +13,17 @@ static zest_stream *open_for(const reference *expected, unsigned threads) {
   set_option(stream, ZEST_OPTION_INDEX, expected->form.index);
   set_option(stream, ZEST_OPTION_THREADS, threads);
   return stream;
+}
+
+static void note_warnings(bench *state, const zest_stream *stream) {
+  reference *expected = &state->expected;
+  json_decref(expected->warnings);
+  expected->warnings = json_array();
+  for (uint32_t bits = expected->result.warnings; bits; bits &= bits - 1) {
+    const char *sentence = zest_stream_warning(stream, (zest_warning)(bits & -bits));
+    add_warning("%s, %s: %s", state->input.path, mode_text(&expected->form.mode).text, sentence);
+    json_array_append_new(expected->warnings, json_string(sentence));
+  }
 }
 
 void bench_set_format(bench *state, const format *form) {
@@ -26,17 +39,19 @@ void bench_set_format(bench *state, const format *form) {
     require(stream, zest_stream_set_execution(stream, ZEST_EXEC_OMP));
   }
   if (form->mode.kind == MODE_RELATIVE) {
-    zest_range range;
-    require(stream, zest_field_range(stream, field, values, &range));
-    expected->absolute = absolute_mode(&form->mode, range.min, range.max);
+    expected->absolute.kind = MODE_ACCURACY;
+    require(stream, zest_stream_set_relative_accuracy(stream, form->mode.value, field, values,
+                                                      &expected->absolute.value));
+  } else {
+    apply_mode(stream, &form->mode, field->type);
   }
-  apply_mode(stream, &expected->absolute, field->type);
   require(stream, zest_stream_params(stream, field, &expected->params));
   expected->bound = zest_compress_bound(stream, field);
   require(stream, expected->bound ? ZEST_OK : ZEST_ERROR_LIMIT);
   void *coded = buffer_reserve(&expected->stream, expected->bound);
   void *decoded = buffer_reserve(&expected->values, bytes);
   require(stream, zest_compress(stream, field, values, coded, expected->bound, &expected->result));
+  note_warnings(state, stream);
   require(stream, zest_decompress(stream, field, decoded, coded, expected->result.size, NULL));
   zest_stream_close(stream);
   expected->error = (deviation){0};
@@ -235,6 +250,7 @@ void bench_release(bench *state) {
   sample_release(&state->input);
   buffer_release(&state->expected.stream);
   buffer_release(&state->expected.values);
+  json_decref(state->expected.warnings);
   buffer_release(&state->staging);
   machine_release(&state->host);
 }

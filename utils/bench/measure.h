@@ -7,6 +7,7 @@
 #include "bench/sample.h"
 #include "bench/stopwatch.h"
 #include "common/deviation.h"
+#include "common/json.h"
 #include "common/mode.h"
 
 typedef enum direction { COMPRESS, DECOMPRESS, DIRECTIONS } direction;
@@ -33,6 +34,7 @@ typedef struct reference {
   zest_params params;
   size_t bound;
   zest_result result;
+  json_t *warnings; /* the sentences behind the result's */
   buffer stream;
   buffer values;
   deviation error;
@@ -61,7 +63,7 @@ typedef struct measurement {
   const char *remark;
 } measurement;
 
-/* Computes the reference for the current sample. */
+/* Computes the reference for the current sample, and shows its warnings. */
 void bench_set_format(bench *state, const format *form);
 
 /* A new stream in the current format, for the caller to close. */

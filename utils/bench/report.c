@@ -107,17 +107,6 @@ static void write_csv(const report *out, json_t *result, const json_t *warnings)
   json_decref(row);
 }
 
-static json_t *report_warnings(const measurement *result) {
-  const reference *expected = result->expected;
-  json_t *sentences = json_array();
-  for (uint32_t bits = expected->result.warnings; bits; bits &= bits - 1) {
-    const char *sentence = zest_warning_message((zest_warning)(bits & -bits));
-    add_warning("%s, %s: %s", result->input->path, mode_text(&expected->form.mode).text, sentence);
-    json_array_append_new(sentences, json_string(sentence));
-  }
-  return sentences;
-}
-
 static double compression_ratio(const measurement *result) {
   return (double)zest_field_bytes(&result->input->field) / (double)result->expected->result.size;
 }
@@ -158,11 +147,10 @@ void report_add(report *out, const measurement *result) {
   set_figure(row, "first_compress_seconds", result->first_seconds[COMPRESS]);
   set_figure(row, "first_decompress_seconds", result->first_seconds[DECOMPRESS]);
   json_object_set_new(row, "check", json_string(result->remark));
-  json_t *warnings = report_warnings(result);
   if (out->csv.text) {
-    write_csv(out, row, warnings);
+    write_csv(out, row, expected->warnings);
   }
-  json_object_set_new(row, "warnings", warnings);
+  json_object_set(row, "warnings", expected->warnings);
   json_array_append_new(out->results, row);
   out->any_wrong |= result->wrong;
 }

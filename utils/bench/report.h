@@ -21,7 +21,7 @@ typedef struct report {
 /* A path may be NULL, or "-" for stdout. The back ends in use must have been opened. */
 void report_open(report *out, bench *state, const char *csv_path, const char *json_path);
 
-/* Records a result for CSV and JSON, and shows its warnings. */
+/* Records a result for CSV and JSON. */
 void report_add(report *out, const measurement *result);
 void report_print(report *out, const measurement *result);
 void report_close(report *out);
