@@ -17,49 +17,49 @@ typedef struct decoding {
   zest_status scouted;
 } decoding;
 
-static void open_reader(const decoding *work, zest_block_stream *reader) {
+static void open_stream(const decoding *work, zest_block_stream *stream) {
   const zest_decode_job *job = work->job;
-  zest_block_stream_open(reader, work->engine, &job->coding, &job->source, job->index,
+  zest_block_stream_open(stream, work->engine, &job->coding, &job->source, job->index,
                          zest_block_count(job->field_size));
 }
 
-static zest_status decode_up_to(decoding *work, zest_block_stream *reader, uint64_t first,
+static zest_status decode_up_to(decoding *work, zest_block_stream *stream, uint64_t first,
                                 uint64_t end) {
-  zest_status status = zest_decode_run(work->engine, work->job, first, end, reader);
+  zest_status status = zest_decode_run(work->engine, work->job, first, end, stream);
   if (end == work->blocks) {
-    work->end_bit = zest_block_stream_bit(reader);
+    work->end_bit = zest_block_stream_bit(stream);
   }
   return status;
 }
 
 static zest_status seek_and_decode(void *shared, uint64_t number) {
   decoding *work = shared;
-  zest_block_stream reader;
-  open_reader(work, &reader);
-  return decode_up_to(work, &reader, number * work->chunk,
+  zest_block_stream stream;
+  open_stream(work, &stream);
+  return decode_up_to(work, &stream, number * work->chunk,
                       zest_min((number + 1) * work->chunk, work->blocks));
 }
 
-static zest_status decode_stretch(void *shared, zest_mark start, uint64_t end) {
-  zest_block_stream reader;
-  open_reader(shared, &reader);
-  reader.walked = start.lengths;
-  zest_status status = zest_block_stream_place(&reader, start.block, start.bit);
-  return status ? status : decode_up_to(shared, &reader, start.block, end);
+static zest_status decode_stretch(void *shared, zest_boundary start, uint64_t end) {
+  zest_block_stream stream;
+  open_stream(shared, &stream);
+  stream.walked = start.lengths;
+  zest_status status = zest_block_stream_place(&stream, start.block, start.bit);
+  return status ? status : decode_up_to(shared, &stream, start.block, end);
 }
 
 static zest_status scout_and_decode(void *shared, uint64_t number) {
   (void)number;
   decoding *work = shared;
   omp_set_lock(&work->lock);
-  zest_block_stream reader = work->scout;
-  uint64_t end = zest_min(reader.block + work->chunk, work->blocks);
+  zest_block_stream stream = work->scout;
+  uint64_t end = zest_min(stream.block + work->chunk, work->blocks);
   if (!work->scouted && end < work->blocks) {
     work->scouted = zest_block_stream_skip(&work->scout, work->chunk);
   }
   zest_status status = work->scouted;
   omp_unset_lock(&work->lock);
-  return status ? status : decode_up_to(work, &reader, reader.block, end);
+  return status ? status : decode_up_to(work, &stream, stream.block, end);
 }
 
 zest_status zest_omp_decode(const zest_engine *engine, zest_team team, const zest_decode_job *job,
@@ -71,7 +71,7 @@ zest_status zest_omp_decode(const zest_engine *engine, zest_team team, const zes
   if (zest_is_fixed_rate(&job->coding) || job->index) {
     status = zest_run_tasks(team.threads, chunks, seek_and_decode, &work);
   } else if (job->source.size_is_bound) {
-    open_reader(&work, &work.scout);
+    open_stream(&work, &work.scout);
     work.scouted = zest_block_stream_seek(&work.scout, 0);
     omp_init_lock(&work.lock);
     status = zest_run_tasks(team.threads, chunks, scout_and_decode, &work);
@@ -96,21 +96,21 @@ static uint64_t next_unit(const zest_walk_job *job, uint64_t block) {
   return block ? zest_min((zest_shift_up(block + phase, shift) << shift) - phase, job->blocks) : 0;
 }
 
-static zest_status walk_stretch(void *shared, zest_mark start, uint64_t end) {
+static zest_status walk_stretch(void *shared, zest_boundary start, uint64_t end) {
   walking *work = shared;
   const zest_walk_job *job = work->job;
   if (!job->lengths.bits && end < job->blocks) {
     return ZEST_OK;
   }
-  zest_block_stream reader;
-  zest_block_stream_open(&reader, work->engine, &job->coding, &job->source, NULL, job->blocks);
-  reader.walked = start.lengths;
-  zest_status status = zest_block_stream_place(&reader, start.block, start.bit);
+  zest_block_stream stream;
+  zest_block_stream_open(&stream, work->engine, &job->coding, &job->source, NULL, job->blocks);
+  stream.walked = start.lengths;
+  zest_status status = zest_block_stream_place(&stream, start.block, start.bit);
   status =
-      status ? status : zest_block_stream_skip(&reader, next_unit(job, start.block) - start.block);
-  status = status ? status : zest_walk_run(&reader, next_unit(job, end), &job->lengths);
+      status ? status : zest_block_stream_skip(&stream, next_unit(job, start.block) - start.block);
+  status = status ? status : zest_walk_run(&stream, next_unit(job, end), &job->lengths);
   if (end == job->blocks) {
-    work->end_bit = zest_block_stream_bit(&reader);
+    work->end_bit = zest_block_stream_bit(&stream);
   }
   return status;
 }

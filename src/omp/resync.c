@@ -4,25 +4,26 @@
 
 enum {
   SEGMENTS_A_THREAD = 2,
-  MARKS_A_SEGMENT = 64,
+  BOUNDARIES_A_SEGMENT = 64,
   /* Parses take up to about 100 KB to meet, which a segment must dwarf. */
   LONGEST_SEGMENT_BITS = 16 << 20,
-  PROBE_BATCHES = 8,
+  PROBE_BUNDLES = 8,
   MOST_KEPT_LENGTHS = 1 << 22
 };
 
-/* A parse from `entry` to one of a segment's marks, or past them all. */
+/* A parse from `entry` to one of a segment's boundaries, or past them all. */
 typedef struct bridge {
   uint64_t entry;
-  zest_mark exit; /* blocks count from the entry */
-  unsigned meets; /* that mark's place, or the number of marks */
+  zest_boundary exit; /* blocks count from the entry */
+  unsigned meets;     /* that boundary's place, or the number of boundaries */
 } bridge;
 
 typedef struct segment {
-  zest_mark marks[MARKS_A_SEGMENT + 1]; /* blocks count from the segment's first bit */
+  zest_boundary
+      boundaries[BOUNDARIES_A_SEGMENT + 1]; /* blocks count from the segment's first bit */
   unsigned count;
   uint16_t *lengths; /* of its first blocks */
-  bridge guess;      /* from the last mark of the segment before */
+  bridge guess;      /* from the last boundary of the segment before */
 } segment;
 
 typedef struct search {
@@ -32,11 +33,11 @@ typedef struct search {
   zest_stretch_task *task;
   void *shared;
 
-  zest_mark known; /* the furthest true boundary */
+  zest_boundary known; /* the furthest true boundary */
   uint64_t segment_bits;
   uint64_t kept_lengths; /* for each segment; only in 3D, where they speed up decoding */
   segment *segments;
-  zest_mark *starts; /* of this round's stretches, then the end of the last */
+  zest_boundary *starts; /* of this round's stretches, then the end of the last */
   size_t stretches;
 } search;
 
@@ -44,7 +45,7 @@ static uint64_t source_bits(const search *work) {
   return 8 * (work->job->source.offset + work->job->source.size);
 }
 
-/* Returns the bit after the batch. */
+/* Returns the bit after the bundle. */
 static uint64_t measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BUNDLE_BLOCKS]) {
   const zest_source *source = &work->job->source;
   zest_input input = {source->bytes, source->size, bit - 8 * source->offset, false, false};
@@ -52,10 +53,10 @@ static uint64_t measure(const search *work, uint64_t bit, uint32_t bits[ZEST_BUN
   return input.bit + 8 * source->offset;
 }
 
-/* Stays where it is, and returns false, if the batch would end beyond the source. `kept` may be
+/* Stays where it is, and returns false, if the bundle would end beyond the source. `kept` may be
  * NULL.
  */
-static bool pass_batch(const search *work, zest_mark *at, uint16_t *kept) {
+static bool pass_bundle(const search *work, zest_boundary *at, uint16_t *kept) {
   uint32_t bits[ZEST_BUNDLE_BLOCKS];
   uint64_t after = measure(work, at->bit, bits);
   if (after > source_bits(work)) {
@@ -75,15 +76,15 @@ static zest_status parse_segment(void *shared, uint64_t number) {
   search *work = shared;
   segment *part = &work->segments[number];
   uint64_t begin = work->known.bit + number * work->segment_bits;
-  zest_mark at = {.bit = begin};
-  part->marks[0] = at;
+  zest_boundary at = {.bit = begin};
+  part->boundaries[0] = at;
   part->count = 1;
-  for (uint64_t mark = 1; mark <= MARKS_A_SEGMENT; mark++) {
-    while (at.bit < begin + mark * work->segment_bits / MARKS_A_SEGMENT &&
-           pass_batch(work, &at, part->lengths)) {
+  for (uint64_t boundary = 1; boundary <= BOUNDARIES_A_SEGMENT; boundary++) {
+    while (at.bit < begin + boundary * work->segment_bits / BOUNDARIES_A_SEGMENT &&
+           pass_bundle(work, &at, part->lengths)) {
     }
-    if (at.bit > part->marks[part->count - 1].bit) {
-      part->marks[part->count++] = at;
+    if (at.bit > part->boundaries[part->count - 1].bit) {
+      part->boundaries[part->count++] = at;
     }
   }
   return ZEST_OK;
@@ -93,10 +94,10 @@ static bridge build_bridge(const search *work, const segment *part, uint64_t ent
   bridge found = {entry, {.bit = entry}, 0};
   uint32_t bits[ZEST_BUNDLE_BLOCKS];
   for (;; found.exit.block++) {
-    while (found.meets < part->count && part->marks[found.meets].bit < found.exit.bit) {
+    while (found.meets < part->count && part->boundaries[found.meets].bit < found.exit.bit) {
       found.meets++;
     }
-    if (found.meets == part->count || part->marks[found.meets].bit == found.exit.bit) {
+    if (found.meets == part->count || part->boundaries[found.meets].bit == found.exit.bit) {
       return found;
     }
     if (found.exit.block % ZEST_BUNDLE_BLOCKS == 0) {
@@ -109,7 +110,7 @@ static bridge build_bridge(const search *work, const segment *part, uint64_t ent
 static zest_status guess_bridge(void *shared, uint64_t number) {
   search *work = shared;
   segment *part = &work->segments[number];
-  uint64_t entry = number ? part[-1].marks[part[-1].count - 1].bit : work->known.bit;
+  uint64_t entry = number ? part[-1].boundaries[part[-1].count - 1].bit : work->known.bit;
   part->guess = build_bridge(work, part, entry);
   return ZEST_OK;
 }
@@ -125,22 +126,23 @@ static void end_stretch(search *work) {
 }
 
 static void reach(search *work, uint64_t blocks, uint64_t bit) {
-  work->known = (zest_mark){work->known.block + blocks, bit, NULL};
+  work->known = (zest_boundary){work->known.block + blocks, bit, NULL};
 }
 
 static void cross_segment(search *work, const segment *part) {
   bridge way = part->guess.entry == work->known.bit ? part->guess
                                                     : build_bridge(work, part, work->known.bit);
-  bool kept = part->marks[part->count - 1].block <= work->kept_lengths;
-  const zest_mark *last = &part->marks[part->count - 1], *mark = &part->marks[way.meets];
+  bool kept = part->boundaries[part->count - 1].block <= work->kept_lengths;
+  const zest_boundary *last = &part->boundaries[part->count - 1],
+                      *boundary = &part->boundaries[way.meets];
   reach(work, way.exit.block, way.exit.bit);
   end_stretch(work);
-  for (; mark < last && !is_finished(work); mark++) {
+  for (; boundary < last && !is_finished(work); boundary++) {
     if (kept && work->known.block == work->starts[work->stretches].block) {
-      work->starts[work->stretches].lengths = part->lengths + mark->block;
+      work->starts[work->stretches].lengths = part->lengths + boundary->block;
     }
-    reach(work, mark[1].block - mark->block, mark[1].bit);
-    if (mark + 1 == last ||
+    reach(work, boundary[1].block - boundary->block, boundary[1].bit);
+    if (boundary + 1 == last ||
         work->known.block - work->starts[work->stretches].block >= work->team.chunk) {
       end_stretch(work);
     }
@@ -154,14 +156,14 @@ static zest_status run_stretch(void *shared, uint64_t number) {
 }
 
 /* The bits that the remaining blocks are likely to fill, since the source may be far longer. */
-static uint64_t expected_bits(const search *work, zest_mark sample) {
+static uint64_t expected_bits(const search *work, zest_boundary sample) {
   uint64_t block_bits = (sample.bit - work->job->source.first_block_bit) / sample.block + 1;
   uint64_t blocks = zest_min(work->job->blocks - work->known.block, (uint64_t)1 << 40);
   uint64_t expected = blocks * block_bits, left = source_bits(work) - work->known.bit;
   return left < 2 * expected ? left : expected + expected / 4;
 }
 
-static zest_status run_round(search *work, zest_mark sample) {
+static zest_status run_round(search *work, zest_boundary sample) {
   unsigned threads = work->team.threads;
   uint64_t span = expected_bits(work, sample);
   uint64_t segments = span < (uint64_t)threads * LONGEST_SEGMENT_BITS / 2
@@ -188,9 +190,9 @@ static zest_status run_round(search *work, zest_mark sample) {
 }
 
 /* A first idea of how long blocks are. */
-static zest_mark probe(const search *work) {
-  zest_mark at = work->known;
-  for (unsigned batch = 0; batch < PROBE_BATCHES && pass_batch(work, &at, NULL); batch++) {
+static zest_boundary probe(const search *work) {
+  zest_boundary at = work->known;
+  for (unsigned bundle = 0; bundle < PROBE_BUNDLES && pass_bundle(work, &at, NULL); bundle++) {
   }
   at.block = zest_max(at.block, 1);
   return at;
@@ -212,7 +214,7 @@ zest_status zest_resynchronize(const zest_engine *engine, zest_team team, const 
     return ZEST_ERROR_TRUNCATED;
   }
   work.segments = malloc(segments * sizeof(segment));
-  work.starts = malloc((segments * (MARKS_A_SEGMENT + 1) + 3) * sizeof(zest_mark));
+  work.starts = malloc((segments * (BOUNDARIES_A_SEGMENT + 1) + 3) * sizeof(zest_boundary));
   uint16_t *lengths = malloc((segments * work.kept_lengths + 1) * sizeof *lengths);
   zest_status status = work.segments && work.starts && lengths ? ZEST_OK : ZEST_ERROR_MEMORY;
   for (size_t number = 0; !status && number < segments; number++) {

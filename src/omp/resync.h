@@ -10,14 +10,14 @@
 #include "omp/team.h"
 #include "serial/engine.h"
 
-typedef struct zest_mark {
+typedef struct zest_boundary {
   uint64_t block;
   uint64_t bit;
   const uint16_t *lengths; /* of the blocks in the stretch that starts here, if they were kept */
-} zest_mark;
+} zest_boundary;
 
-/* Does the work on blocks from a mark up to `end`. It is also what finds a stream cut short. */
-typedef zest_status zest_stretch_task(void *shared, zest_mark start, uint64_t end);
+/* Does the work on blocks from a boundary up to `end`. It is also what finds a stream cut short. */
+typedef zest_status zest_stretch_task(void *shared, zest_boundary start, uint64_t end);
 
 /* Covers the job's blocks with calls of `task`, from several threads. The source's size must be
  * real. */
