@@ -91,6 +91,7 @@ enum { ZEST_SENTENCE_BYTES = 512 };
 typedef struct zest_context {
   void *state;
   unsigned threads;
+  bool omp_would_hang; /* as the back end was opened; for a module, which cannot ask */
   uint64_t chunk;
   uint64_t device_memory;
   bool timed;
@@ -186,6 +187,9 @@ typedef struct zest_backend {
 
 extern const zest_backend zest_serial_backend;
 extern const zest_backend zest_omp_backend;
+
+/* Whether this process was forked from one that may have had OpenMP threads. */
+bool zest_omp_would_hang(void);
 
 /* The one symbol of each GPU module. It returns NULL unless `version` is the ZEST_MODULE_VERSION
  * that the module was built with, since this interface changes between releases. */

@@ -92,6 +92,9 @@ static zest_status switch_backend(zest_stream *stream, zest_exec exec) {
   zest_context *context = &stream->context;
   void *old_state = context->state;
   context->state = NULL;
+#ifdef ZEST_HAVE_OPENMP
+  context->omp_would_hang = zest_omp_would_hang();
+#endif
   zest_status status = zest_explain(stream, backend->open(context));
   void *new_state = context->state;
   context->state = old_state;

@@ -68,6 +68,9 @@ static void copy_places(char *packed, const gpu_array *array, uint64_t begin, ui
 
 static unsigned copy_threads(const zest_context *context) {
 #ifdef _OPENMP
+  if (context->omp_would_hang) {
+    return 1;
+  }
   return context->threads ? context->threads : zest_min(omp_get_max_threads(), MOST_THREADS);
 #else
   (void)context;
@@ -104,7 +107,7 @@ void gpu_unpack(zest_context *context, const gpu_array *array, const char *packe
 
 void gpu_start_copy_threads(const zest_context *context) {
   unsigned threads = copy_threads(context);
-#pragma omp parallel for num_threads(threads)
+#pragma omp parallel for num_threads(threads) if (threads > 1)
   for (unsigned i = 0; i < threads; i++) {
     __asm__ volatile(""); /* or the compiler drops the region */
   }

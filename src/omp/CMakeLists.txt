@@ -6,7 +6,7 @@ if(NOT enabled)
   return()
 endif()
 
-add_library(zest_omp OBJECT backend.c decode.c encode.c resync.c team.c)
+add_library(zest_omp OBJECT backend.c crowding.c decode.c encode.c fork.c process.c resync.c team.c)
 target_include_directories(zest_omp PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(zest_omp PUBLIC OpenMP::OpenMP_C)
 

@@ -1,5 +1,6 @@
 /* The OpenMP back end. It has the serial one's state, and leaves small jobs to it. */
 #include "omp/jobs.h"
+#include "omp/waiting.h"
 
 static zest_status open_context(zest_context *context) { return zest_serial_backend.open(context); }
 
@@ -36,6 +37,7 @@ typedef struct scanning {
   const zest_view *view;
   uint64_t share; /* values in a task */
   zest_extremes found;
+  zest_lock lock;
 } scanning;
 
 static zest_status scan_share(void *shared, uint64_t number) {
@@ -43,8 +45,9 @@ static zest_status scan_share(void *shared, uint64_t number) {
   zest_extremes found = ZEST_NO_EXTREMES;
   zest_scan_values(work->engine, work->coding, work->view, number * work->share,
                    zest_min((number + 1) * work->share, zest_view_values(work->view)), &found);
-#pragma omp critical(zest_extremes)
+  zest_take_lock(&work->lock);
   zest_merge_extremes(&work->found, &found);
+  zest_drop_lock(&work->lock);
   return ZEST_OK;
 }
 
@@ -55,8 +58,8 @@ static zest_status find_range(zest_context *context, const zest_coding *coding,
     return zest_serial_backend.range(context, coding, view, range);
   }
   uint64_t values = zest_view_values(view), share = zest_divide_up(values, team.threads);
-  scanning work = {context->state, coding, view, share, ZEST_NO_EXTREMES};
-  zest_run_tasks(team.threads, zest_divide_up(values, share), scan_share, &work);
+  scanning work = {context->state, coding, view, share, ZEST_NO_EXTREMES, false};
+  zest_run_tasks(team, zest_divide_up(values, share), scan_share, &work);
   *range = zest_range_of(coding, &work.found);
   return ZEST_OK;
 }
@@ -64,7 +67,7 @@ static zest_status find_range(zest_context *context, const zest_coding *coding,
 /* A team of another size would make the runtime end threads and start them again. */
 static void share(const zest_context *context, unsigned dims, uint64_t blocks, uint64_t count,
                   zest_task *task, void *shared) {
-  zest_run_tasks(zest_plan_team(context, dims, blocks).threads, count, task, shared);
+  zest_run_tasks(zest_unjudged(zest_plan_team(context, dims, blocks)), count, task, shared);
 }
 
 const zest_backend zest_omp_backend = {open_context, close_context, processor, encode, decode,

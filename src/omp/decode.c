@@ -1,7 +1,8 @@
-#include <omp.h>
-
+#include "codec/invariant.h"
+#include "omp/crowding.h"
 #include "omp/jobs.h"
 #include "omp/resync.h"
+#include "omp/waiting.h"
 
 typedef struct decoding {
   const zest_engine *engine;
@@ -11,10 +12,12 @@ typedef struct decoding {
   uint64_t end_bit;
 
   /* Where nothing may be read ahead, threads take turns to walk over the chunk that they will do.
-   */
-  omp_lock_t lock;
+   * If they have too few cores for that to pay, one takes all the rest. */
+  zest_lock lock;
   zest_block_stream scout;
   zest_status scouted;
+  uint64_t scouted_blocks;
+  zest_pace pace;
 } decoding;
 
 static void open_stream(const decoding *work, zest_block_stream *stream) {
@@ -51,15 +54,24 @@ static zest_status decode_stretch(void *shared, zest_boundary start, uint64_t en
 static zest_status scout_and_decode(void *shared, uint64_t number) {
   (void)number;
   decoding *work = shared;
-  omp_set_lock(&work->lock);
+  zest_take_lock(&work->lock);
+  int64_t since = zest_thread_time();
   zest_block_stream stream = work->scout;
-  uint64_t end = zest_min(stream.block + work->chunk, work->blocks);
+  uint64_t first = work->scouted_blocks;
+  bool give_up = first >= work->blocks / ZEST_TRIAL_SHARE && zest_is_too_slow_to_walk(&work->pace);
+  uint64_t end = give_up ? work->blocks : zest_min(first + work->chunk, work->blocks);
+  work->scouted_blocks = end;
   if (!work->scouted && end < work->blocks) {
     work->scouted = zest_block_stream_skip(&work->scout, work->chunk);
   }
   zest_status status = work->scouted;
-  omp_unset_lock(&work->lock);
-  return status ? status : decode_up_to(work, &stream, stream.block, end);
+  zest_drop_lock(&work->lock);
+  if (!status && first < end) {
+    ZEST_ASSERT(stream.block == first);
+    status = decode_up_to(work, &stream, first, end);
+  }
+  zest_add_work(&work->pace, &since);
+  return status;
 }
 
 zest_status zest_omp_decode(const zest_engine *engine, zest_team team, const zest_decode_job *job,
@@ -69,13 +81,12 @@ zest_status zest_omp_decode(const zest_engine *engine, zest_team team, const zes
   uint64_t chunks = zest_divide_up(work.blocks, work.chunk);
   zest_status status;
   if (zest_is_fixed_rate(&job->coding) || job->index) {
-    status = zest_run_tasks(team.threads, chunks, seek_and_decode, &work);
+    status = zest_run_tasks(team, chunks, seek_and_decode, &work);
   } else if (job->source.size_is_bound) {
     open_stream(&work, &work.scout);
     work.scouted = zest_block_stream_seek(&work.scout, 0);
-    omp_init_lock(&work.lock);
-    status = zest_run_tasks(team.threads, chunks, scout_and_decode, &work);
-    omp_destroy_lock(&work.lock);
+    work.pace.start = zest_wall_time();
+    status = zest_run_tasks(team, chunks, scout_and_decode, &work);
   } else {
     zest_walk_job walk = {.coding = job->coding, .blocks = work.blocks, .source = job->source};
     status = zest_resynchronize(engine, team, &walk, decode_stretch, &work);

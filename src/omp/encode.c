@@ -1,17 +1,12 @@
-#include <omp.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "codec/invariant.h"
 #include "omp/jobs.h"
+#include "omp/waiting.h"
 #include "serial/planes/bits.h"
 
-enum {
-  MOST_SCRATCH_BYTES = 48 << 20,
-  SCRATCH_SLACK = 64,
-  SLOTS_A_THREAD = 2,
-  SPINS_BEFORE_YIELDING = 2000
-};
+enum { MOST_SCRATCH_BYTES = 48 << 20, SCRATCH_SLACK = 64, SLOTS_A_THREAD = 2 };
 
 /* At variable rate a chunk's place is known only when all before it are coded. Until then it waits
  * in a ring of slots, so that one slow thread does not hold up the others. */
@@ -33,7 +28,7 @@ typedef struct encoding {
   uint8_t *scratch;
   size_t scratch_pitch;
 
-  omp_lock_t lock; /* for the slots' bits and what follows */
+  zest_lock lock;  /* for the slots' bits and what follows */
   uint64_t placed; /* chunks */
   uint64_t bit;
   uint8_t open_byte; /* the bits below `bit` in its byte, which no chunk has stored yet */
@@ -102,10 +97,10 @@ static void place_waiting_chunks(encoding *work) {
     work->bit += bits;
     work->placed++;
     next->bits = 0;
-    omp_unset_lock(&work->lock);
+    zest_drop_lock(&work->lock);
     place_chunk(work->job, coded, start, bits, open_byte);
     atomic_fetch_add(&next->lap, 1);
-    omp_set_lock(&work->lock);
+    zest_take_lock(&work->lock);
   }
 }
 
@@ -113,10 +108,8 @@ static void place_waiting_chunks(encoding *work) {
 static zest_status encode_variable_chunk(void *shared, uint64_t number) {
   encoding *work = shared;
   slot *held = &work->slots[number % work->slot_count];
-  for (unsigned spins = 0; atomic_load(&held->lap) != number / work->slot_count; spins++) {
-    if (spins >= SPINS_BEFORE_YIELDING) {
-      sched_yield();
-    }
+  for (unsigned looks = 0; atomic_load(&held->lap) != number / work->slot_count; looks++) {
+    zest_wait_a_little(looks);
   }
   uint8_t *coded = scratch_of(work, held);
   zest_output output;
@@ -125,12 +118,13 @@ static zest_status encode_variable_chunk(void *shared, uint64_t number) {
                   zest_encode_run(work->engine, work->job, chunk_start(work, number),
                                   chunk_start(work, number + 1), &output));
   uint64_t bits = zest_output_close(&output);
+  ZEST_ASSERT(bits && zest_divide_up(bits, 8) + 8 <= work->scratch_pitch);
   store_word(coded + zest_divide_up(bits, 8), 0);
 
-  omp_set_lock(&work->lock);
+  zest_take_lock(&work->lock);
   held->bits = bits;
   place_waiting_chunks(work);
-  omp_unset_lock(&work->lock);
+  zest_drop_lock(&work->lock);
   return ZEST_OK;
 }
 
@@ -155,18 +149,17 @@ static bool allocate_slots(encoding *work, unsigned threads) {
   return true;
 }
 
-static zest_status encode_variable(encoding *work, unsigned threads) {
+static zest_status encode_variable(encoding *work, zest_team team) {
   const zest_encode_job *job = work->job;
-  if (!allocate_slots(work, threads)) {
+  if (!allocate_slots(work, team.threads)) {
     return ZEST_ERROR_MEMORY;
   }
   work->bit = job->start_bit;
   if (work->bit % 8 && work->bit / 8 < job->capacity) {
     work->open_byte = (uint8_t)low_bits(job->buffer[work->bit / 8], work->bit % 8);
   }
-  omp_init_lock(&work->lock);
-  zest_run_tasks(threads, chunk_count(work), encode_variable_chunk, work);
-  omp_destroy_lock(&work->lock);
+  zest_run_tasks(team, chunk_count(work), encode_variable_chunk, work);
+  ZEST_ASSERT(work->placed == chunk_count(work));
   free(work->slots);
   if (zest_divide_up(work->bit, 8) > job->capacity) {
     return ZEST_ERROR_CAPACITY;
@@ -187,9 +180,9 @@ zest_status zest_omp_encode(const zest_engine *engine, zest_team team, const zes
   zest_status status;
   if (zest_is_fixed_rate(&job->coding)) {
     work.bit = job->start_bit + work.blocks * job->coding.maxbits;
-    status = zest_run_tasks(team.threads, chunk_count(&work), encode_fixed_chunk, &work);
+    status = zest_run_tasks(team, chunk_count(&work), encode_fixed_chunk, &work);
   } else {
-    status = encode_variable(&work, team.threads);
+    status = encode_variable(&work, team);
   }
   *outcome = (zest_outcome){work.bit, atomic_load(&work.warnings)};
   return status;

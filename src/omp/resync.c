@@ -2,9 +2,14 @@
 
 #include <stdlib.h>
 
+#include "codec/invariant.h"
+#include "omp/crowding.h"
+
 enum {
   SEGMENTS_A_THREAD = 2,
   BOUNDARIES_A_SEGMENT = 64,
+  /* Reading a thread's clock is a system call, too dear at every boundary of a shorter segment. */
+  WATCHED_SEGMENT_BITS = 1 << 20,
   /* Parses take up to about 100 KB to meet, which a segment must dwarf. */
   LONGEST_SEGMENT_BITS = 16 << 20,
   PROBE_BUNDLES = 8,
@@ -39,6 +44,11 @@ typedef struct search {
   segment *segments;
   zest_boundary *starts; /* of this round's stretches, then the end of the last */
   size_t stretches;
+
+  zest_pace pace; /* of all rounds' parsing */
+  int64_t parsing_time;
+  _Atomic int64_t trial_bits; /* to be parsed before that is judged */
+  atomic_bool given_up;
 } search;
 
 static uint64_t source_bits(const search *work) {
@@ -72,6 +82,13 @@ static bool pass_bundle(const search *work, zest_boundary *at, uint16_t *kept) {
   return true;
 }
 
+static void count_parsing(search *work, uint64_t bits, int64_t *since) {
+  zest_add_work(&work->pace, since);
+  if ((work->trial_bits -= (int64_t)bits) < 0 && zest_is_too_slow_to_walk(&work->pace)) {
+    work->given_up = true;
+  }
+}
+
 static zest_status parse_segment(void *shared, uint64_t number) {
   search *work = shared;
   segment *part = &work->segments[number];
@@ -79,12 +96,17 @@ static zest_status parse_segment(void *shared, uint64_t number) {
   zest_boundary at = {.bit = begin};
   part->boundaries[0] = at;
   part->count = 1;
-  for (uint64_t boundary = 1; boundary <= BOUNDARIES_A_SEGMENT; boundary++) {
+  uint64_t counted = work->segment_bits < WATCHED_SEGMENT_BITS ? BOUNDARIES_A_SEGMENT : 1;
+  int64_t since = zest_thread_time();
+  for (uint64_t boundary = 1; boundary <= BOUNDARIES_A_SEGMENT && !work->given_up; boundary++) {
     while (at.bit < begin + boundary * work->segment_bits / BOUNDARIES_A_SEGMENT &&
            pass_bundle(work, &at, part->lengths)) {
     }
     if (at.bit > part->boundaries[part->count - 1].bit) {
       part->boundaries[part->count++] = at;
+    }
+    if (boundary % counted == 0) {
+      count_parsing(work, counted * work->segment_bits / BOUNDARIES_A_SEGMENT, &since);
     }
   }
   return ZEST_OK;
@@ -121,6 +143,8 @@ static bool is_finished(const search *work) {
 
 static void end_stretch(search *work) {
   if (work->known.block > work->starts[work->stretches].block) {
+    ZEST_ASSERT(work->stretches <
+                (size_t)work->team.threads * SEGMENTS_A_THREAD * (BOUNDARIES_A_SEGMENT + 1) + 2);
     work->starts[++work->stretches] = work->known;
   }
 }
@@ -163,6 +187,19 @@ static uint64_t expected_bits(const search *work, zest_boundary sample) {
   return left < 2 * expected ? left : expected + expected / 4;
 }
 
+/* False if the threads have too few cores, and the rest of the job is better done by one. Between
+ * the rounds' parsings the pace's clock stands still. */
+static bool parse_segments(search *work, uint64_t segments, uint64_t span) {
+  if (!work->known.block) {
+    work->trial_bits = (int64_t)(span / ZEST_TRIAL_SHARE);
+  }
+  work->pace.start = zest_wall_time() - work->parsing_time;
+  zest_run_tasks(work->team, segments, parse_segment, work);
+  work->parsing_time = zest_wall_time() - work->pace.start;
+  work->team = zest_unjudged(work->team);
+  return !work->given_up && !(work->trial_bits < 0 && zest_is_too_slow_to_walk(&work->pace));
+}
+
 static zest_status run_round(search *work, zest_boundary sample) {
   unsigned threads = work->team.threads;
   uint64_t span = expected_bits(work, sample);
@@ -170,8 +207,12 @@ static zest_status run_round(search *work, zest_boundary sample) {
                           ? threads
                           : (uint64_t)threads * SEGMENTS_A_THREAD;
   work->segment_bits = zest_min(span / segments, LONGEST_SEGMENT_BITS);
-  zest_run_tasks(threads, segments, parse_segment, work);
-  zest_run_tasks(threads, segments, guess_bridge, work);
+  if (!parse_segments(work, segments, span)) {
+    zest_boundary start = work->known;
+    work->known.block = work->job->blocks;
+    return work->task(work->shared, start, work->job->blocks);
+  }
+  zest_run_tasks(work->team, segments, guess_bridge, work);
 
   work->starts[0] = work->known;
   work->stretches = 0;
@@ -186,7 +227,7 @@ static zest_status run_round(search *work, zest_boundary sample) {
     work->known.block = work->job->blocks;
     end_stretch(work);
   }
-  return zest_run_tasks(threads, work->stretches, run_stretch, work);
+  return zest_run_tasks(work->team, work->stretches, run_stretch, work);
 }
 
 /* A first idea of how long blocks are. */

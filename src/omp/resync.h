@@ -3,7 +3,8 @@
  * A parse that starts at an arbitrary bit soon falls onto true boundaries and stays on them. So the
  * stream is cut into segments, each is parsed from its first bit, and the parse that leaves one
  * segment is continued until it meets that of the next. Only boundaries reached in this way from a
- * known one are used; where parses never meet, as in periodic data, this becomes a serial walk. */
+ * known one are used; where parses never meet, as in periodic data, this becomes a serial walk.
+ * Parsing is extra work, so it is given up where the threads turn out to share their cores. */
 #ifndef ZEST_OMP_RESYNC_H
 #define ZEST_OMP_RESYNC_H
 

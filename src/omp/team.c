@@ -4,6 +4,8 @@
 #include <stdatomic.h>
 
 #include "backend/fp_environment.h"
+#include "codec/invariant.h"
+#include "omp/crowding.h"
 
 enum {
   MOST_THREADS = 1024,
@@ -16,10 +18,14 @@ enum {
 };
 
 zest_team zest_plan_team(const zest_context *context, unsigned dims, uint64_t blocks) {
-  uint64_t threads = context->threads ? context->threads : (unsigned)omp_get_max_threads();
+  uint64_t threads = zest_omp_would_hang() ? 1
+                     : context->threads    ? context->threads
+                                           : (unsigned)omp_get_max_threads();
+  uint64_t values = context->chunk ? 0 : blocks << 2 * dims;
   uint64_t chunk = zest_min(context->chunk, blocks);
   if (!chunk) {
     threads = zest_max(zest_min(threads, blocks / (LEAST_VALUES_A_THREAD >> 2 * dims)), 1);
+    threads = threads > 1 && zest_is_better_alone(values) ? 1 : threads;
     chunk = LEAST_CHUNK_VALUES >> 2 * dims;
     while (chunk << 2 * dims < MOST_CHUNK_VALUES && chunk * threads * CHUNKS_A_THREAD < blocks) {
       chunk *= 2;
@@ -27,7 +33,7 @@ zest_team zest_plan_team(const zest_context *context, unsigned dims, uint64_t bl
   }
   chunk = zest_shift_up(chunk, zest_unit_shift(dims)) << zest_unit_shift(dims);
   threads = zest_min(zest_min(threads, MOST_THREADS), zest_divide_up(blocks, zest_max(chunk, 1)));
-  return (zest_team){(unsigned)threads, chunk};
+  return (zest_team){(unsigned)threads, chunk, values};
 }
 
 static void lower_to(_Atomic uint64_t *least, uint64_t value) {
@@ -36,20 +42,46 @@ static void lower_to(_Atomic uint64_t *least, uint64_t value) {
   }
 }
 
-zest_status zest_run_tasks(unsigned threads, uint64_t count, zest_task *task, void *shared) {
-  /* The number of the first task that has failed, above its status. */
-  _Atomic uint64_t failure = count << STATUS_BITS, next = 0;
-#pragma omp parallel num_threads(threads) if (count > 1)
-  {
-    zest_fp_environment environment = zest_fp_use_default();
-    for (uint64_t number = atomic_fetch_add(&next, 1);
-         number < atomic_load(&failure) >> STATUS_BITS; number = atomic_fetch_add(&next, 1)) {
-      zest_status status = task(shared, number);
-      if (status) {
-        lower_to(&failure, number << STATUS_BITS | status);
-      }
+typedef struct task_list {
+  zest_task *task;
+  void *shared;
+  _Atomic uint64_t next;
+  _Atomic uint64_t failure; /* the number of the first task that has failed, above its status */
+} task_list;
+
+static void take_tasks(task_list *list) {
+  zest_fp_environment environment = zest_fp_use_default();
+  for (uint64_t number = list->next++; number < list->failure >> STATUS_BITS;
+       number = list->next++) {
+    zest_status status = list->task(list->shared, number);
+    ZEST_ASSERT(status < 1U << STATUS_BITS);
+    if (status) {
+      lower_to(&list->failure, number << STATUS_BITS | status);
     }
-    zest_fp_restore(environment);
   }
-  return (zest_status)(atomic_load(&failure) % (1U << STATUS_BITS));
+  zest_fp_restore(environment);
+}
+
+static void take_tasks_together(zest_team team, task_list *list) {
+  ZEST_ASSERT(!zest_omp_would_hang());
+  zest_pace pace = {zest_wall_time(), 0};
+#pragma omp parallel num_threads(team.threads)
+  {
+    int64_t since = zest_thread_time();
+    take_tasks(list);
+    zest_add_work(&pace, &since);
+  }
+  if (team.values) {
+    zest_judge_team(&pace, team.values);
+  }
+}
+
+zest_status zest_run_tasks(zest_team team, uint64_t count, zest_task *task, void *shared) {
+  task_list list = {task, shared, 0, count << STATUS_BITS};
+  if (team.threads > 1 && count > 1) {
+    take_tasks_together(team, &list);
+  } else {
+    take_tasks(&list);
+  }
+  return (zest_status)(list.failure % (1U << STATUS_BITS));
 }
