@@ -100,7 +100,7 @@ module zest_c
     type(zest_params) :: params = zest_params()
     type(zest_trailer_info) :: trailer = zest_trailer_info()
     integer(c_int64_t) :: size = 0, left_over = 0
-    integer(c_int32_t) :: warnings = 0, fixed_rate = 0, needs_seeking = 0, reserved(9) = 0
+    integer(c_int32_t) :: warnings = 0, fixed_rate = 0, needs_seeking = 0, reserved(13) = 0
   end type
 
   interface
