@@ -135,7 +135,7 @@ static bool allocate_slots(encoding *work, unsigned threads) {
   uint64_t block_bytes = zest_divide_up(zest_block_max_bits(coding), 8);
   work->slot_count = (uint64_t)threads * SLOTS_A_THREAD;
   uint64_t most_units = (MOST_SCRATCH_BYTES / work->slot_count / block_bytes) >> unit_shift;
-  work->chunk = zest_min(work->chunk, zest_max(most_units, 1) << unit_shift);
+  work->chunk = zest_max(zest_min(work->chunk >> unit_shift, most_units), 1) << unit_shift;
   work->scratch_pitch = work->chunk * block_bytes + SCRATCH_SLACK;
   work->slots = malloc(work->slot_count * (sizeof(slot) + work->scratch_pitch));
   if (!work->slots) {

@@ -82,11 +82,16 @@ static bool pass_bundle(const search *work, zest_boundary *at, uint16_t *kept) {
   return true;
 }
 
-static void count_parsing(search *work, uint64_t bits, int64_t *since) {
-  zest_add_work(&work->pace, since);
-  if ((work->trial_bits -= (int64_t)bits) < 0 && zest_is_too_slow_to_walk(&work->pace)) {
+static void judge_parsing(search *work) {
+  if (atomic_load(&work->trial_bits) < 0 && zest_is_too_slow_to_walk(&work->pace)) {
     work->given_up = true;
   }
+}
+
+static void count_parsing(search *work, uint64_t bits, int64_t *since) {
+  zest_add_work(&work->pace, since);
+  work->trial_bits -= (int64_t)bits;
+  judge_parsing(work);
 }
 
 static zest_status parse_segment(void *shared, uint64_t number) {
@@ -197,7 +202,8 @@ static bool parse_segments(search *work, uint64_t segments, uint64_t span) {
   zest_run_tasks(work->team, segments, parse_segment, work);
   work->parsing_time = zest_wall_time() - work->pace.start;
   work->team = zest_unjudged(work->team);
-  return !work->given_up && !(work->trial_bits < 0 && zest_is_too_slow_to_walk(&work->pace));
+  judge_parsing(work);
+  return !work->given_up;
 }
 
 static zest_status run_round(search *work, zest_boundary sample) {
