@@ -21,10 +21,10 @@ function(zest_hipcc_architectures compiler result)
     set(wanted gfx90a)
   endif()
   set(served "")
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/empty.hip "")
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe/empty.hip "")
   foreach(target IN LISTS wanted)
     execute_process(COMMAND ${compiler} --offload-arch=${target} -c empty.hip
-                    WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RESULT_VARIABLE failed
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/probe RESULT_VARIABLE failed
                     OUTPUT_QUIET ERROR_VARIABLE complaint)
     if(NOT failed)
       list(APPEND served ${target})
