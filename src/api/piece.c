@@ -96,7 +96,7 @@ static zest_source source_of(const zest_stream *stream, const zest_plan *plan, c
 static zest_status decode_alone(zest_stream *stream, const zest_plan *plan, zest_source source,
                                 uint64_t *end_bit) {
   if (source.size_is_bound && stream->backend->gpu) {
-    /* A GPU back end copies whole ranges, so it needs the true size. */
+    /* A GPU back end copies all the bytes that it is given, so it needs the true size. */
     ZEST_TRY(zest_walk_blocks(stream, plan, &source, no_lengths, end_bit));
     source = zest_source_at(source.bytes, zest_whole_bytes(*end_bit), source.first_block_bit);
   }

@@ -26,7 +26,7 @@ zest_status zest_stream_header(zest_stream *stream, const zest_plan *plan, bool 
 zest_status zest_parse_header(zest_stream *stream, zest_packed_header *packed, uint64_t size,
                               zest_header *header);
 
-/* For every message about a header that makes no sense. */
+/* For every sentence about a header that makes no sense. */
 #define ZEST_PARTIAL_HEADER "it has only part of a header (zfp's ZFP_HEADER_FULL writes all of it)"
 
 #endif
