@@ -172,7 +172,8 @@ typedef enum zest_exec {
 
 /* A GPU policy binds the stream to the current device and warms that device up. Data and buffers
  * may then be in device, managed, pinned or pageable memory. Synchronous calls wait for earlier
- * work on the runtime's default stream. No policy ever stands in for another. */
+ * work on the legacy default stream and on the calling thread's own; synchronise any other first.
+ * No policy ever stands in for another. */
 ZEST_API zest_status zest_stream_set_execution(zest_stream *stream, zest_exec exec);
 ZEST_API zest_exec zest_stream_execution(const zest_stream *stream);
 
@@ -347,7 +348,7 @@ ZEST_API zest_status zest_trailer_verify(zest_stream *stream, zest_trailer *trai
 typedef struct zest_trailer_info {
   uint64_t stream_bits;
   uint64_t index_bytes;   /* 0 if there is no index */
-  uint64_t missing_bytes; /* 0 if there is no record of missing values */
+  uint64_t missing_bytes; /* 0 if there is no list of missing values */
   uint64_t missing_values;
   uint32_t has_checksum;
   uint32_t reserved[7];
@@ -451,7 +452,8 @@ ZEST_API zest_status zest_reader_close(zest_reader *reader, zest_summary *summar
 
 typedef struct zest_writer zest_writer;
 
-/* Takes the stream's mode and options as they are now, and writes what zest_compress would. */
+/* Takes the stream's mode and options as they are now. The bytes are those of zest_compress, unless
+ * missing values are kept and the file cannot be read back: see zest_io. Nothing is truncated. */
 ZEST_API zest_status zest_writer_open(zest_stream *stream, const zest_io *io,
                                       const zest_field *field, zest_writer **writer);
 

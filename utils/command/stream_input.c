@@ -128,7 +128,8 @@ static void warn_of_left_over(session *run) {
     return;
   }
   const char *cause =
-      !(found->warnings & ZEST_WARNING_LEFT_OVER) ? "the file may hold another stream"
+      !(found->warnings & ZEST_WARNING_LEFT_OVER)
+          ? "the stream is whole, and what follows may be another stream"
       : run->has_header
           ? "the values may be wrong, since the stream may be damaged, have only part "
             "of a header, or come from a zfp built with ZFP_WITH_TIGHT_ERROR"

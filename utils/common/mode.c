@@ -42,12 +42,6 @@ void apply_mode(zest_stream *stream, const coding_mode *mode, zest_type type) {
   }
 }
 
-coding_mode absolute_mode(const coding_mode *relative, double min, double max) {
-  double fraction = relative->value;
-  double tolerance = isinf(max - min) ? fraction * max - fraction * min : fraction * (max - min);
-  return (coding_mode){.kind = MODE_ACCURACY, .value = fmin(tolerance, DBL_MAX)};
-}
-
 coding_mode mode_of_params(const zest_params *params, unsigned dims) {
   switch (zest_params_mode(params)) {
   case ZEST_MODE_RATE:

@@ -32,7 +32,6 @@ coding_mode parse_mode(mode_kind kind, const char *text);
 /* A relative tolerance must first be made absolute. As in zfp's command, a maxprec of 0 is the
  * width of the type. */
 void apply_mode(zest_stream *stream, const coding_mode *mode, zest_type type);
-coding_mode absolute_mode(const coding_mode *relative, double min, double max);
 
 /* The simplest mode that has these parameters. A tolerance is the power of two that they keep. */
 coding_mode mode_of_params(const zest_params *params, unsigned dims);
