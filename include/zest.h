@@ -157,6 +157,16 @@ ZEST_API zest_status zest_stream_extend_relative_accuracy(zest_stream *stream,
                                                           const zest_field *part, const void *data,
                                                           double *tolerance);
 
+/* Beside a tolerance t, lets each value x move by t + `fraction` |x|, and implies the fit. The
+ * fraction is below 1, and 0 withdraws it. */
+ZEST_API zest_status zest_stream_set_pointwise(zest_stream *stream, double fraction);
+
+/* The parameters of a fit to a tolerance follow from the largest magnitude among the field's valid
+ * values. zest_compress finds that if it writes a header. Other calls take it from here, or else
+ * from the range that a relative tolerance has seen. A value well above it is an error, and each
+ * doubling of it costs a bit a block. A negative number withdraws it. */
+ZEST_API zest_status zest_stream_set_magnitude(zest_stream *stream, double largest);
+
 /* The parameters that the stream's mode gives for this field, and the mode that parameters spell.
  */
 ZEST_API zest_status zest_stream_params(zest_stream *stream, const zest_field *field,
@@ -190,10 +200,21 @@ typedef enum zest_option {
   ZEST_OPTION_EXPECT_TRAILER = 7, /* decoding fails without a trailer; default 0 */
   ZEST_OPTION_DEVICE_MEMORY = 8,  /* most bytes of GPU memory to work in; default 256 MiB */
   ZEST_OPTION_TIMING = 9,         /* time transfers and kernels apart; default 0 */
+  ZEST_OPTION_FIT = 10,           /* a zest_fit_effort, for a tolerance or a rate; default 0 */
   /* Missing values are kept, none is found, and no header can tell a reader so: 1, the default,
    * still writes a trailer, so that one can be expected. */
-  ZEST_OPTION_EMPTY_TRAILER = 11
+  ZEST_OPTION_EMPTY_TRAILER = 11,
+  /* With a tolerance, no value decodes below zero, and none may be; implies the fit; default 0. */
+  ZEST_OPTION_NON_NEGATIVE = 12
 } zest_option;
+
+/* A fitted encoder checks each block's true error, and so needs fewer bits for a tolerance, or errs
+ * less at a rate. Every zfp reader decodes its streams. Later releases may make them smaller. */
+typedef enum zest_fit_effort {
+  ZEST_FIT_OFF = 0,
+  ZEST_FIT_FAST = 1,
+  ZEST_FIT_THOROUGH = 2 /* on the CPU only */
+} zest_fit_effort;
 
 ZEST_API zest_status zest_stream_set_option(zest_stream *stream, zest_option option, int64_t value);
 

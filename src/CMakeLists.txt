@@ -25,6 +25,7 @@ target_sources(
           core/dispatch.c
           core/field.c
           core/file.c
+          core/fit.c
           core/header.c
           core/mode.c
           core/policy.c

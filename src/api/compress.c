@@ -7,7 +7,7 @@
 size_t zest_compress_bound(zest_stream *stream, const zest_field *field) {
   zest_plan plan;
   zest_packed_header header;
-  if (zest_plan_encoding(stream, field, &plan) != ZEST_OK) {
+  if (zest_plan_whole_encoding(stream, field, &plan) != ZEST_OK) {
     return 0;
   }
   bool with_trailer = zest_needs_trailer(stream, &plan, true);
@@ -101,14 +101,14 @@ static bool gpu_can_write_all(const compression *job, bool with_trailer) {
 static zest_status compress(compression *job, const zest_field *field, const void *data) {
   zest_stream *stream = job->stream;
   zest_plan *plan = &job->plan;
-  ZEST_TRY(zest_plan_encoding(stream, field, plan));
+  ZEST_TRY(zest_plan_whole_encoding(stream, field, plan));
   ZEST_TRY(zest_plan_data(stream, data, plan));
   ZEST_TRY(zest_check_buffer(stream, job->buffer, job->capacity));
   bool with_trailer = zest_needs_trailer(stream, plan, false);
   ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
-  ZEST_TRY(zest_look_for_missing(stream, plan));
-  if (plan->coding.keep_missing && !with_trailer) {
-    with_trailer = true;
+  if (plan->coding.keep_missing || plan->awaits_magnitude) {
+    ZEST_TRY(zest_look_for_missing(stream, plan));
+    with_trailer |= plan->coding.keep_missing;
     ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
   }
   if (gpu_can_write_all(job, with_trailer)) {

@@ -160,6 +160,7 @@ static zest_status use_part(zest_stream *stream, zest_relative *seen, const zest
   ZEST_TRY(survey(stream, &plan, seen));
   name_suspect(&plan, seen);
   ZEST_TRY(zest_stream_set_accuracy(stream, tolerance_of(seen)));
+  seen->magnitude = fmax(fmax(seen->high.extreme, seen->low.extreme), 0);
   stream->relative = *seen;
   return ZEST_OK;
 }

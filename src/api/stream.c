@@ -77,6 +77,12 @@ zest_status zest_stream_set_option(zest_stream *stream, zest_option option, int6
     return set_switch(stream, &stream->context.timed, value);
   case ZEST_OPTION_EMPTY_TRAILER:
     return set_switch(stream, &stream->empty_trailer, value);
+  case ZEST_OPTION_FIT:
+    ZEST_TRY(check_range(stream, "The effort of the fit", value, ZEST_FIT_OFF, ZEST_FIT_THOROUGH));
+    stream->fit = (zest_fit_effort)value;
+    return ZEST_OK;
+  case ZEST_OPTION_NON_NEGATIVE:
+    return set_switch(stream, &stream->non_negative, value);
   }
   return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "There is no option %d.", (int)option);
 }
@@ -106,6 +112,10 @@ int64_t zest_stream_option(const zest_stream *stream, zest_option option) {
     return stream->context.timed;
   case ZEST_OPTION_EMPTY_TRAILER:
     return stream->empty_trailer;
+  case ZEST_OPTION_FIT:
+    return stream->fit;
+  case ZEST_OPTION_NON_NEGATIVE:
+    return stream->non_negative;
   }
   return -1;
 }

@@ -6,6 +6,26 @@
 
 enum { ZEST_MIN_EXPONENT = -1074, ZEST_DEFAULT_MAXBITS = 16658 };
 
+typedef enum zest_fit_search {
+  ZEST_SEARCH_NONE,
+  ZEST_SEARCH_RESIDUALS, /* an absolute tolerance well above the type's roundoff */
+  ZEST_SEARCH_DECODING   /* any other bound */
+} zest_fit_search;
+
+/* What a fitted encoder needs beyond the four parameters; see fit.h. */
+typedef struct zest_fit {
+  uint8_t search; /* a zest_fit_search */
+  bool thorough;
+  bool non_negative;
+  int32_t exponent; /* no valid magnitude reaches 2 to this power */
+  int32_t limit;    /* see zest_residual_limit */
+  /* Bit patterns in the field's type. Trials allow `absolute` plus `fraction` of a magnitude. */
+  uint64_t absolute;
+  uint64_t fraction;
+  uint64_t most;    /* the largest magnitude that is not refused */
+  double pointwise; /* as it was given */
+} zest_fit;
+
 typedef struct zest_coding {
   uint32_t width; /* of a value: 32 or 64 */
   uint32_t dims;
@@ -21,6 +41,7 @@ typedef struct zest_coding {
   double tolerance;
   bool passes_over; /* a range scan counts one more pattern as missing */
   uint64_t passed_over;
+  zest_fit fit;
 } zest_coding;
 
 ZEST_INLINE unsigned zest_block_values(unsigned dims) { return 1U << (2 * dims); }

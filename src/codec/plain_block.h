@@ -4,147 +4,30 @@
 #define ZEST_CODEC_PLAIN_BLOCK_H
 
 #include "codec/order.h"
+#include "codec/plain_fit.h"
 #include "codec/plain_planes.h"
-#include "codec/transform.h"
-#include "codec/values.h"
-#include "zest.h"
 
-enum { ZEST_MAX_BLOCK_VALUES = 256 };
-
-ZEST_INLINE int64_t zest_plain_signed(uint64_t bits, unsigned width) {
-  return width == 32 ? (int32_t)bits : (int64_t)bits;
-}
-
-ZEST_INLINE double zest_plain_real(uint64_t bits, unsigned width) {
-  float narrow;
-  double wide;
-  uint32_t low = (uint32_t)bits;
-  __builtin_memcpy(&narrow, &low, sizeof narrow);
-  __builtin_memcpy(&wide, &bits, sizeof wide);
-  return width == 32 ? narrow : wide;
-}
-
-ZEST_INLINE uint64_t zest_plain_pattern(double real, unsigned width) {
-  float narrow = (float)real;
-  uint32_t low;
-  uint64_t bits;
-  __builtin_memcpy(&low, &narrow, sizeof low);
-  __builtin_memcpy(&bits, &real, sizeof bits);
-  return width == 32 ? low : bits;
-}
-
-ZEST_INLINE double zest_plain_scale(double real, int exponent) {
-  return real * zest_plain_real(zest_power_of_two(exponent, 64), 64);
-}
-
-ZEST_INLINE uint64_t zest_plain_quantize(uint64_t bits, int exponent, unsigned width) {
-  int shift = zest_is_tiny(exponent, width) ? ZEST_TINY_SHIFT : 0;
-  double real = zest_plain_scale(zest_plain_real(bits, width), shift);
-  return (uint64_t)(int64_t)zest_plain_scale(real, (int)width - 2 - exponent - shift);
-}
-
-ZEST_INLINE uint64_t zest_plain_dequantize(uint64_t integer, int exponent, unsigned width) {
-  /* The inverse factor stops being a normal number one exponent sooner. */
-  int shift = zest_is_tiny(exponent - 1, width) ? ZEST_TINY_SHIFT : 0;
-  double real = width == 32 ? (double)(float)(int32_t)integer : (double)(int64_t)integer;
-  real = zest_plain_scale(real, exponent - (int)width + 2 + shift);
-  return zest_plain_pattern(zest_plain_scale(real, -shift), width);
-}
-
-ZEST_INLINE uint64_t zest_plain_half_32(uint64_t bits) { return (uint64_t)((int32_t)bits >> 1); }
-ZEST_INLINE uint64_t zest_plain_half_64(uint64_t bits) { return (uint64_t)((int64_t)bits >> 1); }
-
-/* Bits above the width are left undefined, here and in the coefficients. */
-ZEST_INLINE void zest_plain_lift(const zest_coding *coding, uint64_t *p, size_t step) {
-  if (zest_is_reversible(coding)) {
-    ZEST_LIFT_REVERSIBLE(p[0], p[step], p[2 * step], p[3 * step]);
-  } else if (coding->width == 32) {
-    ZEST_LIFT_LOSSY(zest_plain_half_32, p[0], p[step], p[2 * step], p[3 * step]);
-  } else {
-    ZEST_LIFT_LOSSY(zest_plain_half_64, p[0], p[step], p[2 * step], p[3 * step]);
-  }
-}
-
-ZEST_INLINE void zest_plain_unlift(const zest_coding *coding, uint64_t *p, size_t step) {
-  if (zest_is_reversible(coding)) {
-    ZEST_UNLIFT_REVERSIBLE(p[0], p[step], p[2 * step], p[3 * step]);
-  } else if (coding->width == 32) {
-    ZEST_UNLIFT_LOSSY(zest_plain_half_32, p[0], p[step], p[2 * step], p[3 * step]);
-  } else {
-    ZEST_UNLIFT_LOSSY(zest_plain_half_64, p[0], p[step], p[2 * step], p[3 * step]);
+/* The stream's order, in negabinary. */
+ZEST_INLINE void zest_plain_digits(const zest_coding *coding, const uint64_t *coefficients,
+                                   uint64_t *digits) {
+  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
+    digits[i] = ZEST_TO_NEGABINARY(coefficients[zest_order(coding->dims, i)], ZEST_NEGABINARY_MASK);
   }
 }
 
 /* Destroys `integers`. */
 ZEST_INLINE void zest_plain_analyze(const zest_coding *coding, uint64_t *integers,
                                     uint64_t *digits) {
-  unsigned count = zest_block_values(coding->dims);
-  for (unsigned step = 1; step < count; step *= 4) {
-    for (unsigned i = 0; i < count; i++) {
-      if (i / step % 4 == 0) {
-        zest_plain_lift(coding, integers + i, step);
-      }
-    }
-  }
-  for (unsigned i = 0; i < count; i++) {
-    digits[i] = ZEST_TO_NEGABINARY(integers[zest_order(coding->dims, i)], ZEST_NEGABINARY_MASK);
-  }
+  zest_plain_forward(coding, integers);
+  zest_plain_digits(coding, integers, digits);
 }
 
 ZEST_INLINE void zest_plain_synthesize(const zest_coding *coding, const uint64_t *digits,
                                        uint64_t *integers) {
-  unsigned count = zest_block_values(coding->dims);
-  for (unsigned i = 0; i < count; i++) {
+  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
     integers[zest_order(coding->dims, i)] = ZEST_FROM_NEGABINARY(digits[i], ZEST_NEGABINARY_MASK);
   }
-  for (unsigned step = count / 4; step; step /= 4) {
-    for (unsigned i = 0; i < count; i++) {
-      if (i / step % 4 == 0) {
-        zest_plain_unlift(coding, integers + i, step);
-      }
-    }
-  }
-}
-
-/* The exponent of the values that are not missing. */
-ZEST_INLINE int zest_plain_exponent(const zest_coding *coding, const uint64_t *values) {
-  uint64_t largest = 0;
-  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
-    if (!zest_is_missing(values[i], coding->width, coding)) {
-      largest = zest_max(largest, values[i] & ~zest_sign_bit(coding->width));
-    }
-  }
-  return (int)zest_biased_exponent(largest, coding->width) - zest_exponent_bias(coding->width);
-}
-
-/* The integers of a lossy block; returns warnings. */
-ZEST_INLINE uint32_t zest_plain_integers(const zest_coding *coding, const uint64_t *values,
-                                         int exponent, uint64_t *integers) {
-  unsigned count = zest_block_values(coding->dims), width = coding->width, valid = 0;
-  uint32_t warnings = 0;
-  int64_t sum = 0;
-  for (unsigned i = 0; i < count; i++) {
-    if (!zest_is_missing(values[i], width, coding)) {
-      integers[i] = coding->floating ? zest_plain_quantize(values[i], exponent, width) : values[i];
-      sum += zest_mean_term(zest_plain_signed(integers[i], width), width);
-      valid++;
-      if (!coding->floating && zest_outside_lossy_range(values[i], width)) {
-        warnings = ZEST_WARNING_INTEGER_RANGE;
-      }
-    }
-  }
-  for (unsigned i = 0; i < count; i++) {
-    if (zest_is_missing(values[i], width, coding)) {
-      integers[i] = coding->keep_missing ? (uint64_t)zest_mean(sum, valid, width) : 0;
-      warnings |= coding->keep_missing ? 0 : ZEST_WARNING_NONFINITE;
-    }
-  }
-  return warnings;
-}
-
-ZEST_INLINE unsigned zest_plain_lossy_planes(const zest_coding *coding, int exponent) {
-  int wanted = coding->floating ? zest_planes_wanted(exponent, coding->minexp, coding->dims) : 64;
-  return zest_planes_coded(wanted, coding->maxprec, coding->width);
+  zest_plain_inverse(coding, integers);
 }
 
 /* Writes a lossy block's header and returns the number of its planes. The headers here do not use
@@ -152,18 +35,22 @@ ZEST_INLINE unsigned zest_plain_lossy_planes(const zest_coding *coding, int expo
 ZEST_INLINE unsigned zest_plain_begin_lossy(const zest_coding *coding, const uint64_t *values,
                                             uint64_t *digits, zest_plain_bits *out,
                                             uint32_t *warnings) {
-  uint64_t integers[ZEST_MAX_BLOCK_VALUES] = {0};
-  int exponent = coding->floating ? zest_plain_exponent(coding, values) : 0;
-  unsigned planes = zest_plain_lossy_planes(coding, exponent);
-  *warnings = zest_plain_integers(coding, values, exponent, integers);
-  zest_plain_analyze(coding, integers, digits);
-  if (coding->floating) {
-    unsigned biased = exponent + zest_exponent_bias(coding->width);
-    planes = biased ? planes : 0;
-    zest_plain_put(out, planes != 0, 1);
-    zest_plain_put(out, biased, planes ? zest_exponent_bits(coding->width) : 0);
+  zest_plain_coded coded = {coding->floating ? zest_plain_exponent(coding, values) : 0, 0, {0}};
+  zest_plain_coded fitted = coded;
+  *warnings = zest_plain_integers(coding, values, coded.exponent, coded.coefficients);
+  zest_plain_forward(coding, coded.coefficients);
+  coded.planes = zest_plain_lossy_planes(coding, coded.exponent);
+  if (zest_fits_to_bound(coding) && zest_plain_fit(coding, values, &fitted, warnings)) {
+    coded = fitted;
   }
-  return planes;
+  zest_plain_digits(coding, coded.coefficients, digits);
+  if (coding->floating) {
+    unsigned biased = coded.exponent + zest_exponent_bias(coding->width);
+    coded.planes = biased ? coded.planes : 0;
+    zest_plain_put(out, coded.planes != 0, 1);
+    zest_plain_put(out, biased, coded.planes ? zest_exponent_bits(coding->width) : 0);
+  }
+  return coded.planes;
 }
 
 /* Writes which form a reversible floating-point block takes; false for a block of +0. */

@@ -1,5 +1,7 @@
 #include "core/dispatch.h"
 
+#include "core/fit.h"
+
 #include <string.h>
 
 typedef struct call {
@@ -99,7 +101,8 @@ zest_status zest_encode_blocks(zest_stream *stream, const zest_plan *plan, void 
     status = ZEST_OK;
   }
   ZEST_ASSERT(status != ZEST_OK || is_possible_end(plan, start_bit, outcome->end_bit));
-  return end_call(stream, &begun, status);
+  ZEST_TRY(end_call(stream, &begun, status));
+  return zest_judge_fit(stream, outcome->warnings);
 }
 
 static zest_status decode(zest_stream *stream, const zest_plan *plan, const uint64_t origin[4],

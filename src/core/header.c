@@ -26,10 +26,29 @@ static uint64_t take(zest_packed_header *header, unsigned bits) {
   return value & (((uint64_t)1 << bits) - 1);
 }
 
-bool zest_can_promise(const zest_params *params) {
+static bool long_form_promises(const zest_params *params) {
   zest_params stored = zest_params_of_code(zest_long_mode_code(params));
   /* zfp itself writes minbits 0 with maxbits 1 in the long form, which reads as one bit a block. */
   return zest_mode_code(&stored) < ZEST_CODE_LONG && stored.maxbits > 1;
+}
+
+static bool maxbits_promises(const zest_params *params) {
+  return params->minbits <= 1 && params->maxbits == ZEST_PROMISING_MAXBITS;
+}
+
+bool zest_can_promise(const zest_plan *plan) {
+  return plan->may_be_fitted || long_form_promises(&plan->params) ||
+         maxbits_promises(&plan->params);
+}
+
+static uint64_t mode_code(const zest_plan *plan, bool with_trailer) {
+  zest_params params = plan->params;
+  if (with_trailer && plan->may_be_fitted && !long_form_promises(&params)) {
+    params.maxbits = ZEST_PROMISING_MAXBITS;
+  } else if (!with_trailer && maxbits_promises(&params) && !long_form_promises(&params)) {
+    params.maxbits = ZEST_DEFAULT_MAXBITS;
+  }
+  return with_trailer ? zest_long_mode_code(&params) : zest_mode_code(&params);
 }
 
 static zest_status check_limits(zest_stream *stream, const zest_plan *plan) {
@@ -54,7 +73,7 @@ static zest_status check_limits(zest_stream *stream, const zest_plan *plan) {
 zest_status zest_pack_header(zest_stream *stream, const zest_plan *plan, bool with_trailer,
                              zest_packed_header *header) {
   ZEST_TRY(check_limits(stream, plan));
-  uint64_t mode = with_trailer ? zest_long_mode_code(&plan->params) : zest_mode_code(&plan->params);
+  uint64_t mode = mode_code(plan, with_trailer);
   *header = (zest_packed_header){0};
   put(header, ZEST_MAGIC, ZEST_MAGIC_BITS);
   put(header, zest_field_code(plan->type, plan->coding.dims, plan->view.size),
@@ -133,12 +152,13 @@ zest_status zest_parse_header(zest_stream *stream, zest_packed_header *packed, u
                      "the stream is damaged, or " ZEST_PARTIAL_HEADER ".",
                      zest_type_name(field.type), params.minbits, params.maxbits, params.maxprec);
   }
-  *header = (zest_header){.field = field,
-                          .params = params,
-                          .bits = packed->bits,
-                          .promises_trailer =
-                              packed->bits > ZEST_SHORT_HEADER_BITS && zest_can_promise(&params),
-                          .min_size = zest_whole_bytes(packed->bits + zest_fewest_bits(&plan))};
+  *header =
+      (zest_header){.field = field,
+                    .params = params,
+                    .bits = packed->bits,
+                    .promises_trailer = packed->bits > ZEST_SHORT_HEADER_BITS &&
+                                        (long_form_promises(&params) || maxbits_promises(&params)),
+                    .min_size = zest_whole_bytes(packed->bits + zest_fewest_bits(&plan))};
   return ZEST_OK;
 }
 

@@ -12,8 +12,12 @@ typedef struct zest_packed_header {
   uint32_t bits; /* 0 for a stream that has none */
 } zest_packed_header;
 
-/* Whether a reader would take the long form of these parameters as the promise of a trailer. */
-bool zest_can_promise(const zest_params *params);
+/* A fit's parameters need the long form in any case. No block can reach a maxbits above zfp's
+ * default, so one such value is their promise of a trailer. */
+enum { ZEST_PROMISING_MAXBITS = 31333 };
+
+/* Whether the plan's header has a form that a reader takes as the promise of a trailer. */
+bool zest_can_promise(const zest_plan *plan);
 
 zest_status zest_pack_header(zest_stream *stream, const zest_plan *plan, bool with_trailer,
                              zest_packed_header *header);

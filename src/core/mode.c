@@ -4,7 +4,7 @@
  * read their argument through a volatile copy, which keeps that arithmetic after the switch to the
  * default environment. */
 #include "backend/fp_environment.h"
-#include "core/plan.h"
+#include "core/fit.h"
 
 #include <float.h>
 #include <math.h>
@@ -16,7 +16,7 @@ static zest_params variable_rate(uint32_t maxprec, int32_t minexp) {
 static zest_status use_params(zest_stream *stream, zest_params params) {
   stream->params = params;
   stream->has_rate = false;
-  stream->has_tolerance = false;
+  stream->has_tolerance = stream->tolerance_was_given = false;
   stream->relative.is_set = false;
   stream->relative.warning[0] = '\0';
   return ZEST_OK;
@@ -47,26 +47,17 @@ static zest_status use_tolerance(zest_stream *stream, double tolerance) {
   }
   int minexp = tolerance > 0 ? ilogb(tolerance) : ZEST_MIN_EXPONENT;
   use_params(stream, variable_rate(ZEST_MAX_PRECISION, minexp));
-  stream->has_tolerance = true;
+  stream->has_tolerance = stream->tolerance_was_given = true;
   stream->tolerance = tolerance;
   return ZEST_OK;
 }
 
-static zest_status set_number(zest_stream *stream, zest_status (*use)(zest_stream *, double),
-                              volatile double number) {
-  ZEST_REQUIRE(stream, stream);
-  zest_fp_environment saved = zest_fp_use_default();
-  volatile zest_status status = use(stream, number);
-  zest_fp_restore(saved);
-  return status;
-}
-
 zest_status zest_stream_set_rate(zest_stream *stream, double rate) {
-  return set_number(stream, use_rate, rate);
+  return zest_set_number(stream, use_rate, rate);
 }
 
 zest_status zest_stream_set_accuracy(zest_stream *stream, double tolerance) {
-  return set_number(stream, use_tolerance, tolerance);
+  return zest_set_number(stream, use_tolerance, tolerance);
 }
 
 zest_status zest_stream_set_precision(zest_stream *stream, unsigned precision) {
@@ -164,15 +155,33 @@ zest_status zest_plan_mode(zest_stream *stream, const zest_params *params, zest_
   return ZEST_OK;
 }
 
-zest_status zest_plan_field(zest_stream *stream, const zest_field *field, zest_plan *plan) {
+zest_status zest_plan_magnitude(zest_stream *stream, const zest_range *range, zest_plan *plan) {
+  zest_params params = stream->params;
+  zest_fit_to_bound(stream, range, &params, &plan->coding);
+  plan->may_be_fitted = true;
+  return zest_plan_mode(stream, &params, plan);
+}
+
+static zest_status plan_field(zest_stream *stream, const zest_field *field, bool can_scan,
+                              zest_plan *plan) {
   ZEST_REQUIRE(stream, field);
   ZEST_TRY(zest_plan_shape(stream, field, plan));
+  if (zest_needs_magnitude(stream, plan)) {
+    plan->awaits_magnitude = can_scan && stream->header && !stream->has_magnitude;
+    zest_range range = {.max = DBL_MAX};
+    ZEST_TRY(plan->awaits_magnitude ? ZEST_OK : zest_known_magnitude(stream, &range.max));
+    return zest_plan_magnitude(stream, &range, plan);
+  }
   zest_params params = stream->params;
   if (stream->has_rate) {
     params.minbits = params.maxbits = (uint32_t)zest_max(stream->rate_bits[field->dims - 1],
                                                          zest_block_header_bits(&plan->coding));
   }
   return zest_plan_mode(stream, &params, plan);
+}
+
+zest_status zest_plan_field(zest_stream *stream, const zest_field *field, zest_plan *plan) {
+  return plan_field(stream, field, false, plan);
 }
 
 zest_status zest_plan_fill(zest_stream *stream, zest_plan *plan) {
@@ -189,8 +198,10 @@ zest_status zest_plan_fill(zest_stream *stream, zest_plan *plan) {
   return ZEST_OK;
 }
 
-zest_status zest_plan_encoding(zest_stream *stream, const zest_field *field, zest_plan *plan) {
-  ZEST_TRY(zest_plan_field(stream, field, plan));
+static zest_status plan_encoding(zest_stream *stream, const zest_field *field, bool can_scan,
+                                 zest_plan *plan) {
+  ZEST_TRY(plan_field(stream, field, can_scan, plan));
+  ZEST_TRY(zest_check_fit(stream, plan));
   zest_coding *coding = &plan->coding;
   if (coding->floating) {
     coding->check_tolerance = stream->has_tolerance;
@@ -204,6 +215,15 @@ zest_status zest_plan_encoding(zest_stream *stream, const zest_field *field, zes
     coding->keep_missing = coding->floating || coding->has_fill;
   }
   return ZEST_OK;
+}
+
+zest_status zest_plan_encoding(zest_stream *stream, const zest_field *field, zest_plan *plan) {
+  return plan_encoding(stream, field, false, plan);
+}
+
+zest_status zest_plan_whole_encoding(zest_stream *stream, const zest_field *field,
+                                     zest_plan *plan) {
+  return plan_encoding(stream, field, true, plan);
 }
 
 zest_status zest_stream_params(zest_stream *stream, const zest_field *field, zest_params *params) {

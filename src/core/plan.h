@@ -16,6 +16,8 @@ typedef struct zest_plan {
   zest_view view;
   uint64_t values;
   uint64_t blocks;
+  bool may_be_fitted;    /* so its header can promise a trailer even in the long form */
+  bool awaits_magnitude; /* it is planned for the largest that there is */
 } zest_plan;
 
 /* field.c */
@@ -44,6 +46,10 @@ zest_status zest_plan_fill(zest_stream *stream, zest_plan *plan);
 /* A whole plan in the stream's mode. Encoding adds the tolerance and the missing values. */
 zest_status zest_plan_field(zest_stream *stream, const zest_field *field, zest_plan *plan);
 zest_status zest_plan_encoding(zest_stream *stream, const zest_field *field, zest_plan *plan);
+
+/* For a call that can scan the field, and then gives a plan that awaits it the range. */
+zest_status zest_plan_whole_encoding(zest_stream *stream, const zest_field *field, zest_plan *plan);
+zest_status zest_plan_magnitude(zest_stream *stream, const zest_range *range, zest_plan *plan);
 
 /* The fewest and the most bits that the plan's blocks can take; equal at fixed rate. */
 static inline uint64_t zest_fewest_bits(const zest_plan *plan) {

@@ -3,6 +3,7 @@
 #define ZEST_CORE_STREAM_H
 
 #include "backend/backend.h"
+#include "backend/fp_environment.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(size_t) == 8,
                "zest needs a 64-bit little-endian machine");
@@ -17,6 +18,7 @@ typedef struct zest_range_end {
 typedef struct zest_relative {
   bool is_set;
   double fraction;
+  double magnitude;
   zest_range_end high;
   zest_range_end low;
   char warning[ZEST_SENTENCE_BYTES]; /* empty unless an extreme looks like a fill value */
@@ -31,7 +33,15 @@ struct zest_stream {
   bool has_rate;
   uint32_t rate_bits[4];
   bool has_tolerance;
+  bool tolerance_was_given; /* not only spelled by parameters, which a fit must leave alone */
   double tolerance;
+
+  zest_fit_effort fit;
+  bool non_negative;
+  bool has_pointwise;
+  bool has_magnitude;
+  double pointwise;
+  double magnitude;
 
   bool header;
   bool index;
@@ -84,6 +94,18 @@ static inline zest_status zest_check_reserved(zest_stream *stream, const void *r
   return any ? ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
                          "The reserved members of a %s are not zero: start it from {0}.", structure)
              : ZEST_OK;
+}
+
+/* Runs a setter in the default floating-point environment. The volatile copy keeps its arithmetic
+ * after the switch. */
+static inline zest_status zest_set_number(zest_stream *stream,
+                                          zest_status (*use)(zest_stream *, double),
+                                          volatile double number) {
+  ZEST_REQUIRE(stream, stream);
+  zest_fp_environment saved = zest_fp_use_default();
+  volatile zest_status status = use(stream, number);
+  zest_fp_restore(saved);
+  return status;
 }
 
 /* Completes a call's result and hands it to a caller that wants it. */

@@ -80,8 +80,13 @@ static zest_status write_last_byte(zest_writer *writer) {
 }
 
 /* Rather than have the caller go through the field twice, what is written is moved. */
-static zest_status lengthen_header(zest_writer *writer) {
+static zest_status promise_trailer(zest_writer *writer) {
   ZEST_ASSERT(!writer->trailer.info.has_checksum);
+  if (writer->headers[true].bits == writer->headers[false].bits) {
+    /* Only maxbits differs, which ends before the byte that the first block shares. */
+    return zest_write_file(writer->stream, &writer->io, 0, writer->headers[true].words,
+                           writer->headers[true].bits / 8);
+  }
   ZEST_TRY(write_last_byte(writer));
   writer->io.size = zest_whole_bytes(writer->bits);
   zest_file written = zest_file_of_io(writer->stream, &writer->io);
@@ -103,14 +108,15 @@ static bool can_read_back(const zest_io *io) {
 /* Missing values need a trailer, and the header must say so. */
 static zest_status settle_header(zest_writer *writer, const zest_selection *slab) {
   const zest_plan *field = &writer->trailer.field;
-  bool would_move =
-      !writer->with_trailer && writer->headers[true].bits > writer->headers[false].bits;
+  bool would_go_back =
+      !writer->with_trailer && memcmp(writer->headers[true].words, writer->headers[false].words,
+                                      sizeof writer->headers->words) != 0;
   bool has_missing = slab->plan.coding.keep_missing;
   writer->with_trailer |= has_missing;
   if (writer->blocks) {
-    return would_move && has_missing ? lengthen_header(writer) : ZEST_OK;
+    return would_go_back && has_missing ? promise_trailer(writer) : ZEST_OK;
   }
-  if (would_move && !has_missing && field->coding.keep_missing &&
+  if (would_go_back && !has_missing && field->coding.keep_missing &&
       slab->plan.blocks < field->blocks) {
     writer->with_trailer = !can_read_back(&writer->io);
   }

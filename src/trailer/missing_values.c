@@ -8,10 +8,11 @@
 enum { STRETCH = 32, RUNS_SENT_AT_ONCE = 1 << 15 };
 
 zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan) {
-  if (plan->coding.keep_missing) {
+  if (plan->coding.keep_missing || plan->awaits_magnitude) {
     zest_range range;
     ZEST_TRY(zest_scan_range(stream, plan, &range));
-    plan->coding.keep_missing = range.missing > 0;
+    ZEST_TRY(plan->awaits_magnitude ? zest_plan_magnitude(stream, &range, plan) : ZEST_OK);
+    plan->coding.keep_missing &= range.missing > 0;
     plan->coding.has_fill &= range.missing > 0;
   }
   return ZEST_OK;

@@ -5,7 +5,8 @@
 #include "core/box.h"
 #include "trailer/missing_runs.h"
 
-/* Scans the data of a plan that keeps missing values, and drops that from the plan if none is. */
+/* Scans the data of a plan that keeps missing values, and drops that from the plan if none is. The
+ * same scan serves a plan that awaits its magnitude. */
 zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan);
 
 /* In both, the plan's view is `box` of the list's field. The builder is a new one. */

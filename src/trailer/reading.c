@@ -37,9 +37,14 @@ static zest_status follow_header(zest_reading *reading, const zest_field *field)
   }
   reading->header_bits = header.bits;
   if (header.promises_trailer) {
-    reading->promise =
-        header.params.maxbits > ZEST_DEFAULT_MAXBITS ? ZEST_PROMISE_DOUBTFUL : ZEST_PROMISE_FIRM;
+    uint32_t maxbits = header.params.maxbits;
+    reading->promise = maxbits > ZEST_DEFAULT_MAXBITS && maxbits != ZEST_PROMISING_MAXBITS
+                           ? ZEST_PROMISE_DOUBTFUL
+                           : ZEST_PROMISE_FIRM;
   }
+  reading->plan.may_be_fitted = reading->plan.coding.floating && header.params.minbits == 1 &&
+                                header.params.maxbits == ZEST_DEFAULT_MAXBITS &&
+                                header.params.minexp >= ZEST_MIN_EXPONENT;
   return zest_plan_mode(stream, &header.params, &reading->plan);
 }
 

@@ -12,8 +12,7 @@ bool zest_needs_trailer(const zest_stream *stream, const zest_plan *field, bool 
   }
   /* Where no header can say whether a trailer follows, the reader must be able to expect one. */
   return field->coding.keep_missing &&
-         (any_missing ||
-          (stream->empty_trailer && !(stream->header && zest_can_promise(&field->params))));
+         (any_missing || (stream->empty_trailer && !(stream->header && zest_can_promise(field))));
 }
 
 static zest_trailer_frame frame_of(const zest_trailer *trailer) {
