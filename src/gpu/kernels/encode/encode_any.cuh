@@ -3,7 +3,7 @@
 
 #include "gpu/kernels/encode/encode_block.cuh"
 #include "gpu/kernels/encode/held_tile.cuh"
-#include "gpu/kernels/encode/tolerance.cuh"
+#include "gpu/kernels/encode/suspects.cuh"
 
 struct CodedRow {
   u32 length; // cut at the row's capacity
