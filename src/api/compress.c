@@ -1,5 +1,6 @@
 /* Compression of a whole field: header, blocks, padding and trailer. */
 #include "api/whole_stream.h"
+#include "codec/losses.h"
 #include "core/dispatch.h"
 #include "trailer/add_piece.h"
 #include "trailer/write.h"
@@ -44,7 +45,7 @@ static zest_status write_header_and_blocks(const compression *job, zest_unit_len
                               lengths, &outcome));
   job->result->bits = outcome.end_bit;
   job->result->size = zest_padded_bytes(outcome.end_bit);
-  job->result->warnings = job->plan.warnings | outcome.warnings;
+  job->result->warnings = job->plan.warnings | zest_public_warnings(outcome.warnings);
   return ZEST_OK;
 }
 

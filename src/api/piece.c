@@ -1,4 +1,5 @@
 /* Pieces: runs of blocks at any bit of a buffer. */
+#include "codec/losses.h"
 #include "core/dispatch.h"
 #include "trailer/add_piece.h"
 
@@ -44,7 +45,7 @@ static zest_status encode(zest_stream *stream, const zest_plan *plan, void *buff
                           const zest_piece *piece, zest_unit_lengths lengths, zest_result *result) {
   zest_outcome outcome;
   ZEST_TRY(zest_encode_blocks(stream, plan, buffer, capacity, piece->bit, lengths, &outcome));
-  result->warnings = plan->warnings | outcome.warnings;
+  result->warnings = plan->warnings | zest_public_warnings(outcome.warnings);
   measure(plan, piece, outcome.end_bit, result);
   return zest_check_capacity(stream, result->size, capacity);
 }

@@ -80,8 +80,8 @@ typedef struct zest_walk_job {
 } zest_walk_job;
 
 typedef struct zest_outcome {
-  uint64_t end_bit; /* after the last block; unspecified for a box that is not the whole field */
-  uint32_t warnings;
+  uint64_t end_bit;  /* after the last block; unspecified for a box that is not the whole field */
+  uint32_t warnings; /* as raised: a caller sees zest_public_warnings of them */
 } zest_outcome;
 
 enum { ZEST_SENTENCE_BYTES = 512 };

@@ -34,10 +34,13 @@ typedef struct zest_coding {
   uint32_t maxprec;
   int32_t minexp; /* within +-2^20, so that exponent arithmetic cannot overflow */
   bool floating;
-  bool check_tolerance; /* only for lossy floating-point blocks that no budget cuts */
-  bool keep_missing;    /* never with the reversible coder, which loses nothing */
-  bool has_fill;        /* only with keep_missing, except in a range scan */
-  uint64_t fill;        /* bit pattern, zero-extended */
+  bool keep_missing; /* never with the reversible coder, which loses nothing */
+  bool has_fill;     /* only with keep_missing, except in a range scan */
+  /* The warnings that the lossy encoder is to look for among those of losses.h, and the tolerance's
+   * for floating-point blocks that no budget cuts. The fill's outlasts has_fill in a field that
+   * holds none. */
+  uint32_t checks;
+  uint64_t fill; /* bit pattern, zero-extended */
   double tolerance;
   bool passes_over; /* a range scan counts one more pattern as missing */
   uint64_t passed_over;

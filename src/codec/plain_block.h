@@ -103,7 +103,7 @@ ZEST_INLINE zest_plain_bits zest_plain_budget(const zest_coding *coding,
   return block;
 }
 
-/* Returns the warnings, except that on the tolerance, which takes decoding. */
+/* Returns the warnings, except those of the coding's checks, which take decoding. */
 ZEST_INLINE uint32_t zest_plain_encode_block(const zest_coding *coding, const uint64_t *values,
                                              zest_plain_bits *out) {
   uint64_t digits[ZEST_MAX_BLOCK_VALUES] = {0}, start = out->bit;

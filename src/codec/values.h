@@ -4,6 +4,19 @@
 
 #include "codec/coding.h"
 
+ZEST_INLINE int64_t zest_plain_signed(uint64_t bits, unsigned width) {
+  return width == 32 ? (int32_t)bits : (int64_t)bits;
+}
+
+ZEST_INLINE double zest_plain_real(uint64_t bits, unsigned width) {
+  float narrow;
+  double wide;
+  uint32_t low = (uint32_t)bits;
+  __builtin_memcpy(&narrow, &low, sizeof narrow);
+  __builtin_memcpy(&wide, &bits, sizeof wide);
+  return width == 32 ? narrow : wide;
+}
+
 ZEST_INLINE uint64_t zest_sign_bit(unsigned width) { return (uint64_t)1 << (width - 1); }
 
 ZEST_INLINE uint64_t zest_infinity_bits(unsigned width) {

@@ -1,9 +1,10 @@
 /* Modes: from what the caller sets to the four parameters, and from those to a coding.
  *
- * The setters do all of the floating-point arithmetic, so that planning a call needs none. They
- * read their argument through a volatile copy, which keeps that arithmetic after the switch to the
- * default environment. */
+ * The setters do all of the floating-point arithmetic, so that planning a call needs none but
+ * for a range. They read their argument through a volatile copy, which keeps that arithmetic after
+ * the switch to the default environment. */
 #include "backend/fp_environment.h"
+#include "codec/losses.h"
 #include "core/fit.h"
 
 #include <float.h>
@@ -204,7 +205,7 @@ static zest_status plan_encoding(zest_stream *stream, const zest_field *field, b
   ZEST_TRY(zest_check_fit(stream, plan));
   zest_coding *coding = &plan->coding;
   if (coding->floating) {
-    coding->check_tolerance = stream->has_tolerance;
+    coding->checks = stream->has_tolerance ? ZEST_WARNING_TOLERANCE : 0;
     coding->tolerance = stream->tolerance;
     plan->warnings = stream->relative.warning[0] ? ZEST_WARNING_UNDECLARED_FILL : 0;
   } else if (stream->has_tolerance || coding->minexp > ZEST_MIN_EXPONENT) {
@@ -214,6 +215,7 @@ static zest_status plan_encoding(zest_stream *stream, const zest_field *field, b
     ZEST_TRY(zest_plan_fill(stream, plan));
     coding->keep_missing = coding->floating || coding->has_fill;
   }
+  coding->checks |= zest_checks_due(coding);
   return ZEST_OK;
 }
 
@@ -224,6 +226,17 @@ zest_status zest_plan_encoding(zest_stream *stream, const zest_field *field, zes
 zest_status zest_plan_whole_encoding(zest_stream *stream, const zest_field *field,
                                      zest_plan *plan) {
   return plan_encoding(stream, field, true, plan);
+}
+
+void zest_plan_for_range(zest_plan *plan, const zest_range *range) {
+  zest_coding *coding = &plan->coding;
+  const zest_coding *volatile given = coding;
+  volatile double min = range->min, max = range->max;
+  zest_fp_environment saved = zest_fp_use_default();
+  volatile bool in_reach =
+      zest_range_may_decode_as_fill(given, coding->width, coding->dims, min, max);
+  zest_fp_restore(saved);
+  coding->checks &= in_reach ? ~0U : ~(uint32_t)ZEST_WARNING_DECODES_AS_FILL;
 }
 
 zest_status zest_stream_params(zest_stream *stream, const zest_field *field, zest_params *params) {

@@ -51,6 +51,9 @@ zest_status zest_plan_encoding(zest_stream *stream, const zest_field *field, zes
 zest_status zest_plan_whole_encoding(zest_stream *stream, const zest_field *field, zest_plan *plan);
 zest_status zest_plan_magnitude(zest_stream *stream, const zest_range *range, zest_plan *plan);
 
+/* Drops the checks that a field with valid values in this range cannot fail. */
+void zest_plan_for_range(zest_plan *plan, const zest_range *range);
+
 /* The fewest and the most bits that the plan's blocks can take; equal at fixed rate. */
 static inline uint64_t zest_fewest_bits(const zest_plan *plan) {
   return plan->blocks * zest_block_min_bits(&plan->coding);

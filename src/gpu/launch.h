@@ -100,6 +100,10 @@ typedef struct gpu_tile {
   gpu_divisor even_bits;   /* encoding: a row's length with its padding if that is constant, or 0 */
 } gpu_tile;
 
+/* A result's reserved words: the first four are a Buffer's, and this one is set when a block keeps
+ * some of its integers. */
+enum { GPU_KEPT_AN_INTEGER = 4 };
+
 /* Where the compressed bits are, and where the outcome goes. */
 typedef struct gpu_buffer {
   uint8_t *bytes;
@@ -122,7 +126,7 @@ typedef struct gpu_encode_launch {
   uint64_t previous_mask;
   uint32_t padding_mask; /* 7 to fill the last byte with zeros, 63 for the last word */
   uint32_t warnings;
-  uint64_t *progress; /* variable rate: a counter, then a word for each tile; zeroed */
+  uint64_t *progress; /* variable rate: a 32-bit counter, then a word for each tile; zeroed */
   /* If set, receives the bit at which each unit starts, then the end. The first block is `phase`
    * blocks into its unit. */
   uint64_t *start_bits;
@@ -268,7 +272,8 @@ typedef struct gpu_clear_launch {
 
 /* Kernel handles, as the runtime's launch call takes them. */
 typedef enum gpu_encoder {
-  GPU_ENCODE_FIXED, /* lossy at a fixed rate, with no missing values to keep */
+  GPU_ENCODE_FIXED, /* lossy at a fixed rate, with no missing values to keep and no check but for
+                       overflow */
   GPU_ENCODE_LOSSY,
   GPU_ENCODE_REVERSIBLE,
   GPU_ENCODERS

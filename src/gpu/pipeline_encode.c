@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "codec/invariant.h"
+#include "codec/losses.h"
 #include "gpu/jobs.h"
 #include "gpu/memory.h"
 #include "gpu/pipeline.h"
@@ -113,7 +114,9 @@ static zest_status collect(gpu_pipeline *pipeline, gpu_chunk *chunk) {
   chunk->end_bit = chunk->result->bits + (work->buffer_resident ? 0 : chunk->start_bit / 8 * 8);
   ZEST_ASSERT(chunk->end_bit > chunk->start_bit);
   work->outcome.end_bit = chunk->end_bit;
-  work->outcome.warnings |= chunk->result->warnings;
+  work->outcome.warnings |=
+      chunk->result->warnings |
+      (chunk->result->reserved[GPU_KEPT_AN_INTEGER] ? ZEST_KEPT_AN_INTEGER : 0);
   if (!goes_to_host(work, chunk)) {
     return ZEST_OK;
   }

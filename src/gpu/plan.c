@@ -143,9 +143,10 @@ static unsigned most_blocks_in_a_row(const zest_coding *coding) {
 gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, uint64_t fields) {
   const zest_coding *coding = &launch->coding;
   uint64_t blocks = launch->box.blocks;
-  gpu_encoder kind = zest_is_reversible(coding)                            ? GPU_ENCODE_REVERSIBLE
-                     : zest_is_fixed_rate(coding) && !coding->keep_missing ? GPU_ENCODE_FIXED
-                                                                           : GPU_ENCODE_LOSSY;
+  bool plain = !coding->keep_missing && !(coding->checks & ~(uint32_t)ZEST_WARNING_OVERFLOW);
+  gpu_encoder kind = zest_is_reversible(coding)            ? GPU_ENCODE_REVERSIBLE
+                     : zest_is_fixed_rate(coding) && plain ? GPU_ENCODE_FIXED
+                                                           : GPU_ENCODE_LOSSY;
   demand need = {coding,
                  blocks,
                  .work = blocks,

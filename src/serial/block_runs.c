@@ -1,5 +1,6 @@
 #include "serial/block_runs.h"
 
+#include "codec/losses.h"
 #include "serial/decode_by_entry.h"
 
 static void add_lengths(const zest_unit_lengths *lengths, unsigned dims, uint64_t first,
@@ -70,7 +71,7 @@ uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, 
     if (++calm % BUNDLES_BETWEEN_LOWERINGS == 0 && bundle.depth > least_depth) {
       bundle.depth -= DEPTH_STEP;
     }
-    coding.check_tolerance &= !(warnings & ZEST_WARNING_TOLERANCE);
+    coding.checks = zest_open_checks(coding.checks, warnings);
     ZEST_ASSERT(are_within_bounds(&coding, bundle.bits, count));
     add_lengths(&job->lengths, coding.dims, first, bundle.bits, count);
     first += count;

@@ -14,6 +14,7 @@ zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan) {
     ZEST_TRY(plan->awaits_magnitude ? zest_plan_magnitude(stream, &range, plan) : ZEST_OK);
     plan->coding.keep_missing &= range.missing > 0;
     plan->coding.has_fill &= range.missing > 0;
+    zest_plan_for_range(plan, &range);
   }
   return ZEST_OK;
 }

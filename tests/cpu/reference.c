@@ -1,7 +1,9 @@
 #include "reference.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "codec/losses.h"
 #include "codec/plain_block.h"
 
 static void first_place(const uint64_t size[4], uint64_t block, uint64_t place[4]) {
@@ -54,23 +56,39 @@ static void scatter(const zest_decode_job *job, uint64_t block, const uint64_t *
   }
 }
 
+static uint32_t losses_of_value(const zest_coding *coding, uint64_t value, uint64_t decoded) {
+  unsigned width = coding->width;
+  if (!coding->floating) {
+    return (decoded == coding->fill ? ZEST_WARNING_DECODES_AS_FILL : 0) |
+           (value ? ZEST_WARNING_SMALL_INTEGERS : 0);
+  }
+  double real = zest_plain_real(decoded, width);
+  bool broken = zest_breaks_tolerance(zest_plain_real(value, width), real, coding->tolerance);
+  bool as_fill = decoded != value && real == zest_plain_real(coding->fill, width);
+  return (broken ? ZEST_WARNING_TOLERANCE : 0) | (isinf(real) ? ZEST_WARNING_OVERFLOW : 0) |
+         (as_fill ? ZEST_WARNING_DECODES_AS_FILL : 0);
+}
+
 /* Judges every block, not only those that the fast form suspects. */
-static bool breaks_tolerance(const zest_coding *coding, const uint64_t *values, const bool *own) {
+static uint32_t losses_of_block(const zest_coding *given, const uint64_t *values, const bool *own) {
   uint8_t bytes[ZEST_DEFAULT_MAXBITS / 8 + 1];
   uint64_t decoded[ZEST_MAX_BLOCK_VALUES] = {0};
   zest_plain_bits bits = {bytes, 0, 8 * sizeof bytes};
-  unsigned width = coding->width;
-  zest_plain_encode_block(coding, values, &bits);
-  bits.bit = 0;
-  zest_plain_decode_block(coding, &bits, decoded);
-  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
-    if (own[i] && !zest_is_missing(values[i], width, coding) &&
-        zest_breaks_tolerance(zest_plain_real(values[i], width), zest_plain_real(decoded[i], width),
-                              coding->tolerance)) {
-      return true;
+  zest_coding coding = *given;
+  uint32_t warnings = 0;
+  coding.minbits = 1;
+  zest_plain_encode_block(&coding, values, &bits);
+  bits = (zest_plain_bits){bytes, 0, bits.bit};
+  zest_plain_decode_block(&coding, &bits, decoded);
+  for (unsigned i = 0; i < zest_block_values(coding.dims); i++) {
+    if (own[i] && !zest_is_missing(values[i], coding.width, &coding)) {
+      warnings |= losses_of_value(&coding, values[i], decoded[i]) & coding.checks;
     }
   }
-  return false;
+  for (bits.bit = 0; bits.bit < bits.end && coding.checks & ZEST_WARNING_SMALL_INTEGERS;) {
+    warnings |= zest_plain_get(&bits, 1) ? ZEST_KEPT_AN_INTEGER : 0;
+  }
+  return warnings;
 }
 
 zest_outcome reference_encode(const zest_encode_job *job, uint64_t *starts) {
@@ -82,12 +100,10 @@ zest_outcome reference_encode(const zest_encode_job *job, uint64_t *starts) {
     bool own[ZEST_MAX_BLOCK_VALUES] = {0};
     gather(job, block, values, own);
     warnings |= zest_plain_encode_block(&job->coding, values, &out);
-    if (job->coding.check_tolerance && breaks_tolerance(&job->coding, values, own)) {
-      warnings |= ZEST_WARNING_TOLERANCE;
-    }
+    warnings |= job->coding.checks ? losses_of_block(&job->coding, values, own) : 0;
     starts[block + 1] = out.bit;
   }
-  return (zest_outcome){out.bit, warnings};
+  return (zest_outcome){out.bit, zest_public_warnings(warnings)};
 }
 
 zest_status reference_decode(const zest_decode_job *job, uint64_t *end_bit) {

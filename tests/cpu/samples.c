@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "codec/losses.h"
 #include "codec/plain_block.h"
 #include "random.h"
 #include "reference.h"
@@ -70,7 +71,7 @@ static void choose_mode(uint64_t *random, zest_coding *coding, int magnitude) {
   if (mode == 2 || (expert && one_in(random, 2))) {
     coding->minexp = magnitude - (int)random_below(random, one_in(random, 2) ? 16 : 70) + 3;
     coding->minexp = coding->minexp < ZEST_MIN_EXPONENT ? ZEST_MIN_EXPONENT : coding->minexp;
-    coding->check_tolerance = coding->floating && !expert;
+    coding->checks = coding->floating && !expert ? ZEST_WARNING_TOLERANCE : 0;
     coding->tolerance = ldexp(1.5 + random_real(random) / 2, coding->minexp);
   }
   if (mode == 3 || (expert && one_in(random, 3))) {
@@ -110,6 +111,7 @@ static zest_coding random_coding(uint64_t *random, int *magnitude) {
     coding.has_fill = !coding.floating || one_in(random, 2);
     coding.fill = one_in(random, 4) ? 0 : random_bits(random) >> (64 - coding.width);
   }
+  coding.checks |= zest_checks_due(&coding);
   return coding;
 }
 

@@ -72,7 +72,7 @@ bool decodes_boxes_of_long_strips(uint64_t samples) {
   return passed;
 }
 
-/* Long enough for the decoders of free lengths, and for whole batches of the index's entries. */
+/* Long enough for the decoders of free lengths, and for whole bundles of the index's entries. */
 bool decodes_long_free_streams(uint64_t samples) {
   static const texture textures[] = {TEXTURE_UNEVEN, TEXTURE_SMOOTH, TEXTURE_UNEVEN, TEXTURE_NOISE};
   check *const checks[] = {decodes_alike,         decodes_within_an_overstated_size,
@@ -143,7 +143,7 @@ bool codes_single_blocks(uint64_t samples) {
   for (uint64_t seed = 0; seed < samples; seed++) {
     sample made = random_sample(seed, 1);
     if (!made.coding.keep_missing) {
-      made.coding.check_tolerance = false;
+      made.coding.checks = 0;
       passed &= report(encodes_single_block(&made), "encoding", &made, seed);
       passed &= report(decodes_single_block(&made), "decoding", &made, seed);
     }

@@ -16,6 +16,7 @@ zest_add_cunit_program(
   policy/golden.c
   policy/hard_inputs.c
   policy/huge.c
+  policy/losses.c
   policy/main.c
   policy/pieces.c
   policy/real_fields.c

@@ -5,7 +5,7 @@
 #include "serial/transform/hazards.h"
 #include "serial/transform/lines.h"
 #include "serial/transform/plane_strings.h"
-#include "zest.h"
+#include "serial/transform/suspects.h"
 
 /* Returns the largest magnitude, taking the values as floating-point. */
 ZEST_INLINE vector load_values(const zest_lines *lines, unsigned first, unsigned dims,
@@ -31,6 +31,14 @@ typedef struct analysis {
   vector largest; /* magnitude among the valid values */
 } analysis;
 
+/* Travels with the warnings: some block may overflow. */
+#define NEAR_OVERFLOW 0x40000000U
+
+/* Lanes that may overflow, or hold a NaN or an infinity. */
+ZEST_INLINE vector is_extreme(vector largest) {
+  return is_less(splat((word)zest_overflowing_magnitude(WIDTH) - 1), largest);
+}
+
 /* The integers of lossy blocks of any kind. */
 static analysis convert_any(const zest_coding *coding, const vector *values, vector *integers) {
   vector missing, outside = {0};
@@ -45,6 +53,7 @@ static analysis convert_any(const zest_coding *coding, const vector *values, vec
     }
   }
   found.warnings = any_bit(outside & SIGN_BIT) ? ZEST_WARNING_INTEGER_RANGE : 0;
+  found.warnings |= coding->floating && any_bit(is_extreme(largest)) ? NEAR_OVERFLOW : 0;
   if (any_bit(missing) && coding->keep_missing) {
     fill_missing(coding, values, integers);
   } else if (any_bit(missing)) {
@@ -59,25 +68,25 @@ ZEST_INLINE analysis transform_lossy(const zest_coding *coding, unsigned dims, c
   unsigned count = zest_block_values(dims);
   scale by = scale_for(found.biased, 1);
   if (coding->has_fill ||
-      (coding->floating && any_bit(is_nonfinite(largest) | (vector)(by.outer != 1)))) {
+      (coding->floating && any_bit(is_extreme(largest) | (vector)(by.outer != 1)))) {
     found = convert_any(coding, values, block);
     lift_axis(block, dims, 0, LIFT_LOSSY, &ahead);
   } else if (coding->floating) {
     ROLLED for (size_t i = 0; i < count; i += 4) {
+      prefetch_share(ahead, dims, 0, i / 4);
       UNROLLED for (size_t x = 0; x < 4; x++) {
         block[i + x] = truncate_reals((real_vector)values[i + x] * by.inner);
       }
-      prefetch_share(ahead, dims, 0, i / 4);
       lift_line(block + i, 1, LIFT_LOSSY);
     }
   } else {
     vector outside = {0};
     ROLLED for (size_t i = 0; i < count; i += 4) {
+      prefetch_share(ahead, dims, 0, i / 4);
       UNROLLED for (size_t x = 0; x < 4; x++) {
         block[i + x] = values[i + x];
         outside |= values[i + x] ^ values[i + x] << 1;
       }
-      prefetch_share(ahead, dims, 0, i / 4);
       lift_line(block + i, 1, LIFT_LOSSY);
     }
     found.warnings = any_bit(outside & SIGN_BIT) ? ZEST_WARNING_INTEGER_RANGE : 0;
@@ -109,20 +118,6 @@ ZEST_INLINE analysis convert_reversible(unsigned dims, const vector *values, vec
 
 ZEST_INLINE vector planes_to_code(const zest_coding *coding, unsigned dims, vector biased) {
   return lossy_planes(coding, dims, biased) & (vector)(biased != 0);
-}
-
-/* The lanes that may break the tolerance. With no branch, the loop becomes vector code. */
-ZEST_INLINE vector find_suspects(const zest_coding *coding, unsigned dims, const analysis *found) {
-  uint32_t biased[LANES], leading[LANES], suspect[LANES];
-  store_lanes(biased, found->biased);
-  store_lanes(leading, found->largest >> (WIDTH - 32));
-  for (unsigned lane = 0; lane < LANES; lane++) {
-    int exponent = (int)biased[lane] - zest_exponent_bias(WIDTH);
-    int wanted = zest_planes_wanted(exponent, coding->minexp, dims);
-    bool may_wrap = zest_may_wrap((word)leading[lane] << (WIDTH - 32), WIDTH, dims);
-    suspect[lane] = zest_may_break_tolerance(exponent, wanted, may_wrap, dims, WIDTH);
-  }
-  return -load_lanes(suspect);
 }
 
 /* Leaves the coefficients of a vector of blocks in `block`. */
@@ -167,7 +162,28 @@ ZEST_INLINE void slice(const zest_coding *coding, unsigned dims, const vector *b
 /* Whether every block is a single 0 that raises no warning: zeros, or values under a tolerance. */
 ZEST_INLINE bool are_all_dropped(const zest_coding *coding, unsigned dims, vector largest) {
   return coding->floating && !zest_is_reversible(coding) &&
-         !any_bit(planes_to_code(coding, dims, biased_exponents(largest)) | is_nonfinite(largest));
+         !any_bit(planes_to_code(coding, dims, biased_exponents(largest)) |
+                  is_nonfinite(largest)) &&
+         !(coding->checks & ZEST_WARNING_DECODES_AS_FILL && zest_is_real_zero(coding->fill, WIDTH));
+}
+
+/* Returns the warnings so far, and those of the coding's checks. */
+ZEST_INLINE uint32_t check_losses(const zest_coding *coding, unsigned dims, const analysis *found,
+                                  lossy_blocks blocks) {
+  uint32_t wanted = found->warnings |
+                    (coding->checks & (ZEST_WARNING_DECODES_AS_FILL | ZEST_WARNING_SMALL_INTEGERS));
+  vector suspect = {0};
+  if (coding->checks & ZEST_WARNING_TOLERANCE) {
+    suspect = may_break_tolerance(coding, dims, blocks.biased, found->largest) &
+              (vector)(blocks.planes != 0);
+    wanted |= any_bit(suspect);
+  }
+  if (!wanted) {
+    return 0;
+  }
+  lossy_blocks stored = blocks; /* only now need they be in memory */
+  bool extreme = found->warnings & (NEAR_OVERFLOW | ZEST_WARNING_INTEGER_RANGE);
+  return (found->warnings & ~NEAR_OVERFLOW) | find_losses(coding, &stored, suspect, extreme);
 }
 
 ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims,
@@ -190,15 +206,11 @@ ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims,
   } else if (coding->floating) {
     planes = planes_to_code(coding, dims, found.biased);
   }
-  if (coding->check_tolerance) {
-    vector suspect = find_suspects(coding, dims, &found) & (vector)(planes != 0);
-    if (any_bit(suspect) && breaks_tolerance(coding, values, block, found.biased, suspect, planes,
-                                             lines->inside + first)) {
-      found.warnings |= ZEST_WARNING_TOLERANCE;
-    }
-  }
+  uint32_t warnings =
+      check_losses(coding, dims, &found,
+                   (lossy_blocks){found.biased, planes, values, block, lines->inside + first});
   slice(coding, dims, block, planes, first, bundle, values);
-  return found.warnings;
+  return warnings;
 }
 
 ZEST_INLINE uint32_t analyze_bundle(const zest_coding *shared, unsigned dims,

@@ -92,20 +92,59 @@ static bool outside_lossy_range(const array *values, uint64_t place) {
   return top_two == 1 || top_two == 2;
 }
 
+static bool reads_as_fill(const sample *given, const array *decoded, uint64_t place) {
+  uint64_t bits = bits_at(decoded, place), sign = (uint64_t)1 << (8 * decoded->value_bytes - 1);
+  bool both_zero = is_floating(decoded->field.type) && (bits | given->settings.fill | sign) == sign;
+  return given->settings.has_fill && (bits == given->settings.fill || both_zero) &&
+         bits != bits_at(&given->values, place);
+}
+
+static unsigned stream_bit(const round_trip *trip, uint64_t bit) {
+  return trip->stream.bytes[bit / 8] >> bit % 8 & 1;
+}
+
+static bool blocks_are_all_zeros(const sample *given, const round_trip *trip) {
+  enum { MODE_BIT = 84, SHORT_HEADER_BITS = 96, LONG_HEADER_BITS = 148 };
+  uint64_t bit = given->settings.no_header ? 0 : LONG_HEADER_BITS;
+  for (uint64_t mode_bit = MODE_BIT; bit && mode_bit < SHORT_HEADER_BITS; mode_bit++) {
+    bit = stream_bit(trip, mode_bit) ? bit : SHORT_HEADER_BITS;
+  }
+  while (bit < trip->result.bits && !stream_bit(trip, bit)) {
+    bit++;
+  }
+  return bit == trip->result.bits;
+}
+
+static bool wipes_integers(const sample *given, const zest_params *params, const round_trip *trip) {
+  unsigned width = 8 * (unsigned)given->values.value_bytes;
+  bool had_any = false, has_any = false;
+  for (uint64_t place = 0; place < given->values.count; place++) {
+    had_any |= !is_missing(given, place) && bits_at(&given->values, place);
+    has_any |= !is_missing(given, place) && bits_at(&trip->decoded, place);
+  }
+  return had_any && !has_any && (params->maxprec < width || params->maxbits < width) &&
+         blocks_are_all_zeros(given, trip);
+}
+
 /* The warnings that the values call for, worked out from what was decoded. */
-static uint32_t due_warnings(const sample *given, const zest_params *params, const array *decoded) {
+static uint32_t due_warnings(const sample *given, const zest_params *params,
+                             const round_trip *trip) {
   const settings *chosen = &given->settings;
+  const array *decoded = &trip->decoded;
   bool floating = is_floating(decoded->field.type);
   bool accuracy = chosen->mode == ZEST_MODE_ACCURACY;
   uint32_t due = 0;
   for (uint64_t place = 0; place < decoded->count; place++) {
     if (is_missing(given, place)) {
       due |= chosen->keep_missing ? 0 : ZEST_WARNING_NONFINITE;
-    } else if (!floating && outside_lossy_range(&given->values, place)) {
-      due |= ZEST_WARNING_INTEGER_RANGE;
+      continue;
     }
+    due |= !floating && outside_lossy_range(&given->values, place) ? ZEST_WARNING_INTEGER_RANGE : 0;
+    due |= isinf(number_at(decoded, place)) ? ZEST_WARNING_OVERFLOW : 0;
+    due |= reads_as_fill(given, decoded, place) ? ZEST_WARNING_DECODES_AS_FILL : 0;
   }
   if (!floating) {
+    due |= wipes_integers(given, params, trip) ? ZEST_WARNING_SMALL_INTEGERS : 0;
     return due | (accuracy || params->minexp > -1074 ? ZEST_WARNING_TOLERANCE_IGNORED : 0);
   }
   double tolerance = accuracy ? chosen->number : ldexp(1, params->minexp);
@@ -129,7 +168,7 @@ static void check_promises(const sample *given, const round_trip *trip) {
   zest_params params;
   CHECK_OK(zest_stream_params(subject, &given->values.field, &params));
   if (params.minexp >= -1074) {
-    CHECK(trip->result.warnings == due_warnings(given, &params, &trip->decoded));
+    CHECK(trip->result.warnings == due_warnings(given, &params, trip));
     CHECK(!given->settings.keep_missing || keeps_missing_values(given, &trip->decoded));
   } else if (zest_params_mode(&params) == ZEST_MODE_REVERSIBLE) {
     CHECK(trip->result.warnings == 0);

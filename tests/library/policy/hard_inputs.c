@@ -59,7 +59,8 @@ static void each_way_to_break_a_tolerance_warns(void) {
   CHECK(wrapped.warnings == ZEST_WARNING_TOLERANCE && wrapped.error > 64);
   verdict overflow =
       try_four(ZEST_FLOAT, (float[]){FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX}, tolerance_of(1e36));
-  CHECK(overflow.warnings == ZEST_WARNING_TOLERANCE && isinf(overflow.error));
+  CHECK(overflow.warnings == (ZEST_WARNING_TOLERANCE | ZEST_WARNING_OVERFLOW) &&
+        isinf(overflow.error));
 }
 
 static void tiny_values_are_as_accurate_as_others(void) {
@@ -88,6 +89,59 @@ static void integers_warn_of_what_lossy_modes_do(void) {
   int32_t largest[] = {INT32_MAX, INT32_MAX, INT32_MAX, INT32_MAX};
   CHECK(try_four(ZEST_INT32, largest, (settings){.mode = ZEST_MODE_RATE, .number = 8}).warnings ==
         ZEST_WARNING_INTEGER_RANGE);
+}
+
+static settings rate_of(double rate) { return (settings){.mode = ZEST_MODE_RATE, .number = rate}; }
+
+static settings precision_of(unsigned planes) {
+  return (settings){.mode = ZEST_MODE_PRECISION, .number = planes};
+}
+
+static void the_largest_values_warn_if_they_overflow(void) {
+  const settings modes[] = {rate_of(8), precision_of(16)};
+  for (unsigned mode = 0; mode < 2; mode++) {
+    verdict narrow = try_four(ZEST_FLOAT, (float[]){-FLT_MAX, 1, 2, 3}, modes[mode]);
+    CHECK(narrow.warnings == ZEST_WARNING_OVERFLOW && isinf(narrow.error));
+    verdict wide = try_four(ZEST_DOUBLE, (double[]){-DBL_MAX, 1, 2, 3}, modes[mode]);
+    CHECK(wide.warnings == ZEST_WARNING_OVERFLOW && isinf(wide.error));
+    CHECK(!try_four(ZEST_FLOAT, (float[]){2e38F, 1, 2, 3}, modes[mode]).warnings);
+  }
+}
+
+static settings with_fill(settings chosen, uint64_t fill) {
+  chosen.keep_missing = chosen.has_fill = true;
+  chosen.fill = fill;
+  return chosen;
+}
+
+static void values_that_become_the_fill_warn(void) {
+  const uint64_t minus_zero = 0x80000000;
+  const uint32_t due = ZEST_WARNING_DECODES_AS_FILL;
+  settings zero = with_fill(tolerance_of(0.01), 0);
+  CHECK(try_four(ZEST_FLOAT, (float[]){0, 1e-4F, 2e-4F, 1e-4F}, zero).warnings == due);
+  CHECK(try_four(ZEST_FLOAT, (float[]){3e-4F, 1e-4F, 2e-4F, 1e-4F}, zero).warnings == due);
+  CHECK(try_four(ZEST_FLOAT, (float[]){0, 0, -0.0F, 0}, zero).warnings == due);
+  CHECK(!try_four(ZEST_FLOAT, (float[]){0, 1, 2, 1}, zero).warnings);
+  CHECK(!try_four(ZEST_FLOAT, (float[4]){0}, zero).warnings);
+  settings other_zero = with_fill(tolerance_of(0.01), minus_zero);
+  CHECK(try_four(ZEST_FLOAT, (float[]){0, 1e-4F, 2e-4F, 1e-4F}, other_zero).warnings == due);
+  CHECK(!try_four(ZEST_FLOAT, (float[4]){0}, other_zero).warnings);
+  int32_t integers[] = {1025, 1026, 1025, 1027};
+  CHECK(try_four(ZEST_INT32, integers, with_fill(precision_of(26), 1024)).warnings == due);
+  CHECK(!try_four(ZEST_INT32, integers, with_fill(precision_of(26), 1000)).warnings);
+}
+
+static void integers_that_are_all_wiped_warn(void) {
+  const settings modes[] = {rate_of(4), precision_of(16)};
+  for (unsigned mode = 0; mode < 2; mode++) {
+    verdict narrow = try_four(ZEST_INT32, (int32_t[]){100, 200, 300, 400}, modes[mode]);
+    CHECK(narrow.warnings == ZEST_WARNING_SMALL_INTEGERS && narrow.error == 400);
+    verdict wide = try_four(ZEST_INT64, (int64_t[]){100, 200, 300, 400}, modes[mode]);
+    CHECK(wide.warnings == ZEST_WARNING_SMALL_INTEGERS && wide.error == 400);
+    CHECK(!try_four(ZEST_INT32, (int32_t[]){1 << 28, 200, 300, 400}, modes[mode]).warnings);
+    CHECK(!try_four(ZEST_INT32, (int32_t[4]){0}, modes[mode]).warnings);
+    CHECK(!try_four(ZEST_INT32, (int32_t[]){0, 7, 0, 0}, with_fill(modes[mode], 7)).warnings);
+  }
 }
 
 static void a_low_rate_still_holds_the_exponent(void) {
@@ -126,12 +180,10 @@ static void strides_do_not_change_the_stream(void) {
   free_array(&plain.values);
 }
 
-const CU_TestInfo hard_input_tests[] = {TEST(nonfinite_values_spare_their_neighbours),
-                                        TEST(a_fill_value_warns_unless_declared),
-                                        TEST(each_way_to_break_a_tolerance_warns),
-                                        TEST(tiny_values_are_as_accurate_as_others),
-                                        TEST(integers_warn_of_what_lossy_modes_do),
-                                        TEST(a_low_rate_still_holds_the_exponent),
-                                        TEST(reversible_zeros_are_padded),
-                                        TEST(strides_do_not_change_the_stream),
-                                        CU_TEST_INFO_NULL};
+const CU_TestInfo hard_input_tests[] = {
+    TEST(nonfinite_values_spare_their_neighbours), TEST(a_fill_value_warns_unless_declared),
+    TEST(each_way_to_break_a_tolerance_warns),     TEST(tiny_values_are_as_accurate_as_others),
+    TEST(integers_warn_of_what_lossy_modes_do),    TEST(the_largest_values_warn_if_they_overflow),
+    TEST(values_that_become_the_fill_warn),        TEST(integers_that_are_all_wiped_warn),
+    TEST(a_low_rate_still_holds_the_exponent),     TEST(reversible_zeros_are_padded),
+    TEST(strides_do_not_change_the_stream),        CU_TEST_INFO_NULL};

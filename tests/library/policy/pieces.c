@@ -148,7 +148,9 @@ static uint64_t write_blocks(cutting *cut, uint8_t *buffer, size_t capacity,
     warnings |= result.warnings;
   }
   take_back(&data, NULL);
-  CHECK(warnings == cut->trip.result.warnings);
+  /* Each piece is judged alone, and one may be wiped where the field is not. */
+  uint32_t due = cut->trip.result.warnings;
+  CHECK(warnings == due || warnings == (due | ZEST_WARNING_SMALL_INTEGERS));
   return bit;
 }
 

@@ -56,6 +56,36 @@ static void a_real_land_mask_costs_less_than_zeros(void) {
   free_array(&ocean.values);
 }
 
-const CU_TestInfo real_field_tests[] = {TEST(real_fields_with_a_small_index),
-                                        TEST(a_real_land_mask_costs_less_than_zeros),
-                                        CU_TEST_INFO_NULL};
+static void check_silence(sample *given, settings chosen) {
+  /* The ocean's own fill value, and for the others one that lies among or near their exponents. */
+  const float narrow = strstr(given->pattern, "_fill_") ? 9.96921e36F : -9999;
+  const double wide = -9999;
+  for (unsigned declared = narrow > 0; declared < 2; declared++) {
+    given->settings = chosen;
+    given->settings.keep_missing = given->settings.has_fill = declared;
+    bool is_narrow = given->values.field.type == ZEST_FLOAT;
+    memcpy(&given->settings.fill, is_narrow ? (const void *)&narrow : &wide,
+           given->values.value_bytes);
+    use_sample(given);
+    zest_result result;
+    size_t bound = zest_compress_bound(subject, &given->values.field);
+    free(subject_compress(given, bound, &result).bytes);
+    CHECK(result.status == ZEST_OK && !(result.warnings & ~ZEST_WARNING_TOLERANCE));
+  }
+}
+
+static void check_modes_of_a_kind(sample *given) {
+  static const double factors[] = {1.0 / 16, 0.25, 1, 4};
+  settings model = given->settings;
+  for (unsigned number = 0; number < (model.mode == ZEST_MODE_REVERSIBLE ? 1 : 4); number++) {
+    settings chosen = model;
+    chosen.number *= factors[number];
+    check_silence(given, chosen);
+  }
+}
+
+static void real_fields_raise_no_false_alarm(void) { for_each_real_field(check_modes_of_a_kind); }
+
+const CU_TestInfo real_field_tests[] = {
+    TEST(real_fields_with_a_small_index), TEST(real_fields_raise_no_false_alarm),
+    TEST(a_real_land_mask_costs_less_than_zeros), CU_TEST_INFO_NULL};

@@ -2,13 +2,12 @@
 // back.
 #pragma once
 
-#include "codec/values.h"
+#include "codec/losses.h"
 #include "gpu/kernels/common/team.cuh"
 
-// These travel with the warning bits: the block may break the tolerance, and zest_may_wrap holds
-// for it.
+// These travel with the warning bits: the block is a suspect, and zest_may_wrap holds for it.
 constexpr u32 SUSPECT_BLOCK = 0x80;
-constexpr u32 FULL_BLOCK = 0x40;
+constexpr u32 FULL_BLOCK = 0x100;
 
 template <class Word>
 DEVICE typename Width<Word>::Real power_of_two(int exponent) {
@@ -123,13 +122,17 @@ DEVICE u32 quantize_lossy(Word (&values)[Values], const zest_coding &coding, con
     warnings |= ZEST_WARNING_INTEGER_RANGE;
   }
   u64 missing = 0;
-  if (coding.has_fill || zest_is_nonfinite(top, width)) {
+  if (coding.has_fill || top >= zest_overflowing_magnitude(width)) {
+    warnings |= !coding.keep_missing && zest_is_nonfinite(top, width) ? ZEST_WARNING_NONFINITE : 0;
     missing = zero_missing(values, coding);
     top = top_magnitude(values);
-    warnings |= coding.keep_missing ? 0 : ZEST_WARNING_NONFINITE;
+    bool may_overflow =
+        coding.checks & ZEST_WARNING_OVERFLOW && top >= zest_overflowing_magnitude(width);
+    warnings |= may_overflow ? SUSPECT_BLOCK : 0;
   }
 
-  warnings |= coding.check_tolerance && zest_may_wrap(top, width, Dims) ? FULL_BLOCK : 0;
+  warnings |=
+      coding.checks & ZEST_WARNING_TOLERANCE && zest_may_wrap(top, width, Dims) ? FULL_BLOCK : 0;
   u32 biased = 0;
   // Joined with the first branch, this one would need a second set of registers on AMD.
   if (opaque((u32)coding.floating)) {

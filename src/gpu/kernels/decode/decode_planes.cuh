@@ -14,7 +14,8 @@ DEVICE void add_part(Word (&coefficients)[Values], const u32 (&bits)[Values], in
 
 // Four planes of a 1D block, in the upper four nibbles of a word. A one marks the end of the
 // window, so the table deals with the end of the budget and there is no branch.
-DEVICE u32 read_planes_1d(Reader &in, u32 (&steps)[4], const PlaneTable &table) {
+template <class In>
+DEVICE u32 read_planes_1d(In &in, u32 (&steps)[4], const PlaneTable &table) {
   u32 marker = 1U << lesser(in.end - in.position, 28U);
   u32 window = (in.peek() & (marker - 1)) | marker;
   u32 gathered = 0;
@@ -30,8 +31,8 @@ DEVICE u32 read_planes_1d(Reader &in, u32 (&steps)[4], const PlaneTable &table) 
 }
 
 // 1D: eight planes make a byte of each coefficient. Up to three too many are read, and taken back.
-template <class Word>
-DEVICE void decode_planes(Reader &in, Word (&coefficients)[4], int planes, const PlaneTable &table,
+template <class Word, class In>
+DEVICE void decode_planes(In &in, Word (&coefficients)[4], int planes, const PlaneTable &table,
                           const Team<1> & /*team*/) {
   Word coded = top_bits<Word>(planes);
   u32 steps[4] = {};
@@ -67,7 +68,8 @@ DEVICE void decode_planes(Reader &in, Word (&coefficients)[4], int planes, const
 
 // A 2D plane's whole code fits one window. A search that finds no stop in it has reached the end of
 // the budget or of the block, and is given a one there.
-DEVICE u32 read_plane_2d(Reader &in, u32 &known, const SqueezingTable &table) {
+template <class In>
+DEVICE u32 read_plane_2d(In &in, u32 &known, const SqueezingTable &table) {
   u32 bits = in.peek();
   u32 flagged = bits >> known;
   Window window(opaque(flagged >> 1));
@@ -82,9 +84,9 @@ DEVICE u32 read_plane_2d(Reader &in, u32 &known, const SqueezingTable &table) {
   return plane;
 }
 
-template <class Word>
-DEVICE void decode_planes(Reader &in, Word (&coefficients)[16], int planes,
-                          const SqueezingTable &table, const Team<2> & /*team*/) {
+template <class Word, class In>
+DEVICE void decode_planes(In &in, Word (&coefficients)[16], int planes, const SqueezingTable &table,
+                          const Team<2> & /*team*/) {
   u32 known = 0;
   UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
     u32 bits[16] = {};
@@ -110,7 +112,8 @@ DEVICE void decode_planes(Reader &in, Word (&coefficients)[16], int planes,
   }
 }
 
-DEVICE u64 read_plane_3d(Reader &in, u32 &known, const SqueezingTable &table) {
+template <class In>
+DEVICE u64 read_plane_3d(In &in, u32 &known, const SqueezingTable &table) {
   u64 plane = in.peek64();
   in.position += known + 1;
   if (known < 63) {
@@ -127,8 +130,8 @@ DEVICE u64 read_plane_3d(Reader &in, u32 &known, const SqueezingTable &table) {
 
 // Eight planes, as one byte of each coefficient. The exclusive or of negabinary is applied here,
 // where it costs least. Unrolling by `Step` trades moves against the instruction cache.
-template <int Step>
-DEVICE void read_byte_3d(Reader &in, u32 (&bytes)[16], int &done, int planes, u32 &known,
+template <int Step, class In>
+DEVICE void read_byte_3d(In &in, u32 (&bytes)[16], int &done, int planes, u32 &known,
                          const SqueezingTable &table) {
   UNROLLED for (int i = 0; i < 16; i++) { bytes[i] = 0; }
   ROLLED do {
@@ -148,8 +151,8 @@ DEVICE void read_byte_3d(Reader &in, u32 (&bytes)[16], int &done, int planes, u3
 }
 
 // 3D: each eight planes are inserted as one byte of the coefficients.
-template <int Step, class Word>
-DEVICE void decode_planes_3d(Reader &in, Word (&coefficients)[64], int planes,
+template <int Step, class Word, class In>
+DEVICE void decode_planes_3d(In &in, Word (&coefficients)[64], int planes,
                              const SqueezingTable &table) {
   constexpr u32 zero = (u32)ZEST_NEGABINARY_MASK;
   u32 known = 0;

@@ -4,14 +4,17 @@
 #include "gpu/kernels/decode/decode_planes.cuh"
 
 // The plane is eight words.
-DEVICE void read_plane_4d(Reader in, u32 *plane, u32 known, const SqueezingTable &table) {
+template <class In>
+DEVICE void read_plane_4d(In in, u32 *plane, u32 known, const SqueezingTable &table) {
   u32 whole = known / 32;
   const u32 *from = in.words();
   u32 fetched[8];
   UNROLLED for (u32 i = 0; i < 8; i++) { fetched[i] = from[i]; }
-  u32 window = funnel_right(from[whole], from[whole + 1], in.position);
+  u32 window = in.seen(funnel_right(from[whole], from[whole + 1], in.position), 32 * whole);
   UNROLLED for (u32 i = 0; i < 8; i++) {
-    plane[i] = i < whole ? funnel_right(fetched[i], fetched[(i + 1) % 8], in.position) : 0;
+    plane[i] = i < whole
+                   ? in.seen(funnel_right(fetched[i], fetched[(i + 1) % 8], in.position), 32 * i)
+                   : 0;
   }
   plane[whole] = window & low_mask(known % 32);
   in.position += known + 1;
@@ -27,9 +30,9 @@ DEVICE void read_plane_4d(Reader in, u32 *plane, u32 known, const SqueezingTable
 
 // The first member finds where the planes start, and then all read some. Only its reader ends
 // after the block.
-template <class Word>
-DEVICE void decode_planes(Reader &in, Word (&coefficients)[32], int planes,
-                          const SqueezingTable &table, const Team<4> &team) {
+template <class Word, class In>
+DEVICE void decode_planes(In &in, Word (&coefficients)[32], int planes, const SqueezingTable &table,
+                          const Team<4> &team) {
   u32 &count = team.word(8 * Width<Word>::bits);
   group_sync();
   if (team.member == 0) {
@@ -44,7 +47,7 @@ DEVICE void decode_planes(Reader &in, Word (&coefficients)[32], int planes,
   group_sync();
   ROLLED for (u32 plane = team.member; plane < Width<Word>::bits; plane += team.size) {
     u32 *words = &team.word(8 * plane);
-    Reader from = {words[0], in.end};
+    In from = {words[0], in.end};
     u32 known = words[1];
     if (plane < count) {
       read_plane_4d(from, words, known, table);

@@ -5,28 +5,41 @@
 #include "codec/block_header.h"
 #include "gpu/kernels/common/tables.cuh"
 
-// Reads a row in which zeros follow any block that `end` cuts, except in 1D, where anything may.
-// `position` may overshoot.
-struct Reader {
+// `position` may overshoot `end`.
+template <bool Masks>
+struct RowReader {
   u32 position; // eight times a shared address, plus the bit
   u32 end;
 
   MEMBER bool has_bits() const { return position < end; }
   MEMBER const u32 *words() const { return shared_words(4 * opaque(position / 32)); }
 
+  // What is seen of the 32 bits that lie `ahead`.
+  MEMBER u32 seen(u32 bits, u32 ahead) const {
+    return Masks ? bits & low_mask(greater((int)(end - position - ahead), 0)) : bits;
+  }
+
   MEMBER u32 peek() const {
     const u32 *at = words();
-    return funnel_right(at[0], at[1], position);
+    return seen(funnel_right(at[0], at[1], position), 0);
   }
 
   MEMBER u64 peek64() const {
     const u32 *at = words();
-    return join(funnel_right(at[0], at[1], position), funnel_right(at[1], at[2], position));
+    return join(seen(funnel_right(at[0], at[1], position), 0),
+                seen(funnel_right(at[1], at[2], position), 32));
   }
 };
 
-DEVICE zest_block_header read_block_header(Reader &in, const zest_coding &coding, u32 width,
-                                           u32 dims, bool reversible) {
+// For a row in which zeros follow any block that `end` cuts, except in 1D, where anything may.
+using Reader = RowReader<false>;
+
+// For any row, such as an encoder's. It is slower.
+using MaskingReader = RowReader<true>;
+
+template <class In>
+DEVICE zest_block_header read_block_header(In &in, const zest_coding &coding, u32 width, u32 dims,
+                                           bool reversible) {
   zest_block_header header = zest_parse_block_header(&coding, width, dims, reversible, in.peek());
   in.position += header.length;
   return header;
@@ -62,8 +75,8 @@ struct Window {
 
 // Follows a search from its first window to its end. Where `Finds`, calls add(found, first
 // position) for each window, with a bit for each position passed.
-template <bool Finds, class Add>
-DEVICE void read_search(Reader &in, u32 bits, u32 &known, u32 values, const SqueezingTable &table,
+template <bool Finds, class Add, class In>
+DEVICE void read_search(In &in, u32 bits, u32 &known, u32 values, const SqueezingTable &table,
                         Add add) {
   for (;; bits = in.peek()) {
     Window window(bits);
@@ -97,7 +110,8 @@ DEVICE void read_search(Reader &in, u32 bits, u32 &known, u32 values, const Sque
   }
 }
 
-DEVICE void skip_plane(Reader &in, u32 &known, u32 values, const SqueezingTable &table) {
+template <class In>
+DEVICE void skip_plane(In &in, u32 &known, u32 values, const SqueezingTable &table) {
   in.position = lesser(in.position + known, in.end);
   u64 bits = in.peek64();
   in.position++;

@@ -3,6 +3,7 @@
 
 #include "gpu/kernels/encode/encode_block.cuh"
 #include "gpu/kernels/encode/held_tile.cuh"
+#include "gpu/kernels/encode/small_integers.cuh"
 #include "gpu/kernels/encode/suspects.cuh"
 
 struct CodedRow {
@@ -34,26 +35,32 @@ DEVICE CodedRow code_row(const gpu_encode_launch &launch, const volatile Relay<D
   return {out.position, mark};
 }
 
-// Checks a suspect row of the held tile, and reports the thread's warnings.
+// Checks the seat's row of the held tile if it is suspect, and reports the warnings.
 template <class Word, int Dims>
 DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
-                       u32 offset) {
+                       const RowPlace &place) {
   Team<Dims> team(launch.tile, group_memory());
-  u8 &noted = noted_warnings<Dims>();
   u32 position = 8 * tile_rows<Dims>(launch.tile) +
-                 (has_even_rows(launch) ? 32 * team.seat * launch.tile.pitch : offset);
-  if (team.must_follow(noted)) {
+                 (has_even_rows(launch) ? 32 * team.seat * launch.tile.pitch : place.offset);
+  auto locate = [&] {
     EncodedTile<Dims> tile(launch, relay.held);
-    char *data = find_item(launch.buffer, launch.box.data, tile.field).data;
     SeatBlocks<Dims> own(launch, tile, team.seat);
-    if (team.must_follow(noted & SUSPECT_BLOCK) &&
-        row_breaks_tolerance<Word>(position, launch, data, tile.block(own.first), own.count,
-                                   team)) {
-      noted |= ZEST_WARNING_TOLERANCE;
+    return RowBlocks<Dims>{opaque(position), tile.field, tile.block(own.first), own.count};
+  };
+  if (launch.coding.checks & ZEST_WARNING_SMALL_INTEGERS) {
+    RowBlocks<Dims> own = locate();
+    judge_integers<Word>(
+        launch, own, has_even_rows(launch) ? own.count * launch.tile.content_bits : place.length,
+        team);
+  }
+  if (team.must_follow(noted_warnings<Dims>())) {
+    if (team.must_follow(noted_warnings<Dims>() & SUSPECT_BLOCK)) {
+      u32 warnings = check_row<Word>(launch, decoding_table<Dims>(), team, locate);
+      noted_warnings<Dims>() |= warnings;
     }
-    report_warnings(launch.buffer.results + EncodedTile<Dims>(launch, relay.held).field,
-                    noted & ~SUSPECT_BLOCK);
-    noted = 0;
+    report_warnings(launch.buffer.results + locate().field,
+                    noted_warnings<Dims>() & ~SUSPECT_BLOCK);
+    noted_warnings<Dims>() = 0;
   }
 }
 
@@ -115,7 +122,7 @@ encode_any_kernel(const gpu_encode_launch launch) {
     }
     hold_tile<Word>(reread(launch), relay, place);
     if (!Reversible && place.total) {
-      report_row<Word>(reread(launch), relay, place.offset);
+      report_row<Word>(reread(launch), relay, place);
     }
   }
 }

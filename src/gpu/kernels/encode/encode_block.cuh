@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/block_header.h"
+#include "codec/losses.h"
 #include "gpu/kernels/common/array.cuh"
 #include "gpu/kernels/common/occupancy.cuh"
 #include "gpu/kernels/common/quantize.cuh"
@@ -32,20 +33,48 @@ DEVICE bool drops_enough_to_wrap(const Word (&coefficients)[Values]) {
   return sum >= harmless;
 }
 
-// What a block's header is to say.
+template <class Word, int Dims, int Values>
+DEVICE bool may_decode_as_fill(const Word (&values)[Values], const zest_coding &coding,
+                               const Team<Dims> &team) {
+  using Signed = typename Width<Word>::Signed;
+  constexpr u32 width = Width<Word>::bits;
+  auto in_order = [&](Word bits) {
+    return coding.floating ? (Word)zest_ordered_bits(bits, width) : bits;
+  };
+  auto most = (Signed)zest_sign_bit(width);
+  Signed least = ~most;
+  UNROLLED for (int i = 0; i < Values; i++) {
+    if (!zest_is_missing(values[i], width, &coding)) {
+      least = lesser(least, (Signed)in_order(values[i]));
+      most = greater(most, (Signed)in_order(values[i]));
+    }
+  }
+  least = ~team_max(team, ~least);
+  most = team_max(team, most);
+  auto number = [&](Signed key) {
+    return coding.floating ? zest_plain_real(in_order(key), width) : (double)key;
+  };
+  return least <= most &&
+         zest_range_may_decode_as_fill(&coding, width, Dims, number(least), number(most));
+}
+
+// A block's header, and the planes that are to follow it.
 struct BlockHeader {
-  u32 biased; // or ZEST_PATTERNS
-  u32 planes;
+  zest_block_header_code code;
+  int planes;
 };
 
 template <class Word, int Dims, int Values>
 DEVICE BlockHeader prepare_lossy(Word (&coefficients)[Values], Word (&values)[Values],
                                  const zest_coding &coding, const Team<Dims> &team, u32 &warnings) {
   constexpr u32 width = Width<Word>::bits;
+  if (coding.checks & ZEST_WARNING_DECODES_AS_FILL && may_decode_as_fill(values, coding, team)) {
+    warnings |= SUSPECT_BLOCK;
+  }
   u32 biased = quantize_lossy(values, coding, team, warnings);
   to_coefficients<false>(coefficients, values, team);
   if (!coding.floating) {
-    return {0, lesser(coding.maxprec, width)};
+    return {{}, (int)lesser(coding.maxprec, width)};
   }
   int exponent = (int)biased - zest_exponent_bias(width);
   int wanted = biased ? zest_planes_wanted(exponent, coding.minexp, Dims) : 0;
@@ -54,26 +83,35 @@ DEVICE BlockHeader prepare_lossy(Word (&coefficients)[Values], Word (&values)[Va
   if (Dims < 4 && may_wrap && wanted == 2 * Dims + 1) {
     may_wrap = drops_enough_to_wrap<Dims>(coefficients);
   }
-  if (coding.check_tolerance && zest_may_break_tolerance(exponent, wanted, may_wrap, Dims, width)) {
+  if (coding.checks & ZEST_WARNING_TOLERANCE &&
+      zest_may_break_tolerance(exponent, wanted, may_wrap, Dims, width)) {
     warnings |= SUSPECT_BLOCK;
   }
-  return {biased, zest_planes_coded(wanted, coding.maxprec, width)};
+  u32 planes = zest_planes_coded(wanted, coding.maxprec, width);
+  return {zest_code_block_header(&coding, width, false, biased, planes), (int)planes};
 }
 
+// This has its own form of zest_code_block_header, with which AMD's compiler spills 3D doubles.
 template <class Word, int Dims, int Values>
 DEVICE BlockHeader prepare_reversible(Word (&coefficients)[Values], Word (&values)[Values],
                                       const zest_coding &coding, const Team<Dims> &team) {
   constexpr u32 width = Width<Word>::bits;
-  u32 biased = ZEST_PATTERNS; // which integers are too, though their header does not say so
+  u32 bits = 0;
+  u32 length = 0;
   if (coding.floating) {
-    u32 found;
-    biased = quantize_reversible(values, team, found) ? biased : found;
+    u32 biased;
+    bool as_patterns = quantize_reversible(values, team, biased);
+    bits = as_patterns ? 3 : biased ? 4 * biased + 1 : 0;
+    length = as_patterns ? 2 : biased ? 2 + zest_exponent_bits(width) : 1;
   }
   to_coefficients<true>(coefficients, values, team);
   Word any = 0;
   UNROLLED for (int i = 0; i < Values; i++) { any |= coefficients[i]; }
   u32 planes = greater(lesser(width - trailing_zeros(team_or(team, any)), coding.maxprec), 1U);
-  return {biased, biased ? planes : 0}; // an exponent of 0 is a block of +0
+  if (length == 1) { // all +0
+    return {{0, 1}, 0};
+  }
+  return {{bits | (planes - 1) << length, length + zest_precision_bits(width)}, (int)planes};
 }
 
 // The block may overshoot the budget. In a team, only the first member's writer counts.
@@ -93,9 +131,7 @@ DEVICE void encode_block(Writer &out, const gpu_encode_launch &launch, char *dat
       noted_warnings<Dims>() |= warnings;
     }
   }
-  zest_block_header_code code = zest_code_block_header(&launch.coding, Width<Word>::bits,
-                                                       Reversible, header.biased, header.planes);
-  out.put(code.bits, code.length);
-  encode_planes(out, coefficients, (int)header.planes, table, team);
+  out.put(header.code.bits, header.code.length);
+  encode_planes(out, coefficients, header.planes, table, team);
   ZEST_ASSERT(team.member || out.position / 32 <= out.budget / 32 + gpu_encoder_slack(Dims));
 }

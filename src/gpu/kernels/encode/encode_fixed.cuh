@@ -4,6 +4,7 @@
 
 #include "gpu/kernels/encode/encode_block.cuh"
 #include "gpu/kernels/encode/encoded_tile.cuh"
+#include "gpu/kernels/encode/suspects.cuh"
 #include "gpu/kernels/encode/write_tile.cuh"
 
 DEVICE void write_even_rows(const Buffer &buffer, u64 start, u32 length, const u32 *words,
@@ -16,13 +17,50 @@ DEVICE void write_even_rows(const Buffer &buffer, u64 start, u32 length, const u
   }
 }
 
+// Known to the compiler, these free registers.
+DEVICE gpu_encode_launch as_fixed_rate(gpu_encode_launch launch) {
+  launch.coding.keep_missing = launch.coding.has_fill = false;
+  launch.coding.checks = ZEST_WARNING_OVERFLOW;
+  return launch;
+}
+
+// In 3D there is no register for the address of a table in global memory.
+template <int Dims>
+DEVICE const auto &checking_table() {
+  if constexpr (Dims == 3) {
+    const auto &table = share_table(decoding_table<Dims>());
+    group_sync();
+    return table;
+  } else {
+    return decoding_table<Dims>();
+  }
+}
+
+// This comes last and finds everything again, so that it takes no register from the encoder.
+template <class Word, int Dims>
+DEVICE void check_own_rows(const gpu_encode_launch &launch) {
+  const auto &table = checking_table<Dims>();
+  auto own_tile = [&] { return EncodedTile<Dims>(launch, opaque(group_index())); };
+  u32 done = 0;
+  ROLLED do {
+    u32 warnings = check_row<Word>(launch, table, Team<Dims>(launch.tile, group_memory()), [&] {
+      u32 row = opaque(Team<Dims>(launch.tile, group_memory()).seat) + done;
+      EncodedTile<Dims> tile = own_tile();
+      return RowBlocks<Dims>{8 * tile_rows<Dims>(launch.tile) + 32 * row * launch.tile.pitch,
+                             tile.field, tile.block(row), row < tile.blocks};
+    });
+    report_warnings(launch.buffer.results + own_tile().field, warnings);
+    done += launch.tile.seats;
+  }
+  while (Dims < 3 && done < own_tile().blocks)
+    ;
+}
+
 // Each block has a row, and neighbouring seats take neighbouring blocks.
 template <class Word, int Dims>
 KERNEL(GROUP_THREADS<Dims>, (ENCODING_GROUPS[sizeof(Word) / 8][GPU_ENCODE_FIXED][Dims - 1]))
 encode_fixed_kernel(const gpu_encode_launch given) {
-  gpu_encode_launch launch = given;
-  // Known to the compiler, these free registers.
-  launch.coding.keep_missing = launch.coding.has_fill = launch.coding.check_tolerance = false;
+  const gpu_encode_launch launch = as_fixed_rate(given);
   const auto &table = share_table(encoding_table<Dims>());
   Team<Dims> team(launch.tile, group_memory());
   noted_warnings<Dims>() = 0;
@@ -43,7 +81,7 @@ encode_fixed_kernel(const gpu_encode_launch given) {
     while (Dims < 3 && row < tile.blocks)
       ;
   }
-  group_sync();
+  bool has_suspects = group_any(noted_warnings<Dims>() & SUSPECT_BLOCK);
 
   // Found again, to keep the registers free until here.
   EncodedTile<Dims> tile(launch, opaque(group_index()));
@@ -55,5 +93,8 @@ encode_fixed_kernel(const gpu_encode_launch given) {
     write_even_rows(item.buffer, item.buffer.lead + start, length, words, launch.tile);
   }
   finish_stream(launch, tile, item, start + length);
-  report_warnings(item.result, noted_warnings<Dims>());
+  report_warnings(item.result, noted_warnings<Dims>() & ~SUSPECT_BLOCK);
+  if (has_suspects) {
+    check_own_rows<Word, Dims>(as_fixed_rate(reread(given)));
+  }
 }

@@ -1,0 +1,76 @@
+// The verdict on whether a field's integers are all wiped. No group is the last, and no host may
+// follow to apply zest_public_warnings, so the result must be right whatever the order: a group
+// that wipes raises the warning, and one that keeps takes it back for good.
+#pragma once
+
+#include "gpu/kernels/encode/suspects.cuh"
+
+// Each side writes its own word before it reads the other's, so at least one sees both.
+DEVICE void report_integers(zest_result *result, bool kept) {
+  volatile u64 &some_are_kept = result->reserved[GPU_KEPT_AN_INTEGER];
+  volatile u32 &warnings = result->warnings;
+  if (some_are_kept) {
+    return;
+  }
+  if (kept) {
+    some_are_kept = 1;
+  } else {
+    report_warnings(result, ZEST_WARNING_SMALL_INTEGERS);
+  }
+  memory_fence();
+  if (some_are_kept && warnings & ZEST_WARNING_SMALL_INTEGERS) {
+    merge_bits(&result->warnings, 0, ZEST_WARNING_SMALL_INTEGERS);
+  }
+}
+
+// A result may be in host memory, which every tile of a sound field must not visit. So the latest
+// news is kept beside the counter of tiles, if there is one, and is not told twice.
+struct News {
+  u64 *progress;
+  u32 field;
+
+  MEMBER u32 *latest() const { return (u32 *)progress + 1; }
+  MEMBER u32 code(bool kept) const { return 2 * field + 1 + kept; }
+  MEMBER bool says(u32 told, bool kept) const { return told == code(kept) || told == code(true); }
+  MEMBER bool is_told(bool kept) const { return progress && says(*(volatile u32 *)latest(), kept); }
+
+  // False if another group has told it.
+  MEMBER bool take_on(bool kept) const {
+    u32 seen = progress ? *(volatile u32 *)latest() : 0;
+    return !progress ||
+           (!says(seen, kept) && !says(atomic_swap_if(latest(), seen, code(kept)), kept));
+  }
+};
+
+// Blocks of integers have no header, so they keep something if their row has any one.
+DEVICE bool has_ones(MaskingReader in) {
+  ROLLED while (in.has_bits() && !in.peek()) { in.position += 32; }
+  return in.has_bits();
+}
+
+template <class Word, int Dims>
+DEVICE bool has_integers(const gpu_encode_launch &launch, const RowBlocks<Dims> &own,
+                         const Team<Dims> &team) {
+  char *data = find_item(launch.buffer, launch.box.data, own.field).data;
+  bool any = false;
+  ROLLED for (u32 block = 0; block < own.count && !any; block++) {
+    Originals<Word, Dims> originals(launch, data, own.first + block, team);
+    IN_FOURS for (int i = 0; i < Team<Dims>::values; i++) {
+      Word value = originals.has(i) ? originals[i] : 0;
+      any |= value && originals.is_valid(value);
+    }
+  }
+  return any;
+}
+
+// The whole group calls this for a tile. The seat's row has `length` bits.
+template <class Word, int Dims>
+DEVICE void judge_integers(const gpu_encode_launch &launch, const RowBlocks<Dims> &own, u32 length,
+                           const Team<Dims> &team) {
+  News news = {launch.progress, own.field};
+  bool kept = group_any(has_ones({own.position, own.position + length}));
+  bool matters = kept || group_any(!news.is_told(false) && has_integers<Word>(launch, own, team));
+  if (matters && thread_index() == 0 && news.take_on(kept)) {
+    report_integers(launch.buffer.results + own.field, kept);
+  }
+}
