@@ -2,8 +2,8 @@
 #ifndef ZEST_SERIAL_TRANSFORM_ANALYZE_H
 #define ZEST_SERIAL_TRANSFORM_ANALYZE_H
 
-#include "serial/transform/hazards.h"
 #include "serial/transform/lines.h"
+#include "serial/transform/missing.h"
 #include "serial/transform/plane_strings.h"
 #include "serial/transform/suspects.h"
 

@@ -1,6 +1,6 @@
 /* What stands for missing values in a lossy block. */
-#ifndef ZEST_SERIAL_TRANSFORM_HAZARDS_H
-#define ZEST_SERIAL_TRANSFORM_HAZARDS_H
+#ifndef ZEST_SERIAL_TRANSFORM_MISSING_H
+#define ZEST_SERIAL_TRANSFORM_MISSING_H
 
 #include "serial/transform/numbers.h"
 
