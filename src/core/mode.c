@@ -4,6 +4,7 @@
  * for a range. They read their argument through a volatile copy, which keeps that arithmetic after
  * the switch to the default environment. */
 #include "backend/fp_environment.h"
+#include "codec/fit.h"
 #include "codec/losses.h"
 #include "core/fit.h"
 
@@ -230,6 +231,9 @@ zest_status zest_plan_whole_encoding(zest_stream *stream, const zest_field *fiel
 
 void zest_plan_for_range(zest_plan *plan, const zest_range *range) {
   zest_coding *coding = &plan->coding;
+  if (zest_fits_to_bound(coding)) { /* its errors do not follow from its planes */
+    return;
+  }
   const zest_coding *volatile given = coding;
   volatile double min = range->min, max = range->max;
   zest_fp_environment saved = zest_fp_use_default();

@@ -1,4 +1,5 @@
 /* Writes a whole stream to a file, a slab at a time. */
+#include "codec/losses.h"
 #include "core/dispatch.h"
 #include "io/ending.h"
 #include "io/reheading.h"
@@ -217,6 +218,7 @@ zest_status zest_writer_next(zest_writer *writer, const zest_field *slab, const 
 zest_status zest_writer_close(zest_writer *writer, zest_summary *summary) {
   if (summary) {
     *summary = writer ? writer->summary : (zest_summary){0};
+    summary->warnings = zest_public_warnings(summary->warnings);
   }
   if (!writer) {
     return ZEST_OK;
