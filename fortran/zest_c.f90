@@ -22,7 +22,8 @@ module zest_c
     enumerator :: ZEST_OPTION_HEADER = 1, ZEST_OPTION_THREADS, ZEST_OPTION_CHUNK, &
       ZEST_OPTION_INDEX, ZEST_OPTION_CHECKSUM, ZEST_OPTION_KEEP_MISSING, &
       ZEST_OPTION_EXPECT_TRAILER, ZEST_OPTION_DEVICE_MEMORY, ZEST_OPTION_TIMING, &
-      ZEST_OPTION_EMPTY_TRAILER = 11
+      ZEST_OPTION_FIT, ZEST_OPTION_EMPTY_TRAILER, ZEST_OPTION_NON_NEGATIVE
+    enumerator :: ZEST_FIT_OFF = 0, ZEST_FIT_FAST, ZEST_FIT_THOROUGH
     enumerator :: ZEST_PIECE_SIZE_IS_BOUND = 1
     enumerator :: ZEST_MEMORY_PINNED = 1, ZEST_MEMORY_DEVICE
     enumerator :: ZEST_MAX_MINBITS = 1048576, ZEST_HEADER_MAX_BYTES = 19, ZEST_FOOTER_BYTES = 32
@@ -142,6 +143,16 @@ module zest_c
       import
       type(c_ptr), value :: stream
       type(zest_params), intent(in) :: params
+    end function
+    integer(c_int) function zest_stream_set_pointwise(stream, fraction) bind(c)
+      import
+      type(c_ptr), value :: stream
+      real(c_double), value :: fraction
+    end function
+    integer(c_int) function zest_stream_set_magnitude(stream, largest) bind(c)
+      import
+      type(c_ptr), value :: stream
+      real(c_double), value :: largest
     end function
     integer(c_int) function zest_stream_params(stream, field, params) bind(c)
       import

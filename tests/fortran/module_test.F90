@@ -42,7 +42,7 @@ contains
         integer(c_int), intent(out) :: facts(*)
       end subroutine
     end interface
-    integer(c_int) :: facts(24), own(24)
+    integer(c_int) :: facts(25), own(25)
     call c_facts(facts)
     own(:13) = [storage_size(zest_result()), storage_size(zest_field()), &
       storage_size(zest_params()), storage_size(zest_timing()), storage_size(zest_range()), &
@@ -50,8 +50,9 @@ contains
       storage_size(zest_region()), storage_size(zest_window()), storage_size(zest_batch_item()), &
       storage_size(zest_io()), storage_size(zest_summary())] / 8
     own(14:) = [ZEST_ERROR_IO, ZEST_WARNING_UNDECLARED_FILL, ZEST_DOUBLE, &
-      ZEST_MODE_REVERSIBLE, ZEST_EXEC_HIP, ZEST_OPTION_EMPTY_TRAILER, ZEST_PIECE_SIZE_IS_BOUND, &
-      ZEST_MEMORY_DEVICE, ZEST_MAX_MINBITS, ZEST_HEADER_MAX_BYTES, ZEST_FOOTER_BYTES]
+      ZEST_MODE_REVERSIBLE, ZEST_EXEC_HIP, ZEST_OPTION_NON_NEGATIVE, ZEST_FIT_THOROUGH, &
+      ZEST_PIECE_SIZE_IS_BOUND, ZEST_MEMORY_DEVICE, ZEST_MAX_MINBITS, ZEST_HEADER_MAX_BYTES, &
+      ZEST_FOOTER_BYTES]
     CHECK(all(own == facts))
   end subroutine
 
