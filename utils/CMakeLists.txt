@@ -14,6 +14,7 @@ add_library(
   zest-utils-common OBJECT
   common/arguments.c
   common/deviation.c
+  common/fit.c
   common/json.c
   common/mode.c
   common/names.c

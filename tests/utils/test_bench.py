@@ -114,7 +114,7 @@ def test_targets_on_small_fields(bench, real_fields, peer):
     options = f"--targets {real_fields} --size 64K {QUICK} {peer} --json -"
     targets = json.loads(bench(options).stdout)["targets"]
     measured = [target for target in targets if target["measured"][0]]
-    assert {target["group"] for target in measured} == {"cpu-main", "cpu-matrix"}
+    assert {target["group"] for target in measured} == {"cpu-main", "cpu-fit", "cpu-matrix"}
     assert all(target["verdict"].startswith("not judged") for target in measured)
     assert len(json.loads(bench(f"{options} --only 'main uvel,i32 4D'").stdout)["targets"]) == 4
 

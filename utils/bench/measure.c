@@ -12,7 +12,18 @@ static zest_stream *open_for(const reference *expected, unsigned threads) {
   set_option(stream, ZEST_OPTION_HEADER, expected->form.header);
   set_option(stream, ZEST_OPTION_INDEX, expected->form.index);
   set_option(stream, ZEST_OPTION_THREADS, threads);
+  apply_fit(stream, &expected->form.fit);
   return stream;
+}
+
+short_text format_name(const format *form) {
+  static const char *const efforts[] = {"", " +fit", " +thorough"};
+  const fit_choice *fit = &form->fit;
+  short_text pointwise = short_format(" +pointwise %g", fit->pointwise);
+  return short_format("%s%s%s%s%s%s", mode_text(&form->mode).text, efforts[fit->effort],
+                      fit->pointwise > 0 ? pointwise.text : "",
+                      fit->non_negative ? " +non-negative" : "", form->header ? " +header" : "",
+                      form->index ? " +index" : "");
 }
 
 static void note_warnings(bench *state, const zest_stream *stream) {
@@ -45,6 +56,9 @@ void bench_set_format(bench *state, const format *form) {
   } else {
     apply_mode(stream, &form->mode, field->type);
   }
+  bool bounded = form->fit.effort && is_tolerance(form->mode.kind) && is_floating(field->type);
+  expected->magnitude = bounded ? find_magnitude(stream, field, values) : -1;
+  require(stream, zest_stream_set_magnitude(stream, expected->magnitude));
   require(stream, zest_stream_params(stream, field, &expected->params));
   expected->bound = zest_compress_bound(stream, field);
   require(stream, expected->bound ? ZEST_OK : ZEST_ERROR_LIMIT);
@@ -56,11 +70,17 @@ void bench_set_format(bench *state, const format *form) {
   zest_stream_close(stream);
   expected->error = (deviation){0};
   deviation_add(&expected->error, field->type, values, decoded, value_count(field), NULL);
+  expected->breaks_bound = bounded && !(expected->result.warnings & ZEST_WARNING_TOLERANCE) &&
+                           count_breaches(field->type, values, decoded, value_count(field), NULL,
+                                          expected->absolute.value, &form->fit);
 }
 
 zest_stream *bench_open_stream(const bench *state, unsigned threads) {
   zest_stream *stream = open_for(&state->expected, threads);
   apply_mode(stream, &state->expected.absolute, state->input.field.type);
+  if (!state->expected.form.header) {
+    require(stream, zest_stream_set_magnitude(stream, state->expected.magnitude));
+  }
   return stream;
 }
 
@@ -232,6 +252,15 @@ measurement bench_measure(bench *state, engine on) {
                         .setup_seconds = NAN,
                         .roof = find_roof(state, &on),
                         .remark = "ok"};
+  if (state->expected.breaks_bound) {
+    result.wrong = true;
+    result.remark = "BOUND BROKEN";
+    return result;
+  }
+  if (is_gpu(on.policy) && state->expected.form.fit.effort == ZEST_FIT_THOROUGH) {
+    result.remark = "the thorough fit needs a CPU";
+    return result;
+  }
   trial run = {.state = state};
   if (!on.peer) {
     start_zest(&run, &result);

@@ -8,7 +8,6 @@
 #include "bench/stopwatch.h"
 #include "common/deviation.h"
 #include "common/json.h"
-#include "common/mode.h"
 
 typedef enum direction { COMPRESS, DECOMPRESS, DIRECTIONS } direction;
 
@@ -17,6 +16,7 @@ typedef struct format {
   coding_mode mode;
   bool header;
   bool index;
+  fit_choice fit;
 } format;
 
 /* What must not. */
@@ -31,6 +31,7 @@ typedef struct engine {
 typedef struct reference {
   format form;
   coding_mode absolute;
+  double magnitude; /* for a fit to a tolerance; negative otherwise */
   zest_params params;
   size_t bound;
   zest_result result;
@@ -38,6 +39,7 @@ typedef struct reference {
   buffer stream;
   buffer values;
   deviation error;
+  bool breaks_bound; /* a fit does, although nothing warned of it */
 } reference;
 
 typedef struct bench {
@@ -66,7 +68,11 @@ typedef struct measurement {
 /* Computes the reference for the current sample, and shows its warnings. */
 void bench_set_format(bench *state, const format *form);
 
-/* A new stream in the current format, for the caller to close. */
+/* "relative 0.001 +fit +header". */
+short_text format_name(const format *form);
+
+/* A new stream in the current format, for the caller to close. With a header, a fit finds the
+ * largest magnitude in each call; with none, it is told. */
 zest_stream *bench_open_stream(const bench *state, unsigned threads);
 
 /* The result points into the state, and is valid until its sample or format changes. */

@@ -25,6 +25,9 @@ static const char help[] =
     "  -r LIST, -p LIST, -a LIST    rates, precisions, tolerances\n"
     "  --relative LIST     tolerances as fractions of the value range\n"
     "  -R                  reversible\n"
+    "  --fit[=LIST]        off, fast, thorough; for rates and tolerances (default: off; alone: "
+    "fast)\n"
+    "  --pointwise R, --non-negative     further bounds on fitted tolerances; they imply --fit\n"
     "  --header LIST       off, on (default: off)\n"
     "  --index LIST        off, on; for variable rate (default: off,on)\n"
     "Back ends:\n"
@@ -39,8 +42,8 @@ static const char help[] =
     "Targets:\n"
     "  --targets DATA_DIR  measure the project's speed targets; --size caps their fields\n"
     "  --only LIST         those whose line contains one of these texts. Groups: gpu-latency,\n"
-    "                      gpu-rate, gpu-header, gpu-tolerance, gpu-host, cpu-main, cpu-matrix, "
-    "omp\n"
+    "                      gpu-rate, gpu-header, gpu-tolerance, gpu-fit, gpu-host, cpu-main,\n"
+    "                      cpu-fit, cpu-matrix, omp\n"
     "Output:\n"
     "  --csv PATH, --json PATH      \"-\" is standard output\n"
     "  --help, --version\n"
@@ -55,6 +58,9 @@ enum {
   SYNTHETIC,
   DIMS,
   RELATIVE,
+  FIT,
+  POINTWISE,
+  NON_NEGATIVE,
   HEADER,
   INDEX,
   THREADS,
@@ -72,17 +78,35 @@ enum {
 };
 
 static const struct option long_options[] = {
-    {"convert", required_argument, NULL, CONVERT},   {"size", required_argument, NULL, SIZE},
-    {"tile", required_argument, NULL, TILE},         {"sweep", no_argument, NULL, SWEEP},
-    {"synthetic", no_argument, NULL, SYNTHETIC},     {"dims", required_argument, NULL, DIMS},
-    {"relative", required_argument, NULL, RELATIVE}, {"header", required_argument, NULL, HEADER},
-    {"index", required_argument, NULL, INDEX},       {"threads", required_argument, NULL, THREADS},
-    {"memory", required_argument, NULL, MEMORY},     {"peer", required_argument, NULL, PEER},
-    {"seconds", required_argument, NULL, SECONDS},   {"repeats", required_argument, NULL, REPEATS},
-    {"first-call", no_argument, NULL, FIRST_CALL},   {"targets", required_argument, NULL, TARGETS},
-    {"only", required_argument, NULL, ONLY},         {"csv", required_argument, NULL, CSV},
-    {"json", required_argument, NULL, JSON},         {"help", no_argument, NULL, HELP},
-    {"version", no_argument, NULL, VERSION},         {0}};
+    {"convert", required_argument, NULL, CONVERT},
+    {"size", required_argument, NULL, SIZE},
+    {"tile", required_argument, NULL, TILE},
+    {"sweep", no_argument, NULL, SWEEP},
+    {"synthetic", no_argument, NULL, SYNTHETIC},
+    {"dims", required_argument, NULL, DIMS},
+    {"relative", required_argument, NULL, RELATIVE},
+    {"header", required_argument, NULL, HEADER},
+    {"index", required_argument, NULL, INDEX},
+    {"threads", required_argument, NULL, THREADS},
+    {"memory", required_argument, NULL, MEMORY},
+    {"peer", required_argument, NULL, PEER},
+    {"seconds", required_argument, NULL, SECONDS},
+    {"repeats", required_argument, NULL, REPEATS},
+    {"first-call", no_argument, NULL, FIRST_CALL},
+    {"targets", required_argument, NULL, TARGETS},
+    {"only", required_argument, NULL, ONLY},
+    {"csv", required_argument, NULL, CSV},
+    {"json", required_argument, NULL, JSON},
+    {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, VERSION},
+    {"fit", optional_argument, NULL, FIT},
+    {"pointwise", required_argument, NULL, POINTWISE},
+    {"non-negative", no_argument, NULL, NON_NEGATIVE},
+    /* Abbreviations that later options would have made ambiguous. */
+    {"f", no_argument, NULL, FIRST_CALL},
+    {"fi", no_argument, NULL, FIRST_CALL},
+    {"p", required_argument, NULL, PEER},
+    {0}};
 
 enum { SWEEP_FIRST_BYTES = 64 << 10, SWEEP_LAST_BYTES = 512 << 20 };
 
@@ -142,6 +166,9 @@ static void parse_item(options *chosen, int option, const char *text) {
   case DIMS:
     list_add(&chosen->dims, (uint64_t)parse_integer("--dims", text, 1, 4));
     break;
+  case FIT:
+    list_add(&chosen->efforts, parse_effort(text));
+    break;
   case HEADER:
     list_add(&chosen->headers, parse_switch("--header", text));
     break;
@@ -164,15 +191,21 @@ static void parse_list(options *chosen, int option, char *text) {
   } else if (option == SIZE) {
     warn_of_decimal_commas("--size", text, LIST_OF_SIZES);
   }
-  while (text) {
+  do {
     parse_item(chosen, option, strsep(&text, ","));
-  }
+  } while (text);
 }
 
 static void parse_option(options *chosen, int option) {
   switch (option) {
   case 'R':
     add_mode(chosen, (coding_mode){.kind = MODE_REVERSIBLE});
+    break;
+  case POINTWISE:
+    chosen->bounds.pointwise = parse_pointwise(optarg);
+    break;
+  case NON_NEGATIVE:
+    chosen->bounds.non_negative = true;
     break;
   case TILE:
     parse_extents("--tile", optarg, &chosen->shape);
@@ -247,6 +280,10 @@ static void apply_defaults(options *chosen) {
   default_to(&chosen->types, 0);
   default_to(&chosen->dims, 0);
   default_to(&chosen->sizes, 0);
+  default_to(&chosen->efforts, has_bounds(&chosen->bounds) ? ZEST_FIT_FAST : ZEST_FIT_OFF);
+  if (chosen->peer && !list_has(&chosen->efforts, ZEST_FIT_OFF)) {
+    list_add(&chosen->efforts, ZEST_FIT_OFF); /* the only way that the peer can run */
+  }
   default_to(&chosen->headers, false);
   default_to(&chosen->memories, MEMORY_DEVICE);
   default_to(&chosen->threads, 0);

@@ -23,6 +23,8 @@ typedef struct options {
   bool sweep;
   coding_mode modes[LIST_LIMIT];
   size_t mode_count;
+  list efforts;
+  fit_choice bounds; /* for every fitted tolerance */
   list headers;
   list indexes;
   list policies;

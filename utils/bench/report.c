@@ -94,11 +94,19 @@ static json_t *joined(const json_t *sentences) {
   return string;
 }
 
-static void write_csv(const report *out, json_t *result, const json_t *warnings) {
+static void add_fit(json_t *row, const fit_choice *fit) {
+  json_object_set_new(row, "fit", json_string(effort_names[fit->effort]));
+  json_object_set_new(row, "pointwise", json_real(fit->pointwise));
+  json_object_set_new(row, "non_negative", json_boolean(fit->non_negative));
+}
+
+/* Columns are only ever added at the end. */
+static void write_csv(const report *out, json_t *result, const reference *expected) {
   FILE *csv = out->csv.text;
   json_t *row = json_copy(result);
   json_object_update(row, out->system);
-  json_object_set_new(row, "warnings", joined(warnings));
+  json_object_set_new(row, "warnings", joined(expected->warnings));
+  add_fit(row, &expected->form.fit);
   if (json_array_size(out->results) == 0) {
     write_csv_line(csv, row, true);
   }
@@ -148,8 +156,9 @@ void report_add(report *out, const measurement *result) {
   set_figure(row, "first_decompress_seconds", result->first_seconds[DECOMPRESS]);
   json_object_set_new(row, "check", json_string(result->remark));
   if (out->csv.text) {
-    write_csv(out, row, expected->warnings);
+    write_csv(out, row, expected);
   }
+  add_fit(row, &expected->form.fit);
   json_object_set(row, "warnings", expected->warnings);
   json_array_append_new(out->results, row);
   out->any_wrong |= result->wrong;
@@ -176,7 +185,7 @@ static short_text engine_text(const engine *on) {
                                      : short_format("%s%s", library, policy);
 }
 
-#define ROW "%-29s %-18s %7s %7s %9s %13s %5s %11s %5s"
+#define ROW "%-34s %-18s %7s %7s %9s %13s %5s %11s %5s"
 #define FIRST_CALL_COLUMNS " %9s %8s %8s %8s"
 
 static void print_heading(report *out, const sample *input) {
@@ -198,15 +207,11 @@ static void print_heading(report *out, const sample *input) {
 
 void report_print(report *out, const measurement *result) {
   const reference *expected = result->expected;
-  const format *form = &expected->form;
   double in = throughput(result, COMPRESS);
   double back = throughput(result, DECOMPRESS);
   print_heading(out, result->input);
-  fprintf(out->table, ROW,
-          short_format("%s%s%s", mode_text(&form->mode).text, form->header ? " +header" : "",
-                       form->index ? " +index" : "")
-              .text,
-          engine_text(&result->on).text, figure_text(compression_ratio(result)).text,
+  fprintf(out->table, ROW, format_name(&expected->form).text, engine_text(&result->on).text,
+          figure_text(compression_ratio(result)).text,
           short_format("%.2f", deviation_psnr(&expected->error)).text,
           short_format("%.3g", expected->error.max_error).text, figure_text(in).text,
           percent_text(in / result->roof).text, figure_text(back).text,

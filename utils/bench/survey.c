@@ -25,11 +25,11 @@ static void run_policy(const options *chosen, report *out, engine on) {
   }
 }
 
-/* A fixed rate needs no index, and the peer has none. */
+/* A fixed rate needs no index, and the peer has neither that nor a fit. */
 static void run_format(const options *chosen, report *out, const format *form) {
   bool for_zest =
       form->mode.kind == MODE_RATE ? !form->index : list_has(&chosen->indexes, form->index);
-  bool for_peer = chosen->peer && !form->index;
+  bool for_peer = chosen->peer && !form->index && !form->fit.effort;
   if (for_zest || for_peer) {
     bench_set_format(out->state, form);
   }
@@ -44,11 +44,28 @@ static void run_format(const options *chosen, report *out, const format *form) {
   }
 }
 
+static void run_fit(const options *chosen, report *out, coding_mode mode, zest_fit_effort level) {
+  format form = {.mode = mode};
+  if (level && is_tolerance(mode.kind)) {
+    form.fit = chosen->bounds;
+  }
+  form.fit.effort = level;
+  for (size_t at = 0; at < chosen->headers.count; at++) {
+    form.header = chosen->headers.items[at];
+    form.index = false;
+    run_format(chosen, out, &form);
+    form.index = true;
+    run_format(chosen, out, &form);
+  }
+}
+
+/* What has no fit runs once, without it. */
 static void run_sample(const options *chosen, report *out) {
-  for (size_t mode = 0; mode < chosen->mode_count; mode++) {
-    for (size_t at = 0; at < chosen->headers.count; at++) {
-      run_format(chosen, out, &(format){chosen->modes[mode], chosen->headers.items[at], false});
-      run_format(chosen, out, &(format){chosen->modes[mode], chosen->headers.items[at], true});
+  for (const coding_mode *mode = chosen->modes; mode < chosen->modes + chosen->mode_count; mode++) {
+    bool fits = is_floating(out->state->input.field.type) &&
+                (mode->kind == MODE_RATE || is_tolerance(mode->kind));
+    for (size_t at = 0; at < (fits ? chosen->efforts.count : 1); at++) {
+      run_fit(chosen, out, *mode, fits ? (zest_fit_effort)chosen->efforts.items[at] : ZEST_FIT_OFF);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define VORTICITY "vorticity_128x128x40.f32"
+#define CESM "cesm_ts_288x192.f32"
 #define DEEPCONV "deepconv_u_100x100x50.f32"
 #define UVEL "mitgcm_uvel_192x32x40.f64"
 #define WMAG "wmag_91x91x91.f32"
@@ -13,6 +14,10 @@
 #define BOX(nx, ny, nz) {.shape = {.dims = 3, .size = {nx, ny, nz}}}
 #define RATE(bits) {.mode = {.kind = MODE_RATE, .value = (bits)}}
 #define TOLERANCE(indexed) {.mode = {.kind = MODE_RELATIVE, .value = 1e-3}, .index = (indexed)}
+#define FITTED_RATE(bits) {.mode = {.kind = MODE_RATE, .value = (bits)}, .fit = {.effort = ZEST_FIT_FAST}}
+/* With a header, each call scans for the largest magnitude. */
+#define FITTED(how, headed, indexed) \
+  {.mode = {.kind = MODE_RELATIVE, .value = 1e-3}, .header = (headed), .index = (indexed), .fit = {.effort = ZEST_FIT_##how}}
 
 /* The first call leads, so that it is also the first of the process. */
 static const target table[] = {
@@ -34,6 +39,11 @@ static const target table[] = {
   {"gpu-tolerance", {"uvel f64 3D indexed"},      UVEL,      MIB(512, 3), TOLERANCE(true), GPU_THROUGHPUT, MEMORY_DEVICE, {1000, 1100}, {1800, 1800}},
   {"gpu-tolerance", {"vorticity f32 3D indexed"}, VORTICITY, MIB(512, 3), TOLERANCE(true), GPU_THROUGHPUT, MEMORY_DEVICE, {800, 900},   {1400, 1400}},
 
+  {"gpu-fit", {"vorticity magnitude given"}, VORTICITY, MIB(512, 3), FITTED(FAST, false, true),  GPU_THROUGHPUT, MEMORY_DEVICE, {800, 1300}, {1200, 1800}},
+  {"gpu-fit", {"vorticity scanning"},        VORTICITY, MIB(512, 3), FITTED(FAST, true, true),   GPU_THROUGHPUT, MEMORY_DEVICE, {620, 0},    {1000, 0}},
+  {"gpu-fit", {"vorticity no index"},        VORTICITY, MIB(512, 3), FITTED(FAST, false, false), GPU_THROUGHPUT, MEMORY_DEVICE, {0, 400},    {0, 800}},
+  {"gpu-fit", {"vorticity rate 8"},          VORTICITY, MIB(512, 3), FITTED_RATE(8),             GPU_THROUGHPUT, MEMORY_DEVICE, {700, 1300}, {1400, 2000}},
+
   {"gpu-host", {"512 MiB rate 8 pinned"},   VORTICITY, MIB(512, 3), RATE(8), GPU_THROUGHPUT, MEMORY_PINNED,   {45, 45}, {55, 55}},
   {"gpu-host", {"512 MiB rate 8 pageable"}, VORTICITY, MIB(512, 3), RATE(8), GPU_THROUGHPUT, MEMORY_PAGEABLE, {18, 18}, {0, 0}},
 
@@ -45,6 +55,11 @@ static const target table[] = {
 
   {"cpu-main", {"vorticity f32 3D rate 8"}, VORTICITY, MIB(64, 3), RATE(8),  TIMES_PEER, MEMORY_PAGEABLE, {12, 8}, {20, 15}},
   {"cpu-main", {"uvel f64 3D rate 16"},     UVEL,      MIB(64, 3), RATE(16), TIMES_PEER, MEMORY_PAGEABLE, {9, 6},  {15, 12}},
+
+  {"cpu-fit", {"vorticity f32 3D fast"},     VORTICITY, MIB(8, 3), FITTED(FAST, true, false),     TIMES_PEER, MEMORY_PAGEABLE, {7, 0},   {14, 0}},
+  {"cpu-fit", {"uvel f64 3D fast"},          UVEL,      MIB(8, 3), FITTED(FAST, true, false),     TIMES_PEER, MEMORY_PAGEABLE, {5, 0},   {14, 0}},
+  {"cpu-fit", {"cesm f32 2D fast"},          CESM,      MIB(8, 2), FITTED(FAST, true, false),     TIMES_PEER, MEMORY_PAGEABLE, {4, 0},   {14, 0}},
+  {"cpu-fit", {"vorticity f32 3D thorough"}, VORTICITY, MIB(2, 3), FITTED(THOROUGH, true, false), TIMES_PEER, MEMORY_PAGEABLE, {0.1, 0}, {0.5, 0}},
 };
 
 /* Stands for every other type, dimension and mode. */

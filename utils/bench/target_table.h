@@ -8,7 +8,7 @@ typedef enum metric {
   GPU_THROUGHPUT,   /* GB/s */
   GPU_STEADY_CALL,  /* microseconds */
   GPU_FIRST_CALL,   /* microseconds */
-  TIMES_PEER,       /* serial against the peer's serial */
+  TIMES_PEER,       /* serial against the peer's serial, which has no fit */
   TIMES_ONE_CORE,   /* omp against serial; a share of the copy roof will also do */
   DECODING_SPEEDUP, /* omp against serial */
   CONTROL_SPEEDUP,  /* independent serial coders against one */

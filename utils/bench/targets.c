@@ -100,7 +100,14 @@ static score measure_once(report *out, const target *row, engine on) {
   measurement own = measure_and_record(out, on, &result);
   measurement base = own;
   if (!is_gpu(on.policy)) {
+    format plain = {.mode = row->form.mode, .header = row->form.header};
+    if (row->form.fit.effort) {
+      bench_set_format(out->state, &plain);
+    }
     base = measure_and_record(out, (engine){.peer = row->measured == TIMES_PEER}, &result);
+    if (row->form.fit.effort) {
+      bench_set_format(out->state, &row->form);
+    }
   }
   for (direction way = COMPRESS; way < DIRECTIONS; way++) {
     double seconds = out->state->first_call ? own.first_seconds[way] : own.seconds[way];
@@ -136,12 +143,12 @@ static score measure_target(report *out, const target *row, engine on) {
   if (row->measured == CONTROL_SPEEDUP) {
     return measure_control(out->state, on.threads);
   }
-  return strcmp(row->group, "cpu-main") == 0 ? measure_in_rounds(out, row, on)
-                                             : measure_once(out, row, on);
+  bool is_close = strcmp(row->group, "cpu-main") == 0 || strcmp(row->group, "cpu-fit") == 0;
+  return is_close ? measure_in_rounds(out, row, on) : measure_once(out, row, on);
 }
 
 static bool reaches(const target *row, const score *result, const double bounds[DIRECTIONS]) {
-  bool reached = bounds[DECOMPRESS] > 0;
+  bool reached = bounds[COMPRESS] > 0 || bounds[DECOMPRESS] > 0;
   for (direction way = COMPRESS; way < DIRECTIONS; way++) {
     double figure = result->figure[way];
     reached &=
@@ -155,7 +162,7 @@ static short_text pair_text(const double pair[DIRECTIONS], bool measured) {
   short_text halves[DIRECTIONS];
   for (direction way = COMPRESS; way < DIRECTIONS; way++) {
     halves[way] = measured    ? figure_text(pair[way])
-                  : pair[way] ? short_format("%.0f", pair[way])
+                  : pair[way] ? short_format(pair[way] < 1 ? "%.1f" : "%.0f", pair[way])
                               : short_format("-");
   }
   return short_format("%s / %s", halves[COMPRESS].text, halves[DECOMPRESS].text);

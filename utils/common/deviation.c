@@ -51,15 +51,19 @@ static double sum_scaled_squares(const double *errors, size_t count, double max_
   return sum;
 }
 
+ALWAYS_INLINE bool is_missing(zest_type type, const void *values, size_t at, const void *fill) {
+  return !isfinite(load_value(type, values, at)) ||
+         (fill && load_bits(type, values, at) == load_bits(type, fill, 0));
+}
+
 ALWAYS_INLINE deviation measure_typed(zest_type type, const void *original, const void *decoded,
                                       size_t begin, size_t end, const void *fill) {
   double errors[CHUNK_VALUES];
   deviation part = {.min = INFINITY, .max = -INFINITY};
   for (size_t at = begin; at < end; at++) {
     double value = load_value(type, original, at);
-    uint64_t bits = load_bits(type, original, at);
-    bool changed = bits != load_bits(type, decoded, at);
-    if (!isfinite(value) || (fill && bits == load_bits(type, fill, 0))) {
+    bool changed = load_bits(type, original, at) != load_bits(type, decoded, at);
+    if (is_missing(type, original, at, fill)) {
       part.missing++;
       part.missing_changed += changed;
       continue;
@@ -103,6 +107,19 @@ void deviation_add(deviation *total, zest_type type, const void *original, const
 #pragma omp critical
     merge(total, &own);
   }
+}
+
+uint64_t count_breaches(zest_type type, const void *original, const void *decoded, size_t count,
+                        const void *fill, double tolerance, const fit_choice *bounds) {
+  uint64_t breaches = 0;
+#pragma omp parallel for schedule(static) reduction(+ : breaches) if (count >= PARALLEL_VALUES)
+  for (size_t at = 0; at < count; at++) {
+    double allowed = tolerance + bounds->pointwise * fabs(load_value(type, original, at));
+    breaches += !is_missing(type, original, at, fill) &&
+                (error_at(type, original, decoded, at) > allowed ||
+                 (bounds->non_negative && load_value(type, decoded, at) < 0));
+  }
+  return breaches;
 }
 
 double deviation_rmse(const deviation *total) {

@@ -2,7 +2,7 @@
 #ifndef UTILS_DEVIATION_H
 #define UTILS_DEVIATION_H
 
-#include "common/program.h"
+#include "common/fit.h"
 
 /* Start from {0}. */
 typedef struct deviation {
@@ -19,6 +19,11 @@ typedef struct deviation {
 /* `fill` points at a value of this type, or is NULL. */
 void deviation_add(deviation *total, zest_type type, const void *original, const void *decoded,
                    size_t count, const void *fill);
+
+/* Counts the valid values that moved by more than `tolerance` + their pointwise share, or that came
+ * back negative where none may. The type is a floating-point one. */
+uint64_t count_breaches(zest_type type, const void *original, const void *decoded, size_t count,
+                        const void *fill, double tolerance, const fit_choice *bounds);
 
 /* As zfp defines them. */
 double deviation_rmse(const deviation *total);
