@@ -26,6 +26,7 @@ target_sources(
           core/field.c
           core/file.c
           core/fit.c
+          core/fit_to_bound.c
           core/header.c
           core/mode.c
           core/policy.c

@@ -4,6 +4,10 @@
 
 #include "core/plan.h"
 
+static inline bool zest_has_bounds(const zest_stream *stream) {
+  return stream->has_pointwise || stream->non_negative;
+}
+
 /* Whether the stream's settings fit this plan's type to a bound, which needs a magnitude. */
 bool zest_needs_magnitude(const zest_stream *stream, const zest_plan *plan);
 

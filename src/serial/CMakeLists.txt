@@ -20,8 +20,10 @@ endfunction()
 
 macro(zest_add_lanes isa definitions options)
   foreach(width 32 64)
-    zest_add_build(zest_lanes_${isa}_${width} transform/lanes.c "ZEST_WIDTH=${width};${definitions}"
-                   "${options}")
+    set(fit zest_fit_${isa}_${width})
+    zest_add_build(${fit} transform/fit.c "ZEST_WIDTH=${width};${definitions}" "${options}")
+    zest_add_build(zest_lanes_${isa}_${width} transform/lanes.c
+                   "ZEST_WIDTH=${width};ZEST_FIT_EXPORT=${fit};${definitions}" "${options}")
   endforeach()
 endmacro()
 

@@ -43,6 +43,7 @@ uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, 
   static const uint64_t origin[4] = {0};
   zest_coding coding = job->coding;
   const zest_lanes *lanes = zest_lanes_for(engine, &coding);
+  zest_analyzer *analyze = coding.fit.search ? lanes->fit : lanes->analyze;
   const zest_coder *coder = zest_coder_for(engine, &coding);
   const zest_lane_coder *across =
       coding.dims <= engine->lane_encoder_dims ? engine->lane_coders[coding.dims - 1] : NULL;
@@ -58,7 +59,7 @@ uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, 
     zest_block_cursor_add(&cursor, count);
     zest_block_cursor_gather(&cursor);
     for (unsigned done = 0;; bundle.depth += DEPTH_STEP, calm = 0) {
-      warnings |= lanes->analyze(&coding, &cursor.lines, count, &bundle);
+      warnings |= analyze(&coding, &cursor.lines, count, &bundle);
       if (across && count >= ZEST_LANE_CODER_BLOCKS) {
         done = across->encode(&coding, &bundle, count, output) ? count : 0;
       } else {

@@ -1,6 +1,6 @@
 /* One contiguous block of 4^dims values at any bit of a buffer, for callers that code blocks one at
  * a time. Link the CMake target zest_single_block. The coding must be valid, with no missing values
- * kept and no checks, and the floating-point environment must be the default one. No byte
+ * kept, no fit and no checks, and the floating-point environment must be the default one. No byte
  * after the block is touched, and earlier ones are only read. */
 #ifndef ZEST_SERIAL_SINGLE_BLOCK_H
 #define ZEST_SERIAL_SINGLE_BLOCK_H

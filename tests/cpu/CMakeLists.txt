@@ -1,5 +1,6 @@
 # These tests reach the back ends directly, so they link their objects.
-zest_add_cunit_program(zest-test-cpu test_cpu.c checks.c reference.c samples.c trials.c)
+zest_add_cunit_program(zest-test-cpu test_cpu.c checks.c reference.c samples.c trials.c
+                       ${PROJECT_SOURCE_DIR}/src/core/fit_to_bound.c)
 target_link_libraries(zest-test-cpu PRIVATE zest_serial zest_single_block)
 if(TARGET zest_omp)
   target_link_libraries(zest-test-cpu PRIVATE zest_omp)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "codec/losses.h"
 #include "random.h"
 #include "reference.h"
 #include "serial/engine.h"
@@ -40,7 +39,7 @@ static bool encodes_into(subject *tested, sample *made, guarded buffer, zest_sta
   zest_outcome outcome = {0};
   zest_status status = tested->backend->encode(&tested->context, &job, &outcome);
   return settle_lengths(&both) && status == expected && outcome.end_bit == end_bit(made) &&
-         zest_public_warnings(outcome.warnings) == made->warnings;
+         verdict_on(outcome.warnings) == made->warnings;
 }
 
 bool encodes_alike(subject *tested, sample *made) {

@@ -63,7 +63,7 @@ static uint32_t losses_of_value(const zest_coding *coding, uint64_t value, uint6
            (value ? ZEST_WARNING_SMALL_INTEGERS : 0);
   }
   double real = zest_plain_real(decoded, width);
-  bool broken = zest_breaks_tolerance(zest_plain_real(value, width), real, coding->tolerance);
+  bool broken = zest_breaks_bound(coding, zest_plain_real(value, width), real);
   bool as_fill = decoded != value && real == zest_plain_real(coding->fill, width);
   return (broken ? ZEST_WARNING_TOLERANCE : 0) | (isinf(real) ? ZEST_WARNING_OVERFLOW : 0) |
          (as_fill ? ZEST_WARNING_DECODES_AS_FILL : 0);
@@ -91,6 +91,10 @@ static uint32_t losses_of_block(const zest_coding *given, const uint64_t *values
   return warnings;
 }
 
+uint32_t verdict_on(uint32_t raised) {
+  return raised & ZEST_FIT_REFUSALS ? raised & ZEST_FIT_REFUSALS : zest_public_warnings(raised);
+}
+
 zest_outcome reference_encode(const zest_encode_job *job, uint64_t *starts) {
   zest_plain_bits out = {job->buffer, job->start_bit, 8 * job->capacity};
   uint32_t warnings = 0;
@@ -103,7 +107,7 @@ zest_outcome reference_encode(const zest_encode_job *job, uint64_t *starts) {
     warnings |= job->coding.checks ? losses_of_block(&job->coding, values, own) : 0;
     starts[block + 1] = out.bit;
   }
-  return (zest_outcome){out.bit, zest_public_warnings(warnings)};
+  return (zest_outcome){out.bit, verdict_on(warnings)};
 }
 
 zest_status reference_decode(const zest_decode_job *job, uint64_t *end_bit) {

@@ -15,4 +15,7 @@ zest_range reference_range(const zest_coding *coding, const zest_view *view);
 /* The address of the view's value number `value`, counted x fastest. */
 void *value_address(const zest_coding *coding, const zest_view *view, uint64_t value);
 
+/* What a caller learns of the warnings that an encoder has raised. A refusal hides the others. */
+uint32_t verdict_on(uint32_t raised);
+
 #endif

@@ -1,5 +1,6 @@
 #include "samples.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 
 #include "codec/losses.h"
 #include "codec/plain_block.h"
+#include "core/fit.h"
 #include "random.h"
 #include "reference.h"
 
@@ -64,9 +66,9 @@ array array_like(const array *model) {
   return made;
 }
 
-static void choose_mode(uint64_t *random, zest_coding *coding, int magnitude) {
+static void choose_mode(uint64_t *random, zest_coding *coding, int magnitude, bool fitted) {
   unsigned values = zest_block_values(coding->dims), most = values * (coding->width + 2) + 20;
-  unsigned mode = random_below(random, 6);
+  unsigned mode = fitted ? 2 : random_below(random, 6);
   bool expert = mode == 5;
   if (mode == 2 || (expert && one_in(random, 2))) {
     coding->minexp = magnitude - (int)random_below(random, one_in(random, 2) ? 16 : 70) + 3;
@@ -92,20 +94,20 @@ static void choose_mode(uint64_t *random, zest_coding *coding, int magnitude) {
   }
 }
 
-static zest_coding random_coding(uint64_t *random, int *magnitude) {
+static zest_coding random_coding(uint64_t *random, bool fitted, int *magnitude) {
   zest_coding coding = {.width = one_in(random, 2) ? 32 : 64,
                         .dims = (uint32_t)random_between(random, 1, 4),
                         .minbits = 1,
                         .maxbits = ZEST_DEFAULT_MAXBITS,
                         .maxprec = 64,
                         .minexp = ZEST_MIN_EXPONENT,
-                        .floating = !one_in(random, 4)};
+                        .floating = fitted || !one_in(random, 4)};
   int top = zest_exponent_bias(coding.width), tiny = (int)coding.width - 2 - top;
   int choices[] = {0, 7, -20, top, tiny, tiny - 20, -top - 5};
   *magnitude = coding.floating ? choices[random_below(random, one_in(random, 2) ? 3 : 7)] -
                                      (int)random_below(random, 3)
                                : (int)random_between(random, 1, coding.width - 2);
-  choose_mode(random, &coding, *magnitude);
+  choose_mode(random, &coding, *magnitude, fitted);
   if (!zest_is_reversible(&coding) && one_in(random, 5)) {
     coding.keep_missing = true;
     coding.has_fill = !coding.floating || one_in(random, 2);
@@ -194,6 +196,42 @@ static void choose_size(uint64_t *random, unsigned dims, uint64_t values, uint64
   }
 }
 
+static void drop_signs(const sample *made) {
+  const zest_coding *coding = &made->coding;
+  const uint64_t *size = made->field.view.size;
+  for (uint64_t value = 0; value < size[0] * size[1] * size[2] * size[3]; value++) {
+    void *address = value_address(coding, &made->field.view, value);
+    uint64_t bits = 0;
+    memcpy(&bits, address, coding->width / 8);
+    if (!zest_is_missing(bits, coding->width, coding) && !zest_is_real_zero(bits, coding->width)) {
+      bits &= ~zest_sign_bit(coding->width);
+    }
+    memcpy(address, &bits, coding->width / 8);
+  }
+}
+
+/* Now and then the magnitude is overstated, or some values are refused. */
+static void plan_fit(sample *made) {
+  uint64_t *random = &made->random;
+  zest_coding *coding = &made->coding;
+  double mantissas[] = {1, 2 - 0x1p-40, 1.5 + random_real(random) / 2};
+  zest_stream settings = {.fit = ZEST_FIT_FAST, .non_negative = one_in(random, 5)};
+  double mantissa = mantissas[zest_min(random_below(random, 8), 2)];
+  settings.tolerance = coding->tolerance = fmin(ldexp(mantissa, coding->minexp), DBL_MAX);
+  settings.has_pointwise = one_in(random, 4);
+  settings.pointwise = ldexp(0.9, -(int)random_below(random, 26));
+  if (settings.non_negative && !one_in(random, 8)) {
+    drop_signs(made);
+  }
+  zest_range range = reference_range(coding, &made->field.view);
+  int misstated = one_in(random, 4) ? (int)random_between(random, -2, 12) : 0;
+  range = (zest_range){.max = fmin(ldexp(fmax(range.max, -range.min), misstated), DBL_MAX)};
+  zest_params params = {1, ZEST_DEFAULT_MAXBITS, 64, ilogb(settings.tolerance)};
+  zest_fit_to_bound(&settings, &range, &params, coding);
+  coding->maxprec = params.maxprec;
+  coding->minexp = params.minexp;
+}
+
 static void encode_plainly(sample *made) {
   uint64_t start = one_in(&made->random, 3) ? 0 : random_below(&made->random, 200);
   guarded room =
@@ -206,17 +244,28 @@ static void encode_plainly(sample *made) {
   guarded_free(room);
 }
 
-sample textured_sample(uint64_t seed, uint64_t values, texture kind) {
+static sample make_sample(uint64_t seed, uint64_t values, texture kind, bool fitted) {
   sample made = {.random = seed};
   uint64_t size[4] = {1, 1, 1, 1};
   int magnitude;
-  made.coding = random_coding(&made.random, &magnitude);
+  made.coding = random_coding(&made.random, fitted, &magnitude);
   choose_size(&made.random, made.coding.dims, values, size);
   made.field = lay_out(&made.random, &made.coding, size, values == 1 || one_in(&made.random, 2));
   made.blocks = zest_block_count(size);
   paint(&made, kind, magnitude);
+  if (fitted) {
+    plan_fit(&made);
+  }
   encode_plainly(&made);
   return made;
+}
+
+sample textured_sample(uint64_t seed, uint64_t values, texture kind) {
+  return make_sample(seed, values, kind, seed % 11 == 0);
+}
+
+sample fitted_sample(uint64_t seed, uint64_t values) {
+  return make_sample(seed, values, (texture)(seed % TEXTURES), true);
 }
 
 sample random_sample(uint64_t seed, uint64_t values) {

@@ -10,6 +10,7 @@
 static uint64_t samples = 400;
 
 static void encoding(void) { CU_ASSERT(passes_everywhere(encodes_alike, 1000000, 2 * samples)); }
+static void fitting(void) { CU_ASSERT(fits_alike(4 * samples)); }
 static void small_buffers(void) {
   CU_ASSERT(passes_everywhere(reports_a_small_buffer, 2000000, samples));
 }
@@ -73,6 +74,7 @@ static void capping_the_instruction_set(void) {
 
 int main(int argc, char **argv) {
   static const CU_TestInfo tests[] = {TEST(encoding),
+                                      TEST(fitting),
                                       TEST(small_buffers),
                                       TEST(decoding),
                                       TEST(overstated_sizes),

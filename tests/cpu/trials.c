@@ -53,6 +53,17 @@ bool passes_everywhere(check *run, uint64_t first_seed, uint64_t samples) {
   return passed;
 }
 
+bool fits_alike(uint64_t samples) {
+  bool passed = true;
+  for (uint64_t seed = 0; seed < samples; seed++) {
+    sample made = fitted_sample(seed, 2000);
+    passed &= passes_on_engines(encodes_alike, &made, seed);
+    passed &= passes_on_threads(encodes_alike, &made, seed);
+    free_sample(&made);
+  }
+  return passed;
+}
+
 /* A bundle then mixes strips of different depths that went through different decoders. */
 bool decodes_boxes_of_long_strips(uint64_t samples) {
   bool passed = true;
@@ -142,7 +153,7 @@ bool codes_single_blocks(uint64_t samples) {
   bool passed = true;
   for (uint64_t seed = 0; seed < samples; seed++) {
     sample made = random_sample(seed, 1);
-    if (!made.coding.keep_missing) {
+    if (!made.coding.keep_missing && !made.coding.fit.search) {
       made.coding.checks = 0;
       passed &= report(encodes_single_block(&made), "encoding", &made, seed);
       passed &= report(decodes_single_block(&made), "decoding", &made, seed);

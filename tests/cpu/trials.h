@@ -7,6 +7,7 @@
 /* On every engine that the processor can run, and on OpenMP if that is built. */
 bool passes_everywhere(check *run, uint64_t first_seed, uint64_t samples);
 
+bool fits_alike(uint64_t samples);
 bool decodes_boxes_of_long_strips(uint64_t samples);
 bool decodes_long_free_streams(uint64_t samples);
 bool resynchronizes(uint64_t samples);

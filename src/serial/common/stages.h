@@ -20,13 +20,16 @@ static inline void zest_merge_extremes(zest_extremes *all, const zest_extremes *
   all->missing += part->missing;
 }
 
+/* Fills the bundle down to its depth and returns warnings. */
+typedef uint32_t zest_analyzer(const zest_coding *coding, const zest_lines *lines, unsigned blocks,
+                               zest_bundle *bundle);
+
 /* The vector stages for one width of value. Lines must be readable or writable for whole vectors.
  */
 typedef struct zest_lanes {
   unsigned count;
-  /* Fills the bundle down to its depth and returns warnings. */
-  uint32_t (*analyze)(const zest_coding *coding, const zest_lines *lines, unsigned blocks,
-                      zest_bundle *bundle);
+  zest_analyzer *analyze;
+  zest_analyzer *fit; /* in its place, for a coding with a search */
   void (*synthesize)(const zest_coding *coding, zest_bundle *bundle, unsigned blocks,
                      const zest_lines *lines);
   void (*scan)(const zest_coding *coding, const void *values, size_t count, zest_extremes *found);

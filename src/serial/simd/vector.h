@@ -107,6 +107,17 @@ ZEST_INLINE vector larger_magnitude(vector a, vector b) {
 #endif
 }
 
+/* The larger of two finite magnitudes, to the last bit. */
+ZEST_INLINE vector larger_real(vector a, vector b) {
+#if ZEST_WIDTH == 32
+  return larger_magnitude(a, b);
+#elif defined(X86)
+  return (vector)X86(max_pd)((real_vector)a, (real_vector)b);
+#else
+  return select_bits((vector)((real_vector)a > (real_vector)b), a, b);
+#endif
+}
+
 /* For small signed numbers. */
 ZEST_INLINE vector lesser(vector a, vector b) {
 #if defined(X86)

@@ -167,6 +167,13 @@ ZEST_INLINE bool are_all_dropped(const zest_coding *coding, unsigned dims, vecto
          !(coding->checks & ZEST_WARNING_DECODES_AS_FILL && zest_is_real_zero(coding->fill, WIDTH));
 }
 
+ZEST_INLINE void drop_all(unsigned dims, unsigned first, zest_bundle *bundle, lookahead ahead) {
+  prefetch_all(ahead, dims);
+  store_lanes(bundle->exponent + first, splat(0));
+  store_lanes(bundle->planes + first, splat(0));
+  store_lanes(bundle->empty + first, splat(WIDTH));
+}
+
 /* Returns the warnings so far, and those of the coding's checks. */
 ZEST_INLINE uint32_t check_losses(const zest_coding *coding, unsigned dims, const analysis *found,
                                   lossy_blocks blocks) {
@@ -192,10 +199,7 @@ ZEST_INLINE uint32_t analyze_vector(const zest_coding *coding, unsigned dims,
   lookahead ahead = lookahead_of(lines, first, dims);
   vector largest = load_values(lines, first, dims, values);
   if (dims > 1 && are_all_dropped(coding, dims, largest)) {
-    prefetch_all(ahead, dims);
-    store_lanes(bundle->exponent + first, splat(0));
-    store_lanes(bundle->planes + first, splat(0));
-    store_lanes(bundle->empty + first, splat(WIDTH));
+    drop_all(dims, first, bundle, ahead);
     return 0;
   }
   analysis found = transform(coding, dims, values, largest, block, ahead);

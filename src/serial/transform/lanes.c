@@ -1,5 +1,5 @@
 /* The vector stages, built once for each instruction set and ZEST_WIDTH. ZEST_EXPORT names the
- * result. */
+ * result, and ZEST_FIT_EXPORT the matching build of fit.c. */
 #include "serial/common/stages.h"
 #include "serial/transform/analyze.h"
 #include "serial/transform/synthesize.h"
@@ -76,4 +76,6 @@ static void scan(const zest_coding *shared, const void *values, size_t count,
   }
 }
 
-const zest_lanes ZEST_EXPORT = {LANES, analyze, synthesize, scan};
+zest_analyzer ZEST_FIT_EXPORT;
+
+const zest_lanes ZEST_EXPORT = {LANES, analyze, ZEST_FIT_EXPORT, synthesize, scan};

@@ -2,6 +2,7 @@
 #ifndef ZEST_SERIAL_TRANSFORM_SUSPECTS_H
 #define ZEST_SERIAL_TRANSFORM_SUSPECTS_H
 
+#include "codec/fit.h"
 #include "codec/losses.h"
 #include "codec/order.h"
 #include "serial/common/bundle.h"
@@ -110,11 +111,12 @@ static bool breaks_tolerance(const zest_coding *coding, const lossy_blocks *bloc
     real_vector decoded = (real_vector)dequantize(integers[i], by);
     real_vector error = (real_vector)((vector)(original - decoded) & ~SIGN_BIT);
     /* Rounding keeps order, so this lets every real excess through to the exact test. */
-    vector near = (vector)((error >= (real)coding->tolerance) & (error != 0)) & suspect &
-                  ~is_missing(coding, blocks->values[i]);
+    vector near = (vector)((error >= (real)coding->tolerance) & (error != 0));
+    near |= (vector)(decoded < 0) & -(word)coding->fit.non_negative;
+    near &= suspect & ~is_missing(coding, blocks->values[i]);
     for (unsigned lane = 0; lane < LANES && any_bit(near); lane++) {
       if (near[lane] && zest_is_inside(blocks->inside[lane], i) &&
-          zest_breaks_tolerance(original[lane], decoded[lane], coding->tolerance)) {
+          zest_breaks_bound(coding, original[lane], decoded[lane])) {
         return true;
       }
     }
