@@ -42,7 +42,8 @@ bool check_status(zest_status status, zest_status expected, const char *text, co
   return check_that(status == expected, text, file, line);
 }
 
-void use_sample(const sample *given) {
+void use_sample(sample *given) {
+  admit_values(given);
   describe_sample(given, description, sizeof description);
   described = false;
   CHECK(configure(subject, &given->settings, given->values.field.type));
@@ -67,6 +68,14 @@ void for_each_sample(unsigned count, unsigned traits, void (*test)(sample *)) {
   unsigned failed = 0;
   for (uint64_t seed = only ? only : 1; seed <= last && failed < MOST_FAILED_CASES; seed++) {
     sample given = make_sample(seed, traits);
+    if (on_gpu() && given.settings.fit == ZEST_FIT_THOROUGH) {
+      given.settings.fit = ZEST_FIT_FAST;
+    }
+    if (on_gpu()) { /* it has no fitted encoder */
+      given.settings.fit = ZEST_FIT_OFF;
+      given.settings.non_negative = false;
+      given.settings.pointwise = 0;
+    }
     use_sample(&given);
     note("; ZEST_TEST_SEED=%" PRIu64, seed);
     if (getenv("ZEST_TEST_VERBOSE")) {

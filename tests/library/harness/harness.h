@@ -41,8 +41,8 @@ bool check_status(zest_status status, zest_status expected, const char *text, co
 /* Adds to the description of the current case. */
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 
-/* Makes this the current case, and configures both streams for it. */
-void use_sample(const sample *given);
+/* Makes this the current case, admits its values, and configures both streams for it. */
+void use_sample(sample *given);
 
 /* The current case, made of a copy of contiguous values. */
 sample sample_of(zest_field field, const void *values, settings chosen);

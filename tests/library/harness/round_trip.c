@@ -87,6 +87,18 @@ double largest_error(const sample *given, const array *decoded) {
   return largest;
 }
 
+bool keeps_bound(const sample *given, const array *decoded, double tolerance) {
+  for (uint64_t place = 0; place < decoded->count; place++) {
+    double value = number_at(&given->values, place), back = number_at(decoded, place);
+    bool within = fabs(value - back) <= tolerance + given->settings.pointwise * fabs(value) &&
+                  !(given->settings.non_negative && back < 0);
+    if (!within && !is_missing(given, place)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 static bool outside_lossy_range(const array *values, uint64_t place) {
   uint64_t top_two = bits_at(values, place) >> (8 * values->value_bytes - 2);
   return top_two == 1 || top_two == 2;
@@ -149,7 +161,7 @@ static uint32_t due_warnings(const sample *given, const zest_params *params,
   }
   double tolerance = accuracy ? chosen->number : ldexp(1, params->minexp);
   if ((accuracy || zest_params_mode(params) == ZEST_MODE_ACCURACY) &&
-      largest_error(given, decoded) > tolerance) {
+      !keeps_bound(given, decoded, tolerance)) {
     due |= ZEST_WARNING_TOLERANCE;
   }
   return due;
@@ -164,11 +176,35 @@ static bool keeps_missing_values(const sample *given, const array *decoded) {
   return true;
 }
 
+/* The fit also warns of a block that only zest decodes within the bound, since zfp wipes it. */
+static uint32_t optional_warnings(const sample *given) {
+  double least = given->values.value_bytes == 4 ? 0x1p-120 : 0x1p-1013;
+  for (uint64_t place = 0; place < given->values.count && fits_to_bound(given); place++) {
+    double magnitude = fabs(number_at(&given->values, place));
+    if (magnitude > 0 && magnitude < least) {
+      return ZEST_WARNING_TOLERANCE;
+    }
+  }
+  return 0;
+}
+
+/* A fit with no stated magnitude has its parameters only in the header. */
+static zest_params params_of(const sample *given, const round_trip *trip) {
+  zest_header header = {0};
+  if (fits_to_bound(given) && !given->settings.has_magnitude) {
+    CHECK_OK(zest_read_header(reference, trip->stream.bytes, trip->stream.size, &header));
+  } else {
+    CHECK_OK(zest_stream_params(subject, &given->values.field, &header.params));
+  }
+  return header.params;
+}
+
 static void check_promises(const sample *given, const round_trip *trip) {
-  zest_params params;
-  CHECK_OK(zest_stream_params(subject, &given->values.field, &params));
+  zest_params params = params_of(given, trip);
   if (params.minexp >= -1074) {
-    CHECK(trip->result.warnings == due_warnings(given, &params, trip));
+    uint32_t due = due_warnings(given, &params, trip);
+    CHECK(trip->result.warnings == due ||
+          trip->result.warnings == (due | optional_warnings(given)));
     CHECK(!given->settings.keep_missing || keeps_missing_values(given, &trip->decoded));
   } else if (zest_params_mode(&params) == ZEST_MODE_REVERSIBLE) {
     CHECK(trip->result.warnings == 0);

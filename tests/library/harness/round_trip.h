@@ -30,6 +30,9 @@ void check_decoding(sample *given, const round_trip *trip, blob stream, size_t s
 /* The subject must agree with the reference, and keep the promises of the mode and the options. */
 void check_round_trip(sample *given);
 
+/* Whether the valid values are within the tolerance and the sample's other bounds. */
+bool keeps_bound(const sample *given, const array *decoded, double tolerance);
+
 /* The largest error among the values that are not missing. */
 double largest_error(const sample *given, const array *decoded);
 

@@ -1,5 +1,6 @@
 #include "sample.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -197,6 +198,36 @@ static void choose_options(sample *made, unsigned traits) {
   }
 }
 
+static void drop_signs(sample *made) {
+  for (uint64_t place = 0; place < made->values.count; place++) {
+    if (!is_missing(made, place) && number_at(&made->values, place) < 0) {
+      set_number(&made->values, place, -number_at(&made->values, place));
+    }
+  }
+}
+
+/* The magnitude is always stated, since most calls need it. The thorough fit is slow. */
+static void choose_fit(sample *made, unsigned traits) {
+  uint64_t *random = &made->random;
+  settings *chosen = &made->settings;
+  bool has_bound = chosen->mode == ZEST_MODE_ACCURACY && is_floating(made->values.field.type);
+  if (has_bound ? one_in(random, 3) : !one_in(random, 3)) {
+    return;
+  }
+  chosen->fit = !(traits & LARGE) && one_in(random, 5) ? ZEST_FIT_THOROUGH : ZEST_FIT_FAST;
+  chosen->non_negative = has_bound && one_in(random, 5);
+  chosen->pointwise = has_bound && one_in(random, 4) ? exp2(-12 + 11.9 * random_real(random)) : 0;
+  if (chosen->non_negative) {
+    drop_signs(made);
+  }
+  if ((chosen->non_negative || chosen->pointwise > 0) && one_in(random, 3)) {
+    chosen->fit = ZEST_FIT_OFF; /* either implies it */
+  }
+  int overstated = one_in(random, 4) ? (int)random_below(random, 12) : 0;
+  chosen->has_magnitude = true;
+  chosen->magnitude = fmin(ldexp(largest_magnitude(made), overstated), DBL_MAX);
+}
+
 sample make_sample(uint64_t seed, unsigned traits) {
   sample made = {.random = seed << 8 | traits};
   made.values = new_array(choose_field(&made.random, traits));
@@ -208,6 +239,9 @@ sample make_sample(uint64_t seed, unsigned traits) {
                                           : traits & WITH_EXTREMES && one_in(&made.random, 8);
   if (holes) {
     punch_holes(&made);
+  }
+  if (traits & WITH_EXTREMES) {
+    choose_fit(&made, traits);
   }
   return made;
 }
@@ -221,13 +255,16 @@ void describe_sample(const sample *given, char *text, size_t capacity) {
   snprintf(text, capacity,
            "%uD %s %" PRIu64 "x%" PRIu64 "x%" PRIu64 "x%" PRIu64 ", strides %" PRId64 " %" PRId64
            " %" PRId64 " %" PRId64 ", %s; %s %.17g (%u %u %u %d), header %d, index %d, checksum "
-           "%d, keep missing %d, fill %d (%" PRIx64 "), threads %u, chunk %u, 1 MiB of device %d",
+           "%d, keep missing %d, fill %d (%" PRIx64
+           "), threads %u, chunk %u, 1 MiB of device %d, fit %d, pointwise %.17g, non-negative %d, "
+           "magnitude %.17g",
            field->dims, types[field->type], field->size[0], field->size[1], field->size[2],
            field->size[3], field->stride[0], field->stride[1], field->stride[2], field->stride[3],
            given->pattern, modes[chosen->mode], chosen->number, params->minbits, params->maxbits,
            params->maxprec, params->minexp, !chosen->no_header, chosen->index, chosen->checksum,
            chosen->keep_missing, chosen->has_fill, chosen->fill, chosen->threads, chosen->chunk,
-           chosen->little_device_memory);
+           chosen->little_device_memory, chosen->fit, chosen->pointwise, chosen->non_negative,
+           chosen->has_magnitude ? chosen->magnitude : -1);
 }
 
 static zest_status set_mode(zest_stream *stream, const settings *chosen) {
@@ -245,9 +282,16 @@ static zest_status set_mode(zest_stream *stream, const settings *chosen) {
   }
 }
 
+static bool configure_fit(zest_stream *stream, const settings *chosen) {
+  return !zest_stream_set_option(stream, ZEST_OPTION_FIT, chosen->fit) &&
+         !zest_stream_set_option(stream, ZEST_OPTION_NON_NEGATIVE, chosen->non_negative) &&
+         !zest_stream_set_pointwise(stream, chosen->pointwise) &&
+         !zest_stream_set_magnitude(stream, chosen->has_magnitude ? chosen->magnitude : -1);
+}
+
 bool configure(zest_stream *stream, const settings *chosen, zest_type type) {
   int64_t device_memory = chosen->little_device_memory ? 1 << 20 : 256 << 20;
-  return !set_mode(stream, chosen) &&
+  return !set_mode(stream, chosen) && configure_fit(stream, chosen) &&
          !zest_stream_set_fill(stream, type, chosen->has_fill ? &chosen->fill : NULL) &&
          !zest_stream_set_option(stream, ZEST_OPTION_HEADER, !chosen->no_header) &&
          !zest_stream_set_option(stream, ZEST_OPTION_INDEX, chosen->index) &&
@@ -262,4 +306,29 @@ bool configure(zest_stream *stream, const settings *chosen, zest_type type) {
 bool is_missing(const sample *given, uint64_t place) {
   return !isfinite(number_at(&given->values, place)) ||
          (given->settings.has_fill && bits_at(&given->values, place) == given->settings.fill);
+}
+
+double largest_magnitude(const sample *given) {
+  double largest = 0;
+  for (uint64_t place = 0; place < given->values.count; place++) {
+    largest =
+        is_missing(given, place) ? largest : fmax(largest, fabs(number_at(&given->values, place)));
+  }
+  return largest;
+}
+
+bool fits_to_bound(const sample *given) {
+  const settings *chosen = &given->settings;
+  return chosen->mode == ZEST_MODE_ACCURACY && is_floating(given->values.field.type) &&
+         (chosen->fit || chosen->non_negative || chosen->pointwise > 0);
+}
+
+void admit_values(sample *given) {
+  settings *chosen = &given->settings;
+  if (chosen->has_magnitude) {
+    chosen->magnitude = fmax(chosen->magnitude, largest_magnitude(given));
+  }
+  for (uint64_t place = 0; place < given->values.count && chosen->non_negative; place++) {
+    chosen->non_negative = is_missing(given, place) || number_at(&given->values, place) >= 0;
+  }
 }

@@ -17,11 +17,16 @@ typedef struct settings {
   bool keep_missing;
   bool has_fill;
   bool little_device_memory;
+  bool non_negative;
+  bool has_magnitude;
+  zest_fit_effort fit;
+  double pointwise;
+  double magnitude;
 } settings;
 
 typedef enum trait {
   WITH_TRAILERS = 1,
-  WITH_EXTREMES = 2, /* the values and modes where zest departs from zfp */
+  WITH_EXTREMES = 2, /* the values and modes where zest departs from zfp, and the fit */
   SMALL = 4,         /* a few blocks */
   LARGE = 8,         /* several chunks of the least device memory */
   ANY = WITH_TRAILERS | WITH_EXTREMES
@@ -41,5 +46,10 @@ void describe_sample(const sample *given, char *text, size_t capacity);
 bool configure(zest_stream *stream, const settings *chosen, zest_type type);
 
 bool is_missing(const sample *given, uint64_t place);
+double largest_magnitude(const sample *given); /* among the valid values */
+bool fits_to_bound(const sample *given);
+
+/* Raises a stated magnitude, and withdraws `non_negative`, if the values would be refused. */
+void admit_values(sample *given);
 
 #endif

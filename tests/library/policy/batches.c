@@ -1,5 +1,7 @@
 #include "round_trip.h"
 
+#include <math.h>
+
 /* The item at SHORT_ITEM has too small a buffer, which must not disturb the others. */
 enum { ITEMS = 4, SHORT_ITEM = 2 };
 
@@ -56,6 +58,8 @@ static void check_item(batch *all, unsigned number, const zest_result *compresse
 
 static void check_batch(sample *given) {
   const zest_field *field = &given->values.field;
+  given->settings.magnitude = fmax(given->settings.magnitude, ITEMS); /* see prepare_item */
+  use_sample(given);
   batch all;
   zest_result results[2 * ITEMS] = {0};
   for (unsigned number = 0; number < ITEMS; number++) {

@@ -16,7 +16,7 @@ static void check_slab(const uint8_t *slab, const array *due) {
   free(found.bytes);
 }
 
-static void check_huge(const sample *slab, uint8_t *data, void *buffer) {
+static void check_huge(sample *slab, uint8_t *data, void *buffer) {
   zest_field field = zest_field_3d(ZEST_FLOAT, SIDE, SIDE, DEPTH + 4);
   zest_region region = {.origin = {0, 0, DEPTH}, .box = slab->values.field};
   size_t slab_bytes = slab->values.memory.size;
