@@ -9,7 +9,8 @@ enum { ZEST_MIN_EXPONENT = -1074, ZEST_DEFAULT_MAXBITS = 16658 };
 typedef enum zest_fit_search {
   ZEST_SEARCH_NONE,
   ZEST_SEARCH_RESIDUALS, /* an absolute tolerance well above the type's roundoff */
-  ZEST_SEARCH_DECODING   /* any other bound */
+  ZEST_SEARCH_DECODING,  /* any other bound */
+  ZEST_SEARCH_RATE       /* a fixed rate; see rate_fit.h */
 } zest_fit_search;
 
 /* What a fitted encoder needs beyond the four parameters; see fit.h. */

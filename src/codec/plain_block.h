@@ -6,6 +6,7 @@
 #include "codec/order.h"
 #include "codec/plain_fit.h"
 #include "codec/plain_planes.h"
+#include "codec/plain_rate_fit.h"
 
 /* The stream's order, in negabinary. */
 ZEST_INLINE void zest_plain_digits(const zest_coding *coding, const uint64_t *coefficients,
@@ -33,8 +34,8 @@ ZEST_INLINE void zest_plain_synthesize(const zest_coding *coding, const uint64_t
 /* Writes a lossy block's header and returns the number of its planes. The headers here do not use
  * block_header.h, since they are what that is tested against. */
 ZEST_INLINE unsigned zest_plain_begin_lossy(const zest_coding *coding, const uint64_t *values,
-                                            uint64_t *digits, zest_plain_bits *out,
-                                            uint32_t *warnings) {
+                                            const bool *inside, uint64_t *digits,
+                                            zest_plain_bits *out, uint32_t *warnings) {
   zest_plain_coded coded = {coding->floating ? zest_plain_exponent(coding, values) : 0, 0, {0}};
   zest_plain_coded fitted = coded;
   *warnings = zest_plain_integers(coding, values, coded.exponent, coded.coefficients);
@@ -42,6 +43,9 @@ ZEST_INLINE unsigned zest_plain_begin_lossy(const zest_coding *coding, const uin
   coded.planes = zest_plain_lossy_planes(coding, coded.exponent);
   if (zest_fits_to_bound(coding) && zest_plain_fit(coding, values, &fitted, warnings)) {
     coded = fitted;
+  }
+  if (zest_fits_to_rate(coding)) {
+    zest_plain_fit_rate(coding, values, inside, &coded);
   }
   zest_plain_digits(coding, coded.coefficients, digits);
   if (coding->floating) {
@@ -103,15 +107,16 @@ ZEST_INLINE zest_plain_bits zest_plain_budget(const zest_coding *coding,
   return block;
 }
 
-/* Returns the warnings, except those of the coding's checks, which take decoding. */
+/* Returns the warnings, except those of the coding's checks, which take decoding. `inside` tells
+ * the field's own values from those that complete the block. */
 ZEST_INLINE uint32_t zest_plain_encode_block(const zest_coding *coding, const uint64_t *values,
-                                             zest_plain_bits *out) {
+                                             const bool *inside, zest_plain_bits *out) {
   uint64_t digits[ZEST_MAX_BLOCK_VALUES] = {0}, start = out->bit;
   uint32_t warnings = 0;
   zest_plain_bits block = zest_plain_budget(coding, out);
   unsigned planes = zest_is_reversible(coding)
                         ? zest_plain_begin_reversible(coding, values, digits, &block)
-                        : zest_plain_begin_lossy(coding, values, digits, &block, &warnings);
+                        : zest_plain_begin_lossy(coding, values, inside, digits, &block, &warnings);
   for (unsigned known = 0, k = coding->width; k-- > coding->width - planes;) {
     known = zest_plain_encode_plane(&block, digits, zest_block_values(coding->dims), k, known);
   }

@@ -178,6 +178,10 @@ static zest_status plan_field(zest_stream *stream, const zest_field *field, bool
   if (stream->has_rate) {
     params.minbits = params.maxbits = (uint32_t)zest_max(stream->rate_bits[field->dims - 1],
                                                          zest_block_header_bits(&plan->coding));
+    if (stream->fit && plan->coding.floating &&
+        params.maxbits > zest_block_header_bits(&plan->coding)) {
+      plan->coding.fit.search = ZEST_SEARCH_RATE;
+    }
   }
   return zest_plan_mode(stream, &params, plan);
 }

@@ -77,7 +77,7 @@ static uint32_t losses_of_block(const zest_coding *given, const uint64_t *values
   zest_coding coding = *given;
   uint32_t warnings = 0;
   coding.minbits = 1;
-  zest_plain_encode_block(&coding, values, &bits);
+  zest_plain_encode_block(&coding, values, own, &bits);
   bits = (zest_plain_bits){bytes, 0, bits.bit};
   zest_plain_decode_block(&coding, &bits, decoded);
   for (unsigned i = 0; i < zest_block_values(coding.dims); i++) {
@@ -103,7 +103,7 @@ zest_outcome reference_encode(const zest_encode_job *job, uint64_t *starts) {
     uint64_t values[ZEST_MAX_BLOCK_VALUES] = {0};
     bool own[ZEST_MAX_BLOCK_VALUES] = {0};
     gather(job, block, values, own);
-    warnings |= zest_plain_encode_block(&job->coding, values, &out);
+    warnings |= zest_plain_encode_block(&job->coding, values, own, &out);
     warnings |= job->coding.checks ? losses_of_block(&job->coding, values, own) : 0;
     starts[block + 1] = out.bit;
   }

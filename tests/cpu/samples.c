@@ -9,6 +9,7 @@
 
 #include "codec/losses.h"
 #include "codec/plain_block.h"
+#include "codec/rate_fit.h"
 #include "core/fit.h"
 #include "random.h"
 #include "reference.h"
@@ -68,7 +69,7 @@ array array_like(const array *model) {
 
 static void choose_mode(uint64_t *random, zest_coding *coding, int magnitude, bool fitted) {
   unsigned values = zest_block_values(coding->dims), most = values * (coding->width + 2) + 20;
-  unsigned mode = fitted ? 2 : random_below(random, 6);
+  unsigned mode = fitted ? (unsigned)zest_min(random_below(random, 5), 2) : random_below(random, 6);
   bool expert = mode == 5;
   if (mode == 2 || (expert && one_in(random, 2))) {
     coding->minexp = magnitude - (int)random_below(random, one_in(random, 2) ? 16 : 70) + 3;
@@ -253,8 +254,10 @@ static sample make_sample(uint64_t seed, uint64_t values, texture kind, bool fit
   made.field = lay_out(&made.random, &made.coding, size, values == 1 || one_in(&made.random, 2));
   made.blocks = zest_block_count(size);
   paint(&made, kind, magnitude);
-  if (fitted) {
+  if (fitted && !zest_is_fixed_rate(&made.coding)) {
     plan_fit(&made);
+  } else if (fitted && zest_bits_for_planes(&made.coding)) {
+    made.coding.fit.search = ZEST_SEARCH_RATE;
   }
   encode_plainly(&made);
   return made;

@@ -52,7 +52,7 @@ typedef struct sample {
 /* `values` is the rough size of the field; 1 gives one whole contiguous block. */
 sample random_sample(uint64_t seed, uint64_t values);
 sample textured_sample(uint64_t seed, uint64_t values, texture kind);
-sample fitted_sample(uint64_t seed, uint64_t values); /* to a bound, as some of the others are */
+sample fitted_sample(uint64_t seed, uint64_t values); /* as some of the others are */
 void free_sample(sample *made);
 
 zest_source sample_source(const sample *made);

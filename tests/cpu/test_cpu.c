@@ -10,7 +10,7 @@
 static uint64_t samples = 400;
 
 static void encoding(void) { CU_ASSERT(passes_everywhere(encodes_alike, 1000000, 2 * samples)); }
-static void fitting(void) { CU_ASSERT(fits_alike(4 * samples)); }
+static void fitting(void) { CU_ASSERT(fits_alike(6 * samples)); }
 static void small_buffers(void) {
   CU_ASSERT(passes_everywhere(reports_a_small_buffer, 2000000, samples));
 }

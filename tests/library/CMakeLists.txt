@@ -13,6 +13,7 @@ zest_add_cunit_program(
   policy/damage.c
   policy/environment.c
   policy/files.c
+  policy/fit_rate.c
   policy/golden.c
   policy/hard_inputs.c
   policy/huge.c
