@@ -18,6 +18,7 @@ add_library(
   common/json.c
   common/mode.c
   common/names.c
+  common/places.c
   common/program.c
   common/values.c)
 target_include_directories(zest-utils-common PUBLIC .)

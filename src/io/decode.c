@@ -59,8 +59,7 @@ static zest_status drain_pipe(zest_reader *reader) {
   return zest_check_last_footer(reading);
 }
 
-/* The trailer, if it is found only here, is in time for a slab that is the whole field. */
-static zest_status finish(zest_reader *reader, const zest_selection *slab) {
+static zest_status finish(zest_reader *reader) {
   zest_reading *reading = &reader->reading;
   bool known = reading->end_bit;
   ZEST_TRY(zest_reach_end(reading, reader->next.bit));
@@ -74,26 +73,37 @@ static zest_status finish(zest_reader *reader, const zest_selection *slab) {
   }
   ZEST_TRY(zest_verify_reading(reading));
   ZEST_TRY(zest_note_ending(reader));
-  if (reading->trailer.info.missing_bytes && slab->plan.blocks < reading->plan.blocks) {
+  return zest_load_sound_runs(reader);
+}
+
+static zest_status decode_slab(zest_reader *reader, const zest_selection *slab) {
+  zest_reading *reading = &reader->reading;
+  const zest_index *index = NULL;
+  /* zest_decompress cannot use an index that comes late, so damage to it must not count here. */
+  if (!reading->trailer_came_late) {
+    ZEST_TRY(zest_load_index(reading, &index));
+  }
+  if (index) {
+    reader->next.block += slab->plan.blocks;
+    return decode_box(reading, index, *slab);
+  }
+  ZEST_TRY(zest_for_each_part(slab, decode_next_part, reader));
+  return reader->next.block == reading->plan.blocks ? finish(reader) : ZEST_OK;
+}
+
+/* A trailer that is found only with the last block is in time for a slab that is the whole field.
+ */
+static zest_status check_in_time(zest_reader *reader) {
+  const zest_reading *reading = &reader->reading;
+  reader->gave_values_early |= !reading->end_bit;
+  if (reading->trailer.info.missing_bytes && reader->gave_values_early) {
     return ZEST_FAIL(reading->file.stream, ZEST_ERROR_UNSUPPORTED,
                      "The stream has missing values in its trailer, which came too late for the "
                      "earlier slabs: %s.",
                      reading->file.is_pipe ? "read it from a file, not a pipe"
                                            : "nothing announced it, so say that one is expected");
   }
-  return zest_load_sound_runs(reader);
-}
-
-static zest_status decode_slab(zest_reader *reader, const zest_selection *slab) {
-  zest_reading *reading = &reader->reading;
-  const zest_index *index;
-  ZEST_TRY(zest_load_index(reading, &index));
-  if (index) {
-    reader->next.block += slab->plan.blocks;
-    return decode_box(reading, index, *slab);
-  }
-  ZEST_TRY(zest_for_each_part(slab, decode_next_part, reader));
-  return reader->next.block == reading->plan.blocks ? finish(reader, slab) : ZEST_OK;
+  return ZEST_OK;
 }
 
 static zest_status read_next(zest_reader *reader, const zest_field *shape, void *data) {
@@ -107,6 +117,7 @@ static zest_status read_next(zest_reader *reader, const zest_field *shape, void 
   ZEST_TRY(zest_verify_reading(reading));
   ZEST_TRY(zest_load_sound_runs(reader));
   ZEST_TRY(decode_slab(reader, &slab));
+  ZEST_TRY(check_in_time(reader));
   ZEST_TRY(zest_restore_missing(stream, &slab.plan, &slab.box, &reading->missing));
   return reading->file.is_pipe && reading->end_bit ? drain_pipe(reader) : ZEST_OK;
 }

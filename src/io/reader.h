@@ -12,6 +12,7 @@ struct zest_reader {
   zest_status failure; /* the first of zest_reader_next */
   bool searched;       /* for a trailer that nothing announces */
   bool runs_checked;
+  bool gave_values_early; /* before it was known whether a trailer follows */
 };
 
 /* reader.c */

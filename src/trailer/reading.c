@@ -206,6 +206,7 @@ static zest_status look_at_end(zest_reading *reading, uint64_t end_bit) {
     zest_parsed_trailer trailer;
     zest_status parsed =
         zest_parse_trailer(file, &reading->plan, padded, &end.front, NULL, &trailer);
+    reading->trailer_came_late = parsed == ZEST_OK;
     return adopt_trailer(reading, parsed, &trailer, end_bit);
   }
   ZEST_TRY(judge_absence(reading, !rest));

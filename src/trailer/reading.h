@@ -22,6 +22,7 @@ typedef struct zest_reading {
   uint64_t end_bit;  /* after the last block; 0 until that is known */
   uint64_t consumed; /* known with end_bit */
   zest_parsed_trailer trailer;
+  bool trailer_came_late; /* it was found only at the end of the blocks */
   bool verified;
 
   /* Once they are loaded. The copies are NULL where a section is used in place. */

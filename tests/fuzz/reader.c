@@ -33,6 +33,16 @@ static void try_copy(zest_stream *stream, zest_reader *reader, const zest_field 
   free(copy.bytes);
 }
 
+/* Only a region uses the index of a trailer that other bytes follow, and may find it damaged. */
+static void try_whole_region(zest_reader *reader, const zest_field *field, uint8_t *values,
+                             const uint8_t *due) {
+  zest_summary summary;
+  zest_status status = zest_reader_region(reader, &(zest_region){.box = *field}, values);
+  zest_reader_describe(reader, &summary);
+  REQUIRE(!due || (status == ZEST_OK ? memcmp(values, due, zest_field_bytes(field)) == 0
+                                     : summary.left_over && summary.trailer.index_bytes));
+}
+
 /* `due` is NULL unless the verdict is ZEST_OK. */
 static void try_reader(zest_stream *stream, memory_file *file, uint64_t choice, zest_status verdict,
                        const uint8_t *due) {
@@ -45,8 +55,7 @@ static void try_reader(zest_stream *stream, memory_file *file, uint64_t choice, 
     status = read_in_slabs(reader, field, choice, values);
     REQUIRE(status != ZEST_OK || !due || memcmp(values, due, zest_field_bytes(&field)) == 0);
     if (!file->is_pipe) {
-      zest_status region = zest_reader_region(reader, &(zest_region){.box = field}, values);
-      REQUIRE(!due || (region == ZEST_OK && memcmp(values, due, zest_field_bytes(&field)) == 0));
+      try_whole_region(reader, &field, values, due);
       try_copy(stream, reader, &field, due);
     }
     free(values);

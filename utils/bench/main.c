@@ -20,6 +20,7 @@ static void open_policies(list *policies, machine *host) {
 }
 
 int main(int argc, char **argv) {
+  occupy_standard_descriptors();
   options chosen = parse_options(argc, argv);
   static bench state;
   state.limits = chosen.limits;

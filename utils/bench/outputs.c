@@ -1,61 +1,14 @@
 #include "bench/outputs.h"
 
+#include "common/places.h"
+
 #include <errno.h>
-#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MOST_LINKS = 40 };
-
-/* A file however its path is spelt. One that is yet to be made is its folder and its name. */
-typedef struct place {
-  struct stat status;
-  char name[NAME_MAX + 1];
-  bool known;
-} place;
-
-static place place_of_path(const char *path) {
-  place at = {0};
-  at.known = stat(path, &at.status) == 0;
-  return at;
-}
-
-static place place_of_descriptor(int descriptor) {
-  place at = {0};
-  at.known = fstat(descriptor, &at.status) == 0;
-  return at;
-}
-
-/* Terminals and /dev/null take any number of writers. */
-static bool collide(const place *one, const place *other) {
-  return one->known && other->known && !S_ISCHR(one->status.st_mode) &&
-         one->status.st_dev == other->status.st_dev && one->status.st_ino == other->status.st_ino &&
-         strcmp(one->name, other->name) == 0;
-}
-
-/* A link to nothing is followed, as it will be when the file is made. Sets errno if not known. */
-static place place_of_new_file(const char *path, unsigned links) {
-  const char *name = basename(path);
-  int folder_length = (int)(name - path);
-  char target[PATH_MAX] = "";
-  place at;
-  char *next = NULL;
-  if (links < MOST_LINKS && readlink(path, target, sizeof target - 1) > 0) {
-    next = format_text("%.*s%s", *target == '/' ? 0 : folder_length, path, target);
-    at = place_of_new_file(next, links + 1);
-  } else {
-    next = format_text("%.*s.", folder_length, path);
-    at = place_of_path(next);
-    at.known = at.known && *name && access(next, W_OK) == 0;
-    snprintf(at.name, sizeof at.name, "%s", name);
-  }
-  free(next);
-  return at;
-}
 
 static bool is_stdout(const char *path) { return path && strcmp(path, "-") == 0; }
 
@@ -65,7 +18,7 @@ static place place_of_report(const char *path) {
   }
   place at = place_of_path(path);
   if (!at.known && errno == ENOENT) {
-    at = place_of_new_file(path, 0);
+    at = place_of_new_file(path);
   } else if (at.known && S_ISDIR(at.status.st_mode)) {
     fail("cannot write %s: %s", path, strerror(EISDIR));
   } else if (at.known) {

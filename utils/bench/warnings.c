@@ -28,14 +28,10 @@ static bool was_shown(const json_t *line) {
 }
 
 void add_warning(const char *format, ...) {
-  char *text = NULL;
   va_list arguments;
   va_start(arguments, format);
-  int length = vasprintf(&text, format, arguments);
+  char *text = format_listed(format, arguments);
   va_end(arguments);
-  if (length < 0) {
-    fail("out of memory");
-  }
   json_t *line = json_text(text);
   if (!was_shown(line)) {
     notice("%s", text);

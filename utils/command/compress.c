@@ -105,7 +105,7 @@ static void settle_format(compression *job) {
 
 ALWAYS_INLINE bool holds_bits(zest_type type, const void *values, uint64_t count, uint64_t bits) {
   int found = 0;
-#pragma omp parallel for schedule(static) reduction(| : found) if (count > 1 << 20)
+#pragma omp parallel for schedule(static) reduction(| : found) if (count >= PARALLEL_VALUES)
   for (uint64_t at = 0; at < count; at++) {
     found |= load_bits(type, values, at) == bits;
   }

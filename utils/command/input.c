@@ -31,7 +31,7 @@ static int64_t read_fully(int fd, int64_t offset, char *bytes, size_t size) {
 static int64_t read_in_parallel(int fd, uint64_t offset, char *bytes, size_t size) {
   int64_t total = 0;
   int64_t failure = 0;
-#pragma omp parallel for schedule(static) reduction(+ : total) reduction(min : failure) if (size > CHUNK_BYTES)
+#pragma omp parallel for schedule(static) reduction(+ : total) reduction(min : failure) if (size / sizeof(float) >= PARALLEL_VALUES)
   for (size_t at = 0; at < size; at += CHUNK_BYTES) {
     int64_t count =
         read_fully(fd, (int64_t)(offset + at), bytes + at, smaller(CHUNK_BYTES, size - at));

@@ -1,10 +1,10 @@
 #include "command/attributes.h"
 #include "command/cleanup.h"
 #include "command/files.h"
+#include "common/places.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 1 << 20, LINK_LIMIT = 40 };
+enum { CHUNK_BYTES = 1 << 20 };
 
 static _Noreturn void fail_writing(const output *file) {
   if (file->kind == OUTPUT_SCRATCH || file->kind == OUTPUT_SPOOLED) {
@@ -21,64 +21,23 @@ static _Noreturn void fail_writing(const output *file) {
   fail("cannot write %s: %s", file->name, strerror(errno));
 }
 
-static bool identify(const char *path, int standard_fd, struct stat *status) {
-  return (strcmp(path, "-") == 0 ? fstat(standard_fd, status) : stat(path, status)) == 0;
-}
-
-static bool same_inode(const struct stat *a, const struct stat *b) {
-  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-static bool is_file(const char *path, const char *other) {
-  struct stat first;
-  struct stat second;
-  return identify(path, STDOUT_FILENO, &first) && identify(other, STDOUT_FILENO, &second) &&
-         same_inode(&first, &second);
-}
-
-/* The length of the folder that starts a path, with its last slash. */
-static int folder_length(const char *path) { return (int)(basename(path) - path); }
-
-/* Renaming over a link would replace the link, not the file that it names. */
-static char *follow_links(const char *path) {
-  char *followed = format_text("%s", path);
-  char target[PATH_MAX];
-  ssize_t length = 0;
-  for (int hops = 0; hops < LINK_LIMIT && (length = readlink(followed, target, sizeof target)) > 0;
-       hops++) {
-    char *next = format_text("%.*s%.*s", *target == '/' ? 0 : folder_length(followed), followed,
-                             (int)length, target);
-    free(followed);
-    followed = next;
-  }
-  return followed;
-}
-
-static bool same_new_file(const char *first, const char *second) {
-  char *paths[] = {follow_links(first), follow_links(second)};
-  char *folders[] = {format_text("%.*s.", folder_length(paths[0]), paths[0]),
-                     format_text("%.*s.", folder_length(paths[1]), paths[1])};
-  bool same =
-      strcmp(basename(paths[0]), basename(paths[1])) == 0 && is_file(folders[0], folders[1]);
-  for (size_t at = 0; at < COUNT_OF(paths); at++) {
-    free(paths[at]);
-    free(folders[at]);
-  }
-  return same;
+static place place_named(const char *path, int standard_fd) {
+  return strcmp(path, "-") == 0 ? place_of_descriptor(standard_fd) : place_of_path(path);
 }
 
 bool same_file(const char *first, int first_standard_fd, const char *second) {
-  struct stat a;
-  struct stat b;
   if (!first || !second) {
     return false;
   }
-  if (!identify(first, first_standard_fd, &a) || !identify(second, STDOUT_FILENO, &b)) {
-    return first_standard_fd == STDOUT_FILENO && same_new_file(first, second);
+  place one = place_named(first, first_standard_fd);
+  place other = place_named(second, STDOUT_FILENO);
+  if (!one.known && !other.known && first_standard_fd == STDOUT_FILENO) {
+    one = place_of_new_file(first);
+    other = place_of_new_file(second);
   }
   /* A socket carries each direction apart. */
-  return same_inode(&a, &b) && !S_ISCHR(a.st_mode) && !S_ISDIR(a.st_mode) &&
-         !(S_ISSOCK(a.st_mode) && first_standard_fd == STDIN_FILENO);
+  return collide(&one, &other) &&
+         !(S_ISSOCK(one.status.st_mode) && first_standard_fd == STDIN_FILENO);
 }
 
 static void open_direct(output *file, const char *path) {
@@ -95,23 +54,24 @@ static void open_direct(output *file, const char *path) {
 
 output output_open(const char *path) {
   output file = {.kind = OUTPUT_DISCARD, .fd = -1};
-  if (!path || is_file(path, "/dev/null")) {
+  place nowhere = place_of_path("/dev/null");
+  place out = place_of_descriptor(STDOUT_FILENO);
+  place at = path ? place_named(path, STDOUT_FILENO) : nowhere;
+  if (!path || same_place(&at, &nowhere)) {
     return file;
   }
   bool standard = strcmp(path, "-") == 0;
   file.name = standard ? "standard output" : path;
-  struct stat status;
-  bool exists = identify(path, STDOUT_FILENO, &status);
-  if (exists ? !standard && access(path, W_OK) != 0 : standard || errno != ENOENT || !*path) {
+  if (at.known ? !standard && access(path, W_OK) != 0 : standard || errno != ENOENT || !*path) {
     fail_writing(&file);
   }
-  file.is_standard = is_file(path, "-");
-  if (exists && (!S_ISREG(status.st_mode) || file.is_standard)) {
+  file.is_standard = same_place(&at, &out);
+  if (at.known && (!S_ISREG(at.status.st_mode) || file.is_standard)) {
     open_direct(&file, path);
   } else {
     file.kind = OUTPUT_REPLACE;
-    file.path = follow_links(path);
-    file.other_names = exists ? status.st_nlink - 1 : 0;
+    file.path = follow_links(path); /* renaming over a link would replace the link */
+    file.other_names = at.known ? at.status.st_nlink - 1 : 0;
     file.temporary = format_text("%.*s.zest-XXXXXX", folder_length(file.path), file.path);
     file.fd = cleanup_create(file.temporary);
     if (file.fd < 0) {

@@ -9,7 +9,7 @@
 #include <omp.h>
 #endif
 
-enum { HUGE_PAGE_BYTES = 2 << 20, SENTENCE_BYTES = 512 };
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 static void set_execution(zest_stream *stream, const options *chosen) {
   set_option(stream, ZEST_OPTION_TIMING, chosen->timing);
@@ -48,12 +48,12 @@ static void warn(session *run, const char *sentence, const char *flags) {
 }
 
 void session_warn(session *run, const char *format, ...) {
-  char sentence[SENTENCE_BYTES];
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(sentence, sizeof sentence, format, arguments);
+  char *sentence = format_listed(format, arguments);
   va_end(arguments);
   warn(run, sentence, "");
+  free(sentence);
 }
 
 /* The flags for what the library's sentence advises. */

@@ -40,7 +40,7 @@ static void transpose(const zest_field *field, const void *from, void *to) {
   uint64_t nx = field->size[0];
   uint64_t rows = value_count(field) / nx;
   bool narrow = zest_type_size(field->type) == sizeof(uint32_t);
-#pragma omp parallel for schedule(static)
+#pragma omp parallel for schedule(static) if (rows * nx >= PARALLEL_VALUES)
   for (uint64_t source = 0; source < rows; source++) {
     uint64_t row = 0;
     uint64_t rest = source;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHUNK_VALUES = 2048, PARALLEL_VALUES = 1 << 16 };
+enum { CHUNK_VALUES = 2048 };
 
 static double square(double value) { return value * value; }
 

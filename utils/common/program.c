@@ -82,15 +82,19 @@ void *resize_memory(void *memory, size_t size) {
   return resized;
 }
 
-char *format_text(const char *format, ...) {
+char *format_listed(const char *format, va_list arguments) {
   char *text = NULL;
-  va_list arguments;
-  va_start(arguments, format);
-  int length = vasprintf(&text, format, arguments);
-  va_end(arguments);
-  if (length < 0) {
+  if (vasprintf(&text, format, arguments) < 0) {
     fail("out of memory");
   }
+  return text;
+}
+
+char *format_text(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = format_listed(format, arguments);
+  va_end(arguments);
   return text;
 }
 

@@ -2,11 +2,16 @@
 #ifndef UTILS_PROGRAM_H
 #define UTILS_PROGRAM_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <zest.h>
 
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Where cores are busy, a team of threads can wait a whole time slice for one of them. Work on
+ * fewer values than this takes less on one thread. */
+enum { PARALLEL_VALUES = 1 << 21 };
 
 /* Call first. A file that got the number of a closed standard descriptor would be given messages,
  * so those numbers are taken by something that can be neither read nor written. */
@@ -28,6 +33,7 @@ void set_option(zest_stream *stream, zest_option option, int64_t value);
 /* These never return NULL. */
 void *resize_memory(void *memory, size_t size);
 PRINTF_LIKE char *format_text(const char *format, ...);
+char *format_listed(const char *format, va_list arguments);
 
 /* Fails if anything printed to stdout was lost. */
 void finish_stdout(void);

@@ -2,8 +2,6 @@
 
 #include <byteswap.h>
 
-enum { PARALLEL_VALUES = 1 << 18 };
-
 void swap_bytes(zest_type type, void *values, size_t count) {
   bool narrow = zest_type_size(type) == sizeof(uint32_t);
 #pragma omp parallel for schedule(static) if (count >= PARALLEL_VALUES)

@@ -222,7 +222,9 @@ static bool verdicts_agree(uint64_t *random, zest_field field, blob stream) {
 static void check_verdicts(sample *given) {
   enum { LONGEST_STREAM = 400 };
   round_trip trip = reference_trip(given);
-  blob stream = trip.stream;
+  /* Other bytes after a trailer hide its footer. */
+  blob stream = new_blob(trip.stream.size + (one_in(&given->random, 3) ? 5 : 0));
+  memcpy(stream.bytes, trip.stream.bytes, trip.stream.size);
   bool agree = stream.size <= LONGEST_STREAM;
   for (size_t size = 0; size < stream.size && agree; size++) {
     agree = verdicts_agree(&given->random, given->values.field, (blob){stream.bytes, size});
@@ -232,6 +234,7 @@ static void check_verdicts(sample *given) {
     agree = verdicts_agree(&given->random, given->values.field, stream);
     stream.bytes[bit / 8] ^= 1U << bit % 8;
   }
+  free(stream.bytes);
   free_trip(&trip);
 }
 
