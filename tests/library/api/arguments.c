@@ -18,7 +18,7 @@ static zest_status compress(zest_field field) {
 }
 
 static void a_new_stream_has_the_defaults(void) {
-  static const int64_t defaults[] = {-1, 1, 0, 0, 0, 0, 0, 0, 256 << 20, 0, -1};
+  static const int64_t defaults[] = {-1, 1, 0, 0, 0, 0, 0, 0, 256 << 20, 0, 0, 1, 0, -1};
   zest_stream *stream = zest_stream_open();
   zest_field field = zest_field_2d(ZEST_DOUBLE, 5, 3);
   zest_params params;
