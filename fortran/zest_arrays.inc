@@ -10,7 +10,7 @@
   public :: zest_field_of, zest_compress_bound, zest_compress, zest_decompress, &
     zest_compress_piece, zest_decompress_piece, zest_decompress_region, zest_field_range, &
     zest_stream_set_relative_accuracy, zest_stream_extend_relative_accuracy, zest_stream_set_fill, &
-    zest_reader_next, zest_reader_region, zest_writer_next
+    zest_stream_set_target, zest_reader_next, zest_reader_region, zest_writer_next
 
   interface zest_field_of
     module procedure field_of
@@ -44,6 +44,9 @@
   end interface
   interface zest_stream_extend_relative_accuracy
     module procedure extend_relative_accuracy
+  end interface
+  interface zest_stream_set_target
+    module procedure set_target
   end interface
   interface zest_reader_next
     module procedure reader_next
@@ -209,6 +212,16 @@ contains
     real(c_double), intent(out), optional :: tolerance
     extend_relative_accuracy = zest_stream_extend_relative_accuracy(stream, field_of(array), &
       data_of(array), tolerance)
+  end function
+
+  integer(c_int) function set_target(stream, target, goal, array, tolerance)
+    type(c_ptr), intent(in) :: stream
+    integer(c_int), intent(in) :: target
+    real(c_double), intent(in) :: goal
+    ELEMENT, intent(in), target :: array(..)
+    real(c_double), intent(out), optional :: tolerance
+    set_target = zest_stream_set_target(stream, target, goal, field_of(array), data_of(array), &
+      tolerance)
   end function
 
   integer(c_int) function reader_next(reader, array)

@@ -14,10 +14,11 @@ module zest_c
       ZEST_WARNING_OVERFLOW = 16, ZEST_WARNING_DECODES_AS_FILL = 32, &
       ZEST_WARNING_SMALL_INTEGERS = 64, ZEST_WARNING_PIECE_ORIGIN = 128, &
       ZEST_WARNING_TRAILER_ABSENT = 256, ZEST_WARNING_LEFT_OVER = 512, &
-      ZEST_WARNING_UNDECLARED_FILL = 1024
+      ZEST_WARNING_UNDECLARED_FILL = 1024, ZEST_WARNING_TARGET_EXCEEDED = 2048
     enumerator :: ZEST_INT32 = 1, ZEST_INT64, ZEST_FLOAT, ZEST_DOUBLE
     enumerator :: ZEST_MODE_EXPERT = 1, ZEST_MODE_RATE, ZEST_MODE_PRECISION, ZEST_MODE_ACCURACY, &
       ZEST_MODE_REVERSIBLE
+    enumerator :: ZEST_TARGET_PSNR = 1, ZEST_TARGET_RATIO
     enumerator :: ZEST_EXEC_SERIAL = 0, ZEST_EXEC_OMP, ZEST_EXEC_CUDA, ZEST_EXEC_HIP
     enumerator :: ZEST_OPTION_HEADER = 1, ZEST_OPTION_THREADS, ZEST_OPTION_CHUNK, &
       ZEST_OPTION_INDEX, ZEST_OPTION_CHECKSUM, ZEST_OPTION_KEEP_MISSING, &
@@ -104,6 +105,16 @@ module zest_c
     integer(c_int32_t) :: warnings = 0, fixed_rate = 0, needs_seeking = 0, reserved(13) = 0
   end type
 
+  abstract interface
+    integer(c_int) function zest_slab_source(user, number, slab, data) bind(c)
+      import
+      type(c_ptr), value :: user
+      integer(c_int64_t), value :: number
+      type(zest_field), intent(out) :: slab
+      type(c_ptr), intent(out) :: data
+    end function
+  end interface
+
   interface
     type(c_ptr) function zest_stream_open() bind(c)
       import
@@ -153,6 +164,16 @@ module zest_c
       import
       type(c_ptr), value :: stream
       real(c_double), value :: largest
+    end function
+    integer(c_int) function zest_stream_set_target_in_slabs(stream, target, goal, field, source, &
+        user, tolerance) bind(c)
+      import
+      type(c_ptr), value :: stream, user
+      integer(c_int), value :: target
+      real(c_double), value :: goal
+      type(zest_field), intent(in) :: field
+      procedure(zest_slab_source) :: source
+      real(c_double), intent(out), optional :: tolerance
     end function
     integer(c_int) function zest_stream_params(stream, field, params) bind(c)
       import
@@ -394,6 +415,17 @@ module zest_c
       import
       type(c_ptr), value :: stream, data
       type(zest_field), intent(in) :: part
+      real(c_double), intent(out), optional :: tolerance
+    end function
+  end interface
+  interface zest_stream_set_target
+    integer(c_int) function zest_stream_set_target(stream, target, goal, field, data, tolerance) &
+        bind(c)
+      import
+      type(c_ptr), value :: stream, data
+      integer(c_int), value :: target
+      real(c_double), value :: goal
+      type(zest_field), intent(in) :: field
       real(c_double), intent(out), optional :: tolerance
     end function
   end interface

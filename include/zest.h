@@ -50,17 +50,18 @@ typedef enum zest_status {
 
 /* The stream is valid, but does not hold what the caller may expect. */
 typedef enum zest_warning {
-  ZEST_WARNING_NONFINITE = 1,         /* a NaN or an infinity was coded as zero */
-  ZEST_WARNING_TOLERANCE = 2,         /* a value decodes with an error above the tolerance */
-  ZEST_WARNING_INTEGER_RANGE = 4,     /* integers need more than 31 (int32) or 63 (int64) bits */
-  ZEST_WARNING_TOLERANCE_IGNORED = 8, /* the format has no tolerance for integers */
-  ZEST_WARNING_OVERFLOW = 16,         /* a finite value decodes as an infinity */
-  ZEST_WARNING_DECODES_AS_FILL = 32,  /* a valid value decodes as the declared fill value */
-  ZEST_WARNING_SMALL_INTEGERS = 64,   /* the integers lie below the bits that the mode keeps */
-  ZEST_WARNING_PIECE_ORIGIN = 128,    /* a piece starts inside one of its field's blocks */
-  ZEST_WARNING_TRAILER_ABSENT = 256,  /* an old zfp's stream, or one that lost its trailer */
-  ZEST_WARNING_LEFT_OVER = 512,       /* the blocks end before the file, and no header follows */
-  ZEST_WARNING_UNDECLARED_FILL = 1024 /* a repeated extreme has set a relative tolerance */
+  ZEST_WARNING_NONFINITE = 1,          /* a NaN or an infinity was coded as zero */
+  ZEST_WARNING_TOLERANCE = 2,          /* a value decodes with an error above the tolerance */
+  ZEST_WARNING_INTEGER_RANGE = 4,      /* integers need more than 31 (int32) or 63 (int64) bits */
+  ZEST_WARNING_TOLERANCE_IGNORED = 8,  /* the format has no tolerance for integers */
+  ZEST_WARNING_OVERFLOW = 16,          /* a finite value decodes as an infinity */
+  ZEST_WARNING_DECODES_AS_FILL = 32,   /* a valid value decodes as the declared fill value */
+  ZEST_WARNING_SMALL_INTEGERS = 64,    /* the integers lie below the bits that the mode keeps */
+  ZEST_WARNING_PIECE_ORIGIN = 128,     /* a piece starts inside one of its field's blocks */
+  ZEST_WARNING_TRAILER_ABSENT = 256,   /* an old zfp's stream, or one that lost its trailer */
+  ZEST_WARNING_LEFT_OVER = 512,        /* the blocks end before the file, and no header follows */
+  ZEST_WARNING_UNDECLARED_FILL = 1024, /* a repeated extreme has set a relative tolerance */
+  ZEST_WARNING_TARGET_EXCEEDED = 2048  /* a PSNR or a ratio is met by more than its margin */
 } zest_warning;
 
 typedef struct zest_result {
@@ -163,9 +164,32 @@ ZEST_API zest_status zest_stream_set_pointwise(zest_stream *stream, double fract
 
 /* The parameters of a fit to a tolerance follow from the largest magnitude among the field's valid
  * values. zest_compress finds that if it writes a header. Other calls take it from here, or else
- * from the range that a relative tolerance has seen. A value well above it is an error, and each
- * doubling of it costs a bit a block. A negative number withdraws it. */
+ * from the range that a relative tolerance or a target has seen. A value well above it is an error,
+ * and each doubling of it costs a bit a block. A negative number withdraws it. */
 ZEST_API zest_status zest_stream_set_magnitude(zest_stream *stream, double largest);
+
+typedef enum zest_target {
+  ZEST_TARGET_PSNR = 1, /* zfp's, 20 log10((max - min) / (2 RMSE)); met by at most 0.5 dB more */
+  ZEST_TARGET_RATIO = 2 /* raw bytes to those of the whole stream; met by at most 5% more */
+} zest_target;
+
+/* Turns the fit on, searches now for a tolerance at which the field meets `goal`, and sets that as
+ * a relative tolerance would be. Set the options and the fill value first, since they count. A goal
+ * that no tolerance meets is ZEST_ERROR_LIMIT. */
+ZEST_API zest_status zest_stream_set_target(zest_stream *stream, zest_target target, double goal,
+                                            const zest_field *field, const void *data,
+                                            double *tolerance);
+
+/* Gives a field's slab of this number, as zest_writer_next would take it. The data must last until
+ * the next call. Slabs are asked for in order from 0, and several times over. */
+typedef zest_status zest_slab_source(void *user, uint64_t number, zest_field *slab,
+                                     const void **data);
+
+/* The same for a field that comes in slabs. How it is cut makes no difference to the tolerance. */
+ZEST_API zest_status zest_stream_set_target_in_slabs(zest_stream *stream, zest_target target,
+                                                     double goal, const zest_field *field,
+                                                     zest_slab_source *source, void *user,
+                                                     double *tolerance);
 
 /* The parameters that the stream's mode gives for this field, and the mode that parameters spell.
  */

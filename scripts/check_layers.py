@@ -27,6 +27,7 @@ RULES: dict[str, list[str]] = {
     "src/trailer": ["src/core"],
     "src/api": ["src/trailer"],
     "src/io": ["src/api"],
+    "src/target": ["src/io"],
     "src/serial": ["src/backend", "src/serial/planes_simd"],
     "src/serial/common": ["src/codec"],
     "src/serial/simd": ["src/codec"],

@@ -39,6 +39,11 @@ target_sources(
           io/reheading.c
           io/slabs.c
           io/writer.c
+          target/sample.c
+          target/search.c
+          target/source.c
+          target/target.c
+          target/trial.c
           trailer/add_piece.c
           trailer/checksum.c
           trailer/index.c

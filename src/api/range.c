@@ -1,4 +1,6 @@
 /* The range of a field's values, and the tolerance that is relative to it. */
+#include "api/range.h"
+
 #include "core/dispatch.h"
 
 #include <float.h>
@@ -148,6 +150,24 @@ static void name_suspect(const zest_plan *plan, zest_relative *seen) {
 
 /* ---- The calls ---- */
 
+static zest_status use_tolerance(zest_stream *stream, const zest_plan *plan, zest_relative *seen,
+                                 double tolerance) {
+  name_suspect(plan, seen);
+  ZEST_TRY(zest_stream_set_accuracy(stream, tolerance));
+  seen->magnitude = fmax(fmax(seen->high.extreme, seen->low.extreme), 0);
+  seen->excess_warning[0] = '\0';
+  stream->relative = *seen;
+  return ZEST_OK;
+}
+
+zest_status zest_use_found_tolerance(zest_stream *stream, const zest_plan *field,
+                                     const zest_relative *seen, double tolerance) {
+  zest_relative found = *seen;
+  double half_range = seen->high.extreme / 2 + seen->low.extreme / 2;
+  found.fraction = half_range > 0 ? fmin(tolerance / 2 / half_range, DBL_MAX) : 0;
+  return use_tolerance(stream, field, &found, tolerance);
+}
+
 static zest_status use_part(zest_stream *stream, zest_relative *seen, const zest_field *part,
                             const void *data) {
   if (!(seen->fraction >= 0 && seen->fraction <= DBL_MAX)) {
@@ -158,11 +178,7 @@ static zest_status use_part(zest_stream *stream, zest_relative *seen, const zest
   zest_plan plan;
   ZEST_TRY(plan_scan(stream, part, data, &plan));
   ZEST_TRY(survey(stream, &plan, seen));
-  name_suspect(&plan, seen);
-  ZEST_TRY(zest_stream_set_accuracy(stream, tolerance_of(seen)));
-  seen->magnitude = fmax(fmax(seen->high.extreme, seen->low.extreme), 0);
-  stream->relative = *seen;
-  return ZEST_OK;
+  return use_tolerance(stream, &plan, seen, tolerance_of(seen));
 }
 
 /* `seen` is in memory, so that no arithmetic on it comes before the switch of environment. */
@@ -194,5 +210,6 @@ zest_status zest_stream_extend_relative_accuracy(zest_stream *stream, const zest
                      "The stream has no relative tolerance to extend: set one on the first part.");
   }
   zest_relative seen = stream->relative;
+  seen.tuning = (zest_tuning){0};
   return add_part(stream, &seen, part, data, tolerance);
 }

@@ -84,12 +84,31 @@ static void plan_decoding(const zest_stream *stream, double magnitude, zest_para
                            .pointwise = pointwise};
 }
 
+/* By decoding, one number both chooses a block's steps and judges them. So there the larger values
+ * keep more of the tolerance, and blocks fall to the finer steps a few at a time. */
+static void restrain(double octaves, zest_coding *coding) {
+  zest_fit *fit = &coding->fit;
+  unsigned width = coding->width;
+  double kept = exp2(-octaves), absolute = zest_plain_real(fit->absolute, width);
+  if (fit->search == ZEST_SEARCH_RESIDUALS) {
+    fit->limit = (int32_t)(fit->limit * kept);
+  } else if (!fit->fraction) {
+    fit->absolute = pattern_below(absolute * kept - zest_plain_real(1, width), width);
+    fit->fraction = pattern_below(fmin(ldexp(absolute * (1 - kept), -fit->exponent), 0.5), width);
+  }
+}
+
 void zest_fit_to_bound(const zest_stream *stream, const zest_range *range, zest_params *params,
                        zest_coding *coding) {
   zest_fp_environment saved = zest_fp_use_default();
+  const zest_tuning *tuning = &stream->relative.tuning;
   double magnitude = fmax(range->max, -range->min);
-  if (zest_has_bounds(stream) || !plan_residuals(stream->tolerance, magnitude, params, coding)) {
+  if (tuning->by_decoding || zest_has_bounds(stream) ||
+      !plan_residuals(stream->tolerance, magnitude, params, coding)) {
     plan_decoding(stream, magnitude, params, coding);
+  }
+  if (tuning->restraint > 0) {
+    restrain(tuning->restraint, coding);
   }
   coding->fit.thorough = stream->fit == ZEST_FIT_THOROUGH;
   zest_fp_restore(saved);

@@ -20,7 +20,8 @@ static zest_status use_params(zest_stream *stream, zest_params params) {
   stream->has_rate = false;
   stream->has_tolerance = stream->tolerance_was_given = false;
   stream->relative.is_set = false;
-  stream->relative.warning[0] = '\0';
+  stream->relative.tuning = (zest_tuning){0};
+  stream->relative.warning[0] = stream->relative.excess_warning[0] = '\0';
   return ZEST_OK;
 }
 
@@ -212,7 +213,8 @@ static zest_status plan_encoding(zest_stream *stream, const zest_field *field, b
   if (coding->floating) {
     coding->checks = stream->has_tolerance ? ZEST_WARNING_TOLERANCE : 0;
     coding->tolerance = stream->tolerance;
-    plan->warnings = stream->relative.warning[0] ? ZEST_WARNING_UNDECLARED_FILL : 0;
+    plan->warnings = (stream->relative.warning[0] ? ZEST_WARNING_UNDECLARED_FILL : 0) |
+                     (stream->relative.excess_warning[0] ? ZEST_WARNING_TARGET_EXCEEDED : 0);
   } else if (stream->has_tolerance || coding->minexp > ZEST_MIN_EXPONENT) {
     plan->warnings = ZEST_WARNING_TOLERANCE_IGNORED;
   }

@@ -82,11 +82,17 @@ const char *zest_warning_message(zest_warning warning) {
     return "A repeated value far from the rest sets a relative tolerance that wipes them out; if "
            "it "
            "marks missing data, declare it as the fill value.";
+  case ZEST_WARNING_TARGET_EXCEEDED:
+    return "No tolerance was found that comes close to the PSNR or the ratio, so it is met by more "
+           "than the usual margin; give a tolerance instead, or use reversible mode.";
   }
   return "Unknown warning.";
 }
 
 const char *zest_stream_warning(const zest_stream *stream, zest_warning warning) {
+  if (stream && warning == ZEST_WARNING_TARGET_EXCEEDED && stream->relative.excess_warning[0]) {
+    return stream->relative.excess_warning;
+  }
   return stream && warning == ZEST_WARNING_UNDECLARED_FILL && stream->relative.warning[0]
              ? stream->relative.warning
              : zest_warning_message(warning);

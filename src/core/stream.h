@@ -15,13 +15,22 @@ typedef struct zest_range_end {
   uint64_t count; /* of the extreme, as far as it was counted */
 } zest_range_end;
 
+/* How a search for a target reaches sizes and errors that no tolerance gives by itself. */
+typedef struct zest_tuning {
+  /* The fit tries the tolerance's steps, but accepts only errors this many octaves below it. */
+  double restraint;
+  bool by_decoding; /* even where residuals would do, since its results step at other places */
+} zest_tuning;
+
 typedef struct zest_relative {
   bool is_set;
   double fraction;
   double magnitude;
+  zest_tuning tuning;
   zest_range_end high;
   zest_range_end low;
-  char warning[ZEST_SENTENCE_BYTES]; /* empty unless an extreme looks like a fill value */
+  char warning[ZEST_SENTENCE_BYTES];        /* empty unless an extreme looks like a fill value */
+  char excess_warning[ZEST_SENTENCE_BYTES]; /* empty unless it exceeds a target's margin */
 } zest_relative;
 
 struct zest_stream {

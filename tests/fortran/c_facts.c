@@ -9,12 +9,19 @@ void c_facts(int *to) {
                        sizeof(zest_piece),  sizeof(zest_trailer_info), sizeof(zest_region),
                        sizeof(zest_window), sizeof(zest_batch_item),   sizeof(zest_io),
                        sizeof(zest_summary)};
-  const int constants[] = {ZEST_ERROR_IO,         ZEST_WARNING_UNDECLARED_FILL,
-                           ZEST_DOUBLE,           ZEST_MODE_REVERSIBLE,
-                           ZEST_EXEC_HIP,         ZEST_OPTION_NON_NEGATIVE,
-                           ZEST_FIT_THOROUGH,     ZEST_PIECE_SIZE_IS_BOUND,
-                           ZEST_MEMORY_DEVICE,    ZEST_MAX_MINBITS,
-                           ZEST_HEADER_MAX_BYTES, ZEST_FOOTER_BYTES};
+  const int constants[] = {ZEST_ERROR_IO,
+                           ZEST_WARNING_TARGET_EXCEEDED,
+                           ZEST_TARGET_RATIO,
+                           ZEST_DOUBLE,
+                           ZEST_MODE_REVERSIBLE,
+                           ZEST_EXEC_HIP,
+                           ZEST_OPTION_NON_NEGATIVE,
+                           ZEST_FIT_THOROUGH,
+                           ZEST_PIECE_SIZE_IS_BOUND,
+                           ZEST_MEMORY_DEVICE,
+                           ZEST_MAX_MINBITS,
+                           ZEST_HEADER_MAX_BYTES,
+                           ZEST_FOOTER_BYTES};
   memcpy(to, sizes, sizeof sizes);
   memcpy(to + sizeof sizes / sizeof *sizes, constants, sizeof constants);
 }

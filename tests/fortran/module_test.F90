@@ -1,6 +1,26 @@
 ! The Fortran module: its types, its view of arrays and sections, and each of its calls on arrays.
+module slabs_of_a_volume
+  use zest
+  implicit none
+
+contains
+
+  integer(c_int) function give_slab(user, number, slab, data) bind(c)
+    type(c_ptr), value :: user
+    integer(c_int64_t), value :: number
+    type(zest_field), intent(out) :: slab
+    type(c_ptr), intent(out) :: data
+    real(c_double), pointer :: volume(:, :, :)
+    call c_f_pointer(user, volume, [13, 12, 10])
+    slab = zest_field_of(volume(:, :, 4 * number + 1:min(4 * number + 4, 10_c_int64_t)))
+    data = c_loc(volume(1, 1, 4 * number + 1))
+    give_slab = ZEST_OK
+  end function
+end module
+
 program module_test
   use zest
+  use slabs_of_a_volume
   implicit none
 
 #define CHECK(condition) call check(condition, __LINE__)
@@ -22,6 +42,7 @@ program module_test
   call pieces_and_regions()
   call slabs_in_a_file()
   call files_that_fail()
+  call fits_and_targets()
   call errors_have_sentences()
   call zest_stream_close(stream)
 
@@ -42,14 +63,14 @@ contains
         integer(c_int), intent(out) :: facts(*)
       end subroutine
     end interface
-    integer(c_int) :: facts(25), own(25)
+    integer(c_int) :: facts(26), own(26)
     call c_facts(facts)
     own(:13) = [storage_size(zest_result()), storage_size(zest_field()), &
       storage_size(zest_params()), storage_size(zest_timing()), storage_size(zest_range()), &
       storage_size(zest_header()), storage_size(zest_piece()), storage_size(zest_trailer_info()), &
       storage_size(zest_region()), storage_size(zest_window()), storage_size(zest_batch_item()), &
       storage_size(zest_io()), storage_size(zest_summary())] / 8
-    own(14:) = [ZEST_ERROR_IO, ZEST_WARNING_UNDECLARED_FILL, ZEST_DOUBLE, &
+    own(14:) = [ZEST_ERROR_IO, ZEST_WARNING_TARGET_EXCEEDED, ZEST_TARGET_RATIO, ZEST_DOUBLE, &
       ZEST_MODE_REVERSIBLE, ZEST_EXEC_HIP, ZEST_OPTION_NON_NEGATIVE, ZEST_FIT_THOROUGH, &
       ZEST_PIECE_SIZE_IS_BOUND, ZEST_MEMORY_DEVICE, ZEST_MAX_MINBITS, ZEST_HEADER_MAX_BYTES, &
       ZEST_FOOTER_BYTES]
@@ -207,6 +228,30 @@ contains
     CHECK(write_wave(unit) == ZEST_ERROR_IO)
     close (unit)
     CHECK(write_wave(77) == ZEST_ERROR_IO)
+  end subroutine
+
+  subroutine fits_and_targets()
+    real(c_double) :: u(13, 12, 10), decoded(13, 12, 10), tolerance, again
+    u = abs(wave(:, :, :, 1))
+    OK(zest_stream_set_accuracy(stream, 0.5_c_double))
+    OK(zest_stream_set_pointwise(stream, 0.01_c_double))
+    OK(zest_stream_set_option(stream, ZEST_OPTION_NON_NEGATIVE, 1))
+    OK(zest_stream_set_magnitude(stream, maxval(u)))
+    OK(zest_compress(stream, u, buffer))
+    OK(zest_decompress(stream, decoded, buffer))
+    CHECK(all(abs(decoded - u) <= 0.5 + 0.01 * u .and. decoded >= 0))
+    CHECK(any(abs(decoded - u) > 0.5))
+    OK(zest_stream_set_pointwise(stream, 0.0_c_double))
+    OK(zest_stream_set_option(stream, ZEST_OPTION_NON_NEGATIVE, 0))
+    OK(zest_stream_set_magnitude(stream, -1.0_c_double))
+
+    OK(zest_stream_set_target(stream, ZEST_TARGET_RATIO, 6.0_c_double, wave(:, :, :, 1), tolerance))
+    CHECK(zest_stream_option(stream, ZEST_OPTION_FIT) == ZEST_FIT_FAST)
+    OK(zest_compress(stream, wave(:, :, :, 1), buffer, written))
+    CHECK(6 * written%size <= 8 * size(u) .and. 63 * written%size >= 80 * size(u))
+    OK(zest_stream_set_target_in_slabs(stream, ZEST_TARGET_RATIO, 6.0_c_double, zest_field_of(u), give_slab, c_loc(wave), again))
+    CHECK(again == tolerance)
+    OK(zest_stream_set_option(stream, ZEST_OPTION_FIT, ZEST_FIT_OFF))
   end subroutine
 
   subroutine errors_have_sentences()

@@ -23,6 +23,7 @@ zest_add_cunit_program(
   policy/real_fields.c
   policy/regions.c
   policy/relative.c
+  policy/targets.c
   policy/whole.c)
 target_link_libraries(zest-test-policy PRIVATE zest-test-harness Threads::Threads)
 

@@ -1,0 +1,36 @@
+/* Passes over a field that a caller gives a slab at a time, in any memory. */
+#ifndef ZEST_TARGET_SOURCE_H
+#define ZEST_TARGET_SOURCE_H
+
+#include "io/slabs.h"
+
+typedef struct zest_scratch {
+  void *bytes;
+  size_t size;
+} zest_scratch;
+
+/* Makes room in host memory, and keeps nothing of the contents. */
+zest_status zest_reserve_scratch(zest_stream *stream, zest_scratch *scratch, size_t size);
+
+typedef struct zest_field_source {
+  zest_stream *stream;
+  zest_plan field; /* reversible */
+  zest_slab_source *give;
+  void *user;
+  zest_scratch values;
+  zest_scratch coded;
+} zest_field_source;
+
+zest_status zest_open_source(zest_stream *stream, const zest_field *field, zest_slab_source *give,
+                             void *user, zest_field_source *source);
+void zest_close_source(zest_field_source *source);
+
+zest_status zest_for_each_slab(zest_field_source *source, zest_part_task *task, void *shared);
+
+/* The same for parts of a bounded size, whose values lie side by side in host memory. */
+zest_status zest_for_each_host_part(zest_field_source *source, zest_part_task *task, void *shared);
+
+/* The plan's view, as the public calls take it. */
+zest_field zest_field_of_plan(const zest_plan *plan);
+
+#endif
