@@ -43,6 +43,7 @@ add_executable(
   command/cleanup.c
   command/compress.c
   command/decompress.c
+  command/first_pass.c
   command/foreign.c
   command/help.c
   command/indexing.c

@@ -30,7 +30,7 @@ function(add_utils_test name file)
     ENVIRONMENT OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1)
 endfunction()
 
-foreach(file bench damage mistakes npy outputs slabs verdicts warnings zfp_flags)
+foreach(file bench damage fit mistakes npy outputs slabs verdicts warnings zfp_flags)
   add_utils_test(${file} ${file})
 endforeach()
 add_utils_test(memory memory LABELS no-sanitizer)

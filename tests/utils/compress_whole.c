@@ -1,6 +1,7 @@
 /* What one call of zest_compress makes of standard input: the command must write the same.
  *
- *   compress-whole TYPE NXxNY... MODE VALUE [header] [index] [checksum] [keep] [fill=V]... */
+ *   compress-whole TYPE NXxNY... MODE VALUE [header] [index] [checksum] [keep] [fill=V]
+ *                  [fit] [non-negative]... */
 #include "common/arguments.h"
 #include "common/mode.h"
 #include "common/values.h"
@@ -9,9 +10,12 @@
 #include <stdlib.h>
 
 static void apply_setting(zest_stream *stream, zest_type type, char *text) {
-  static const char *const names[] = {"header", "index", "checksum", "keep", "fill"};
-  static const zest_option options[] = {ZEST_OPTION_HEADER, ZEST_OPTION_INDEX, ZEST_OPTION_CHECKSUM,
-                                        ZEST_OPTION_KEEP_MISSING, ZEST_OPTION_KEEP_MISSING};
+  static const char *const names[] = {"header", "index", "checksum",    "keep",
+                                      "fill",   "fit",   "non-negative"};
+  static const zest_option options[] = {ZEST_OPTION_HEADER,       ZEST_OPTION_INDEX,
+                                        ZEST_OPTION_CHECKSUM,     ZEST_OPTION_KEEP_MISSING,
+                                        ZEST_OPTION_KEEP_MISSING, ZEST_OPTION_FIT,
+                                        ZEST_OPTION_NON_NEGATIVE};
   set_option(stream, options[parse_choice("setting", strsep(&text, "="), names, COUNT_OF(names))],
              true);
   if (text) {
@@ -41,6 +45,9 @@ int main(int argc, char **argv) {
   }
   if (mode.kind == MODE_RELATIVE) {
     require(stream, zest_stream_set_relative_accuracy(stream, mode.value, &field, values, NULL));
+  } else if (is_target(mode.kind)) {
+    require(stream,
+            zest_stream_set_target(stream, target_of(mode.kind), mode.value, &field, values, NULL));
   } else {
     apply_mode(stream, &mode, field.type);
   }

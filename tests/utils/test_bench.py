@@ -48,6 +48,18 @@ def test_figures_are_the_commands(bench, zest, peer):
         assert row["compress_gbps"] * row["compress_seconds"] == pytest.approx(384e-6, rel=1e-4)
 
 
+def test_fits_are_the_commands(bench, zest, peer):
+    wave().tofile("wave_100x48x20.f32")
+    options = f"-a 0.01 -R --fit --pointwise 1e-3 --header off,on --index off {peer}"
+    rows = results(bench, f"wave_100x48x20.f32 {options}")
+    assert all(row["check"] == "ok" for row in rows)
+    fitted = [row for row in rows if row["fit"] != "off"]
+    assert [(row["mode"], row["library"]) for row in fitted] == [("accuracy", "zest")] * 2
+    for row, header in zip(fitted, ["", "-h"], strict=True):
+        report = command_report(zest, wave(), f"-a 0.01 --pointwise 1e-3 {header}")
+        assert row["compressed_bytes"] == report["zfp"]
+
+
 def test_field_is_cropped_repeated_converted_and_reshaped(bench, zest):
     source = wave((9, 14, 23))
     source.byteswap().tofile("wave-9x14x23.F32")

@@ -56,7 +56,7 @@ void bench_set_format(bench *state, const format *form) {
   } else {
     apply_mode(stream, &form->mode, field->type);
   }
-  bool bounded = form->fit.effort && is_tolerance(form->mode.kind) && is_floating(field->type);
+  bool bounded = fits_to_bound(&form->fit, form->mode.kind, field->type);
   expected->magnitude = bounded ? find_magnitude(stream, field, values) : -1;
   require(stream, zest_stream_set_magnitude(stream, expected->magnitude));
   require(stream, zest_stream_params(stream, field, &expected->params));

@@ -1,4 +1,5 @@
 #include "command/byte_order.h"
+#include "command/first_pass.h"
 #include "command/stream_output.h"
 #include "command/tasks.h"
 #include "command/transpose.h"
@@ -45,22 +46,6 @@ static scalar parse_fill(const char *text, zest_type type) {
   return (scalar){.f32 = (float)value};
 }
 
-/* A single slab stays in memory for the second pass. */
-static void set_relative_tolerance(compression *job) {
-  session *run = job->run;
-  double *tolerance = &run->mode.value;
-  for (uint64_t number = 0; number < run->slabs.count; number++) {
-    box slab = tile_at(&run->slabs, number);
-    array_read(&job->array, &slab, job->values);
-    require(run->stream,
-            number ? zest_stream_extend_relative_accuracy(run->stream, &slab.field, job->values,
-                                                          tolerance)
-                   : zest_stream_set_relative_accuracy(run->stream, run->chosen->mode.value,
-                                                       &slab.field, job->values, tolerance));
-    session_progress(run, "finding the range", number + 1, run->slabs.count);
-  }
-}
-
 static void set_options(compression *job) {
   session *run = job->run;
   const options *chosen = run->chosen;
@@ -84,20 +69,21 @@ static void set_options(compression *job) {
 static void settle_format(compression *job) {
   session *run = job->run;
   const options *chosen = run->chosen;
-  bool relative = chosen->mode.kind == MODE_RELATIVE;
   session_set_format(run, &job->array.layout.field, &chosen->mode);
   set_options(job);
+  apply_fit(run->stream, &chosen->fit);
+  bool reads_twice = needs_first_pass(run);
   if (job->array.has_x_slowest) {
     transpose_to_scratch(&job->array, chosen->slab_bytes);
   }
-  if (!tiles_are_in_order(&run->slabs) || (relative && run->slabs.count > 1)) {
+  if (!tiles_are_in_order(&run->slabs) || (reads_twice && run->slabs.count > 1)) {
     array_allow_seeking(&job->array);
   }
   job->values = allocate_slab(&run->slabs);
-  if (relative) {
-    set_relative_tolerance(job);
+  if (reads_twice) {
+    run_first_pass(run, &job->array, job->values);
   }
-  if (!relative || run->slabs.count > 1) {
+  if (!reads_twice || run->slabs.count > 1) {
     box first = tile_at(&run->slabs, 0);
     array_read(&job->array, &first, job->values);
   }
@@ -124,14 +110,25 @@ static void look_for_mistakes(compression *job, const box *slab) {
   job->looks_swapped |= !job->array.is_npy && looks_byte_swapped(type, job->values, count);
 }
 
+static void measure_errors(compression *job, uint64_t count) {
+  session *run = job->run;
+  const options *chosen = run->chosen;
+  const void *fill = chosen->fill ? &job->fill : NULL;
+  deviation_add(&run->error, run->field.type, job->values, job->decoded, count, fill);
+  if (chosen->verify && has_bounds(&chosen->fit)) {
+    double tolerance = is_target(chosen->mode.kind) ? INFINITY : run->mode.value;
+    run->breaches += count_breaches(run->field.type, job->values, job->decoded, count, fill,
+                                    tolerance, &chosen->fit);
+  }
+}
+
 static void compress_slab(compression *job, zest_writer *writer, const box *slab) {
   session *run = job->run;
   look_for_mistakes(job, slab);
   output_wait(&run->outputs[RAW_OUTPUT]);
   require(run->stream, zest_writer_next(writer, &slab->field, job->values, job->decoded));
   if (run->chosen->statistics || run->chosen->verify) {
-    deviation_add(&run->error, run->field.type, job->values, job->decoded,
-                  value_count(&slab->field), run->chosen->fill ? &job->fill : NULL);
+    measure_errors(job, value_count(&slab->field));
   }
   if (job->decoded) {
     array_write(&job->copy, slab, job->decoded);
@@ -174,6 +171,9 @@ static void give_warnings(const compression *job) {
       (is_floating(type) || run->summary.warnings & ZEST_WARNING_INTEGER_RANGE)) {
     session_warn(run, "the values look as if their bytes were in the other order; try %s",
                  chosen->big_endian ? "without --big-endian" : "--big-endian");
+  }
+  if (chosen->fit.effort && !is_floating(type)) {
+    session_warn(run, "--fit is ignored, since only floating-point values can be fitted");
   }
   session_warn_of(run, run->summary.warnings);
 }

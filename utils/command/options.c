@@ -10,11 +10,16 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DEFAULT_SLAB_BYTES = 100 << 20, UNLIMITED_BITS = 16658, FULL_PRECISION = 64 };
+enum { DEFAULT_SLAB_BYTES = 100 << 20, FULL_PRECISION = 64 };
 
 enum {
   SHAPE = 256,
   RELATIVE,
+  PSNR,
+  RATIO,
+  FIT,
+  POINTWISE,
+  NON_NEGATIVE,
   FILL,
   REGION,
   SLAB,
@@ -49,6 +54,15 @@ static const struct option long_options[] = {{"shape", required_argument, NULL, 
                                              {"info", no_argument, NULL, INFO},
                                              {"json", no_argument, NULL, JSON},
                                              {"timing", no_argument, NULL, TIMING},
+                                             {"psnr", required_argument, NULL, PSNR},
+                                             {"ratio", required_argument, NULL, RATIO},
+                                             {"fit", optional_argument, NULL, FIT},
+                                             {"pointwise", required_argument, NULL, POINTWISE},
+                                             {"non-negative", no_argument, NULL, NON_NEGATIVE},
+                                             /* Abbreviations that later options made ambiguous. */
+                                             {"f", required_argument, NULL, FILL},
+                                             {"fi", required_argument, NULL, FILL},
+                                             {"no", no_argument, NULL, NO_HEADER},
                                              {0}};
 
 static bool *find_switch(options *chosen, int option) {
@@ -59,6 +73,7 @@ static bool *find_switch(options *chosen, int option) {
                   {'s', &chosen->statistics},
                   {'q', &chosen->quiet},
                   {NO_HEADER, &chosen->no_header},
+                  {NON_NEGATIVE, &chosen->fit.non_negative},
                   {INDEX, &chosen->index},
                   {CHECKSUM, &chosen->checksum},
                   {EXPECT_TRAILER, &chosen->expect_trailer},
@@ -167,6 +182,16 @@ static void parse_option(options *chosen, int option, int argc, char **argv) {
   case RELATIVE:
     choose_mode(chosen, parse_mode(MODE_RELATIVE, optarg));
     break;
+  case PSNR:
+  case RATIO:
+    choose_mode(chosen, parse_mode(option == PSNR ? MODE_PSNR : MODE_RATIO, optarg));
+    break;
+  case FIT:
+    chosen->fit.effort = parse_effort(optarg);
+    break;
+  case POINTWISE:
+    chosen->fit.pointwise = parse_pointwise(optarg);
+    break;
   case 'R':
     choose_mode(chosen, (coding_mode){.kind = MODE_REVERSIBLE});
     break;
@@ -199,12 +224,24 @@ static void refuse(bool condition, const char *reason) {
   }
 }
 
+static void check_fit(const options *chosen) {
+  mode_kind kind = chosen->mode.kind;
+  refuse(chosen->fit.pointwise > 0 && kind != MODE_ACCURACY && kind != MODE_RELATIVE,
+         "--pointwise needs -a or --relative, which bounds the error of values near zero");
+  refuse(chosen->fit.non_negative && !is_tolerance(kind),
+         "--non-negative needs -a, --relative, --psnr or --ratio");
+  if (chosen->fit.effort && !is_tolerance(kind) && kind != MODE_RATE) {
+    fail("--fit needs a tolerance or a rate (-a, --relative or -r), not %s", mode_options[kind]);
+  }
+}
+
 static task choose_task(const options *chosen) {
   refuse(!chosen->raw_input && !chosen->stream,
          "give -i to compress or -z to decode; see zest --help");
   refuse(chosen->header && chosen->no_header, "-h and --no-header contradict each other");
   if (chosen->raw_input) {
-    refuse(!chosen->mode.kind, "choose a mode: -r, -p, -a, --relative, -R or -c");
+    refuse(!chosen->mode.kind, "choose a mode: -r, -p, -a, --relative, --psnr, --ratio, -R or -c");
+    check_fit(chosen);
     refuse(chosen->info, "--info describes the stream that -z names, so it cannot go with -i");
     refuse(chosen->region.dims, "--region decodes the stream that -z names; it cannot go with -i");
     return TASK_COMPRESS;
@@ -240,11 +277,17 @@ options parse_options(int argc, char **argv) {
       parse_option(&chosen, option, argc, argv);
     }
   }
+  if (optind < argc && chosen.fit.effort && strcmp(argv[optind], "thorough") == 0) {
+    fail("write --fit=thorough, with no space");
+  }
   if (optind < argc) {
     fail("'%s' belongs to no option; files go after -i, -z and -o", argv[optind]);
   }
   if (chosen.field.type && chosen.field.dims && !zest_field_bytes(&chosen.field)) {
     fail("a field of %s is too large for 64-bit sizes", shape_text(&chosen.field).text);
+  }
+  if (!chosen.fit.effort && (has_bounds(&chosen.fit) || is_target(chosen.mode.kind))) {
+    chosen.fit.effort = ZEST_FIT_FAST;
   }
   chosen.work = choose_task(&chosen);
   check_files(&chosen);

@@ -1,7 +1,7 @@
 #ifndef COMMAND_OPTIONS_H
 #define COMMAND_OPTIONS_H
 
-#include "common/mode.h"
+#include "common/fit.h"
 
 typedef enum task { TASK_COMPRESS, TASK_DECOMPRESS, TASK_ADD_INDEX, TASK_INFO } task;
 
@@ -19,6 +19,7 @@ typedef struct options {
   const char *raw_output; /* -o */
   zest_field field;       /* type and shape; either may be unset */
   coding_mode mode;
+  fit_choice fit;
   const char *fill;
   bounds region;
   bool has_policy;

@@ -3,18 +3,28 @@
 #include "common/json.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
-
-static double ratio(const session *run) {
-  return (double)zest_field_bytes(&run->field) / (double)run->summary.size;
-}
 
 static double rate(const session *run) {
   return 8 * (double)run->summary.size / (double)value_count(&run->field);
 }
 
-static bool was_relative(const session *run) {
-  return run->chosen->work == TASK_COMPRESS && run->chosen->mode.kind == MODE_RELATIVE;
+static bool was_derived(const session *run) {
+  return run->chosen->work == TASK_COMPRESS && derives_tolerance(run->chosen->mode.kind);
+}
+
+/* A fit's parameters depend on the values, so its own flags cannot decode it. */
+static bool needs_expert_flag(const session *run) {
+  const options *chosen = run->chosen;
+  return chosen->work == TASK_COMPRESS && !run->has_header &&
+         fits_to_bound(&chosen->fit, chosen->mode.kind, run->field.type);
+}
+
+static short_text expert_flag(const session *run) {
+  const zest_params *params = &run->summary.params;
+  return short_format("-c %u %u %u %d", params->minbits, params->maxbits, params->maxprec,
+                      params->minexp);
 }
 
 /* zfp's line, which scripts parse. What zest adds comes last. */
@@ -25,7 +35,8 @@ static void print_statistics(const session *run) {
           "type=%s nx=%" PRIu64 " ny=%" PRIu64 " nz=%" PRIu64 " nw=%" PRIu64 " raw=%zu zfp=%" PRIu64
           " ratio=%.3g rate=%.4g",
           type_names[field->type], axis_size(field, 0), axis_size(field, 1), axis_size(field, 2),
-          axis_size(field, 3), zest_field_bytes(field), run->summary.size, ratio(run), rate(run));
+          axis_size(field, 3), zest_field_bytes(field), run->summary.size, session_ratio(run),
+          rate(run));
   if (run->chosen->statistics) {
     fprintf(stderr, " rmse=%.4g nrmse=%.4g maxe=%.4g psnr=%.2f", deviation_rmse(error),
             deviation_nrmse(error), error->max_error, deviation_psnr(error));
@@ -33,7 +44,7 @@ static void print_statistics(const session *run) {
       fprintf(stderr, " missing=%" PRIu64, error->missing);
     }
   }
-  if (was_relative(run)) {
+  if (was_derived(run)) {
     fprintf(stderr, " tolerance=%.17g", run->mode.value);
   }
   fputc('\n', stderr);
@@ -42,6 +53,17 @@ static void print_statistics(const session *run) {
 static zest_field in_c_order(zest_field field) {
   reverse_axes(&field);
   return field;
+}
+
+/* A header does not tell a fit from the same expert parameters, and keeps only a power of two that
+ * is within a factor of two of its tolerance. */
+static void print_fitted_tolerance(const session *run) {
+  const zest_params *params = &run->mode.params;
+  if (run->mode.kind == MODE_EXPERT && is_floating(run->field.type) && params->minbits <= 1 &&
+      params->maxbits == UNLIMITED_BITS && params->minexp > DBL_MIN_EXP - DBL_MANT_DIG) {
+    printf("tolerance:      if fitted, between %g and %g, plus any pointwise bound\n",
+           ldexp(0.5, params->minexp), ldexp(2, params->minexp));
+  }
 }
 
 static void print_info(const session *run) {
@@ -54,9 +76,10 @@ static void print_info(const session *run) {
   printf("type:           %s\n", type_names[run->field.type]);
   printf("dimensions:     %s (x first), or --shape %s\n", shape_text(&run->field).text, shape.text);
   printf("mode:           %s\n", mode_text(&run->mode).text);
+  print_fitted_tolerance(run);
   printf("raw:            %zu bytes\n", zest_field_bytes(&run->field));
   printf("compressed:     %" PRIu64 " bytes, ratio %.3g, %.4g bits a value\n", run->summary.size,
-         ratio(run), rate(run));
+         session_ratio(run), rate(run));
   printf("index:          %s\n", trailer->index_bytes
                                      ? short_format("%" PRIu64 " bytes", trailer->index_bytes).text
                                  : run->summary.fixed_rate ? "not needed"
@@ -107,6 +130,7 @@ static json_t *timing_as_json(const session *run) {
 static json_t *stream_as_json(const session *run) {
   const zest_field *field = &run->field;
   const zest_params *params = &run->summary.params;
+  uint32_t maxbits = run->mode.kind == MODE_EXPERT ? run->mode.params.maxbits : params->maxbits;
   zest_field c_order = in_c_order(*field);
   uint64_t missing = larger(run->summary.trailer.missing_values, run->error.missing);
   return json_pack("{ss si sI sI sI sI so ss s{sI sI sI si} sb sI sI sf sf sI sI sb}", "type",
@@ -114,12 +138,22 @@ static json_t *stream_as_json(const session *run) {
                    (json_int_t)axis_size(field, 0), "ny", (json_int_t)axis_size(field, 1), "nz",
                    (json_int_t)axis_size(field, 2), "nw", (json_int_t)axis_size(field, 3), "shape",
                    json_sizes(&c_order), "mode", mode_names[run->mode.kind], "params", "minbits",
-                   (json_int_t)params->minbits, "maxbits", (json_int_t)params->maxbits, "maxprec",
+                   (json_int_t)params->minbits, "maxbits", (json_int_t)maxbits, "maxprec",
                    (json_int_t)params->maxprec, "minexp", params->minexp, "header", run->has_header,
                    "raw", (json_int_t)zest_field_bytes(field), "zfp", (json_int_t)run->summary.size,
-                   "ratio", ratio(run), "rate", rate(run), "index_bytes",
+                   "ratio", session_ratio(run), "rate", rate(run), "index_bytes",
                    (json_int_t)run->summary.trailer.index_bytes, "missing", (json_int_t)missing,
                    "checksum", run->summary.trailer.has_checksum);
+}
+
+static void add_fit(json_t *report, const session *run) {
+  const fit_choice *fit = &run->chosen->fit;
+  json_object_set_new(report, "fit", json_string(effort_names[fit->effort]));
+  json_object_set_new(report, "pointwise", json_real(fit->pointwise));
+  json_object_set_new(report, "non_negative", json_boolean(fit->non_negative));
+  if (needs_expert_flag(run)) {
+    json_object_set_new(report, "decode_with", json_string(expert_flag(run).text));
+  }
 }
 
 static void print_json(const session *run) {
@@ -127,6 +161,9 @@ static void print_json(const session *run) {
   json_t *report = stream_as_json(run);
   if (run->mode.kind == MODE_ACCURACY) {
     json_object_set_new(report, "tolerance", json_figure(run->mode.value));
+  }
+  if (chosen->work == TASK_COMPRESS && chosen->fit.effort && is_floating(run->field.type)) {
+    add_fit(report, run);
   }
   if (chosen->statistics) {
     json_object_set_new(report, "rmse", json_figure(deviation_rmse(&run->error)));
@@ -145,6 +182,10 @@ static void print_json(const session *run) {
 void print_report(const session *run) {
   const options *chosen = run->chosen;
   progress_clear();
+  if (!chosen->json && chosen->stream && needs_expert_flag(run)) {
+    notice("the stream has no header, so decode it with its type, its shape and %s",
+           expert_flag(run).text);
+  }
   if (chosen->json) {
     print_json(run);
   } else if (chosen->work == TASK_INFO) {

@@ -68,6 +68,7 @@ static const char *remedies(zest_warning warning) {
     return " (--fill, -R)";
   case ZEST_WARNING_UNDECLARED_FILL:
     return " (--fill)";
+  case ZEST_WARNING_TARGET_EXCEEDED:
   case ZEST_WARNING_TRAILER_ABSENT:
   case ZEST_WARNING_LEFT_OVER:
     return "";
@@ -107,7 +108,7 @@ tiling session_plan_slabs(const session *run, const zest_field *field) {
 
 void session_set_format(session *run, const zest_field *field, const coding_mode *mode) {
   run->field = *field;
-  run->mode = mode->kind == MODE_RELATIVE ? (coding_mode){.kind = MODE_ACCURACY} : *mode;
+  run->mode = derives_tolerance(mode->kind) ? (coding_mode){.kind = MODE_ACCURACY} : *mode;
   apply_mode(run->stream, &run->mode, field->type);
   require(run->stream, zest_stream_params(run->stream, field, &run->summary.params));
   run->slabs = session_plan_slabs(run, field);

@@ -19,13 +19,14 @@ typedef struct session {
 
   /* Set by session_set_format. */
   zest_field field;
-  coding_mode mode; /* a relative tolerance is made absolute */
+  coding_mode mode; /* a derived tolerance is made absolute */
   tiling slabs;
 
   bool has_header;
   zest_summary summary; /* its parameters are set with the format */
   json_t *warnings;     /* the sentences of all that were given */
   deviation error;
+  uint64_t breaches; /* of a fit's bounds, counted for --verify */
 } session;
 
 session session_open(const options *chosen);
@@ -41,11 +42,15 @@ __attribute__((format(printf, 2, 3))) void session_warn(session *run, const char
 /* The same for each of the library's zest_warning bits. */
 void session_warn_of(session *run, uint32_t warnings);
 
-/* A relative tolerance is left for the caller to set. */
+/* A derived tolerance is left for the caller to set. */
 void session_set_format(session *run, const zest_field *field, const coding_mode *mode);
 
 /* Slabs within --slab, as values and as a stream. */
 tiling session_plan_slabs(const session *run, const zest_field *field);
+
+static inline double session_ratio(const session *run) {
+  return (double)zest_field_bytes(&run->field) / (double)run->summary.size;
+}
 
 /* Room for the largest of the slabs; release it with free. */
 void *allocate_slab(const tiling *slabs);

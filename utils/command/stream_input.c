@@ -31,7 +31,8 @@ static void check_header(const input *file) {
 
 static void warn_of_other_mode(session *run) {
   const coding_mode *given = &run->chosen->mode;
-  if (!given->kind || given->kind == MODE_RELATIVE) {
+  if (!given->kind || derives_tolerance(given->kind) ||
+      fits_to_bound(&run->chosen->fit, given->kind, run->field.type)) {
     return;
   }
   zest_stream *probe = open_stream();
@@ -58,9 +59,13 @@ static void follow_options(stream_input *from) {
   if (!chosen->field.type || !chosen->field.dims || !chosen->mode.kind) {
     fail("%s has no header, so give the type, shape and mode that it was written with", file->name);
   }
-  if (chosen->mode.kind == MODE_RELATIVE) {
-    fail("--relative needs the original values; give -a with the tolerance that compression "
-         "printed");
+  if (fits_to_bound(&chosen->fit, chosen->mode.kind, chosen->field.type)) {
+    fail("a fit's parameters depend on the original values; give -c with the four numbers that "
+         "compression printed, or compress with -h");
+  }
+  if (derives_tolerance(chosen->mode.kind)) {
+    fail("%s needs the original values; give -a with the tolerance that compression printed",
+         mode_options[chosen->mode.kind]);
   }
   session_set_format(run, &chosen->field, &chosen->mode);
 }
@@ -73,6 +78,12 @@ static void follow_header(stream_input *from) {
   check_header(file);
   stream_input_require(from, zest_read_header(run->stream, file->head, file->head_size, &header));
   require_agreement(run->chosen, &header.field, file->name);
+  /* A fit promises its trailer by a maxbits that no block can reach. */
+  if (header.promises_trailer && header.params.minbits <= 1 &&
+      header.params.maxbits > UNLIMITED_BITS &&
+      zest_params_mode(&header.params) == ZEST_MODE_EXPERT) {
+    header.params.maxbits = UNLIMITED_BITS;
+  }
   session_set_format(run, &header.field,
                      &(coding_mode){.kind = MODE_EXPERT, .params = header.params});
   run->mode = mode_of_params(&header.params, header.field.dims);

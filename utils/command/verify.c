@@ -2,7 +2,17 @@
 
 #include <inttypes.h>
 
+static void verify_target(const session *run) {
+  const coding_mode *asked = &run->chosen->mode;
+  double reached = asked->kind == MODE_PSNR ? deviation_psnr(&run->error) : session_ratio(run);
+  if (!(reached >= asked->value)) {
+    fail("--verify failed: %s %g was asked for, but %.6g was reached", mode_options[asked->kind],
+         asked->value, reached);
+  }
+}
+
 void verify(const session *run) {
+  const options *chosen = run->chosen;
   const deviation *error = &run->error;
   coding_mode mode = run->mode.kind == MODE_EXPERT
                          ? mode_of_params(&run->summary.params, run->field.dims)
@@ -10,9 +20,15 @@ void verify(const session *run) {
   if (error->missing_changed) {
     fail("--verify failed: %" PRIu64 " missing values did not come back", error->missing_changed);
   }
-  if (mode.kind == MODE_ACCURACY && error->max_error > mode.value) {
+  if (is_target(chosen->mode.kind)) {
+    verify_target(run);
+  } else if (mode.kind == MODE_ACCURACY && chosen->fit.pointwise == 0 &&
+             error->max_error > mode.value) {
     fail("--verify failed: the largest error is %g, above the tolerance of %g", error->max_error,
          mode.value);
+  }
+  if (run->breaches) {
+    fail("--verify failed: %" PRIu64 " values came back outside their bounds", run->breaches);
   }
   if (mode.kind == MODE_REVERSIBLE && error->valid_changed) {
     fail("--verify failed: %" PRIu64 " values did not come back exactly", error->valid_changed);

@@ -6,7 +6,7 @@
 
 /* {0} is zfp's own encoder. */
 typedef struct fit_choice {
-  zest_fit_effort effort; /* not off if there is a bound */
+  zest_fit_effort effort; /* not off if there is a bound or a target */
   double pointwise;
   bool non_negative;
 } fit_choice;
@@ -21,8 +21,9 @@ static inline bool has_bounds(const fit_choice *fit) {
   return fit->pointwise > 0 || fit->non_negative;
 }
 
-static inline bool is_tolerance(mode_kind kind) {
-  return kind == MODE_ACCURACY || kind == MODE_RELATIVE;
+/* Such a fit needs the largest magnitude, and has parameters of its own. */
+static inline bool fits_to_bound(const fit_choice *fit, mode_kind kind, zest_type type) {
+  return fit->effort && is_tolerance(kind) && is_floating(type);
 }
 
 void apply_fit(zest_stream *stream, const fit_choice *fit);

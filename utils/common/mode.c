@@ -4,9 +4,10 @@
 
 #include <math.h>
 
-const char *const mode_names[] = {"none",     "rate",       "precision", "accuracy",
-                                  "relative", "reversible", "expert"};
-const char *const mode_options[] = {"", "-r", "-p", "-a", "--relative", "-R", "-c"};
+const char *const mode_names[] = {"none",       "rate",   "precision", "accuracy", "relative",
+                                  "reversible", "expert", "psnr",      "ratio"};
+const char *const mode_options[] = {"",   "-r", "-p",     "-a",     "--relative",
+                                    "-R", "-c", "--psnr", "--ratio"};
 
 coding_mode parse_mode(mode_kind kind, const char *text) {
   const char *option = mode_options[kind];

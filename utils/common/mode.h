@@ -14,22 +14,42 @@ typedef enum mode_kind {
   MODE_RELATIVE,
   MODE_REVERSIBLE,
   MODE_EXPERT,
+  MODE_PSNR,
+  MODE_RATIO,
   MODE_COUNT
 } mode_kind;
 
 typedef struct coding_mode {
   mode_kind kind;
-  double value;       /* rate, precision, tolerance or fraction of the range */
+  double value;       /* rate, precision, tolerance, fraction of the range or goal */
   zest_params params; /* MODE_EXPERT */
 } coding_mode;
 
 extern const char *const mode_names[MODE_COUNT];
 extern const char *const mode_options[MODE_COUNT];
 
+/* No block needs more. */
+enum { UNLIMITED_BITS = 16658 };
+
+static inline bool is_target(mode_kind kind) { return kind == MODE_PSNR || kind == MODE_RATIO; }
+
+static inline zest_target target_of(mode_kind kind) {
+  return kind == MODE_PSNR ? ZEST_TARGET_PSNR : ZEST_TARGET_RATIO;
+}
+
+/* Whether the tolerance comes from the field's values. */
+static inline bool derives_tolerance(mode_kind kind) {
+  return kind == MODE_RELATIVE || is_target(kind);
+}
+
+static inline bool is_tolerance(mode_kind kind) {
+  return kind == MODE_ACCURACY || derives_tolerance(kind);
+}
+
 /* For the kinds that have one value. */
 coding_mode parse_mode(mode_kind kind, const char *text);
 
-/* A relative tolerance must first be made absolute. As in zfp's command, a maxprec of 0 is the
+/* A derived tolerance must first be made absolute. As in zfp's command, a maxprec of 0 is the
  * width of the type. */
 void apply_mode(zest_stream *stream, const coding_mode *mode, zest_type type);
 
