@@ -24,6 +24,17 @@ static float *read_slab(const char *path, const zest_field *whole, const slab *m
   return data;
 }
 
+/* A fit's parameters follow from the largest magnitude of the whole field. */
+static void agree_on_magnitude(zest_stream *stream, const slab *mine, const float *data) {
+  zest_range range = {0};
+  if (mine->raw_bytes) {
+    check(stream, zest_field_range(stream, &mine->field, data, &range));
+  }
+  double largest = range.max > -range.min ? range.max : -range.min;
+  MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+  check(stream, zest_stream_set_magnitude(stream, largest));
+}
+
 /* Rank 0's part starts with the header. The spare zeros at the end become the stream's padding. */
 static part compress_slab(zest_stream *stream, const zest_field *whole, const slab *mine,
                           const float *data, zest_trailer *trailer) {
@@ -132,8 +143,9 @@ static double number(const char *text) {
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
-  if (argc != 8 || (strcmp(argv[5], "rate") != 0 && strcmp(argv[5], "tolerance") != 0)) {
-    fail("usage: mpi-compress IN.raw NX NY NZ rate|tolerance VALUE OUT.zfp");
+  const char *mode = argc == 8 ? argv[5] : "";
+  if (strcmp(mode, "rate") != 0 && strcmp(mode, "tolerance") != 0 && strcmp(mode, "fit") != 0) {
+    fail("usage: mpi-compress IN.raw NX NY NZ rate|tolerance|fit VALUE OUT.zfp");
   }
   zest_field whole = zest_field_3d(ZEST_FLOAT, (size_t)number(argv[2]), (size_t)number(argv[3]),
                                    (size_t)number(argv[4]));
@@ -141,10 +153,17 @@ int main(int argc, char **argv) {
     fail("The field is empty or too large.");
   }
 
-  /* Blocks of varying length need an index, so that a reader can find its own. */
+  slab mine = my_slab(&whole);
+  float *data = read_slab(argv[1], &whole, &mine);
   zest_stream *stream = zest_stream_open();
+  if (strcmp(mode, "fit") == 0) {
+    check(stream, zest_stream_set_option(stream, ZEST_OPTION_FIT, ZEST_FIT_FAST));
+    agree_on_magnitude(stream, &mine, data);
+  }
+
+  /* Blocks of varying length need an index, so that a reader can find its own. */
   zest_trailer *trailer = NULL;
-  if (strcmp(argv[5], "rate") == 0) {
+  if (strcmp(mode, "rate") == 0) {
     check(stream, zest_stream_set_rate(stream, number(argv[6])));
   } else {
     check(stream, zest_stream_set_accuracy(stream, number(argv[6])));
@@ -152,8 +171,6 @@ int main(int argc, char **argv) {
     check(stream, zest_trailer_open(stream, &whole, &trailer));
   }
 
-  slab mine = my_slab(&whole);
-  float *data = read_slab(argv[1], &whole, &mine);
   part own = compress_slab(stream, &whole, &mine, data, trailer);
   MPI_File file = open_file(argv[7], MPI_MODE_CREATE | MPI_MODE_WRONLY);
   uint64_t stream_bits = write_parts(file, &mine, own);

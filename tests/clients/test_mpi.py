@@ -51,6 +51,11 @@ class Slabs(unittest.TestCase):
         array = fields.wave((42, 33, 50), "f4")
         self.check(array, ["tolerance", "0.1"], ["-a", "0.1", "--index"], 3, 5)
 
+    def test_fit_agrees_on_the_magnitude(self):
+        array = fields.wave((14, 33, 50), "f4")
+        array[12:] *= -1000
+        self.check(array, ["fit", "0.1"], ["-a", "0.1", "--fit", "--index"], 5, 2)
+
     def test_ranks_with_one_bit_or_nothing(self):
         array = fields.wave((15, 3, 4), "f4")
         array[4:12] = 0
