@@ -48,7 +48,7 @@ def test_bounds_hold_as_zfp_decodes(zest, zfp):
     array = rough()
     zest(f"{save(array)} -a 1e-4 --pointwise 0.01 --non-negative -h -z z --verify")
     zfp("-h -z z -o back")
-    assert 1e-3 < errors(array, "back").max()
+    assert errors(array, "back").max() > 1e-3
     assert (errors(array, "back") <= 1e-4 + 0.01 * array.astype("float64")).all()
     assert load("back", array).min() == 0
     zest.refuses(f"{save(array - 1)} -a 1 --non-negative -z z", "negative value")
@@ -62,7 +62,7 @@ def test_verify_holds_a_pointwise_bound_to_account(zest):
 def test_a_rate_keeps_its_size_and_its_flags(zest):
     plain = report(zest, f"{save(rough())} -r 8")
     fitted = report(zest, f"{save(rough())} -r 8 --fit -z z -o back")
-    assert fitted["zfp"] == plain["zfp"] and fitted["psnr"] >= plain["psnr"]
+    assert fitted["zfp"] == plain["zfp"] and fitted["psnr"] > plain["psnr"]
     assert zest(f"{flags(rough())} -r 8 --fit -z z -o -").stdout == read("back")
 
 

@@ -1,4 +1,4 @@
-"""Losses and likely mistakes get a warning, which -q keeps and --json lists. Sound data has none."""
+"""Losses and likely mistakes get a warning, which -q keeps and --json lists; sound data, none."""
 
 import json
 import shlex
