@@ -118,6 +118,23 @@ ZEST_INLINE vector larger_real(vector a, vector b) {
 #endif
 }
 
+/* Of any signed numbers. */
+ZEST_INLINE vector least_of(vector a, vector b) {
+#if defined(ZEST_USE_AVX512) || (defined(ZEST_USE_AVX2) && ZEST_WIDTH == 32)
+  return (vector)X86_LANES(min)((native)a, (native)b);
+#else
+  return select_bits(is_less(a, b), a, b);
+#endif
+}
+
+ZEST_INLINE vector most_of(vector a, vector b) {
+#if defined(ZEST_USE_AVX512) || (defined(ZEST_USE_AVX2) && ZEST_WIDTH == 32)
+  return (vector)X86_LANES(max)((native)a, (native)b);
+#else
+  return select_bits(is_less(a, b), b, a);
+#endif
+}
+
 /* For small signed numbers. */
 ZEST_INLINE vector lesser(vector a, vector b) {
 #if defined(X86)
