@@ -17,9 +17,6 @@ typedef struct trial_blocks {
   vector allowed[MAX_VALUES];
 } trial_blocks;
 
-/* For small signed numbers. */
-ZEST_INLINE vector greater(vector a, vector b) { return select_bits(is_less(a, b), b, a); }
-
 ZEST_INLINE vector biased_finest_step(const zest_coding *coding, unsigned dims) {
   return splat((word)(zest_finest_step(coding, dims) + zest_exponent_bias(WIDTH)));
 }
@@ -55,7 +52,7 @@ ZEST_INLINE vector step_that_fits(unsigned dims, vector narrowest, vector own) {
   vector step = select_bits((vector)(field == 0),
                             splat((word)(2 * ZEST_MIN_EXPONENT + zest_exponent_bias(WIDTH))),
                             field + 1 - 2 * dims);
-  return -greater(-step, dims - own);
+  return least_of(step, own - dims);
 }
 
 /* Leaves the unrounded coefficients in `block`. */
@@ -64,9 +61,9 @@ ZEST_INLINE void prepare_trials(const zest_coding *coding, unsigned dims,
                                 trial_blocks *trials) {
   trials->values = given->values;
   trials->coefficients = block;
-  trials->own = greater(biased_exponents(given->largest),
+  trials->own = most_of(biased_exponents(given->largest),
                         splat((word)(zest_least_zfp_exponent(WIDTH) + zest_exponent_bias(WIDTH))));
-  trials->finest = greater(trials->own + (word)(2 - zest_fit_planes(coding, WIDTH)),
+  trials->finest = most_of(trials->own + (word)(2 - zest_fit_planes(coding, WIDTH)),
                            biased_finest_step(coding, dims));
   bool non_negative = coding->fit.non_negative;
   vector narrowest =
@@ -147,7 +144,7 @@ ZEST_INLINE fitted_blocks fit_by_decoding(const zest_coding *coding, unsigned di
   prepare_trials(coding, dims, given, block, ahead, &trials);
   vector step = worthwhile_step(coding, dims, &trials, trials.sure + dims - 1);
   vector above = worthwhile_step(coding, dims, &trials, trials.sure + dims);
-  vector lowest = greater(trials.finest, trials.sure - ZEST_LEVELS_BELOW_SURE);
+  vector lowest = most_of(trials.finest, trials.sure - ZEST_LEVELS_BELOW_SURE);
   vector best = step, found = {0}, may_rise = is_less(step, above);
   for (vector trying = given->coded; any_bit(trying); may_rise = splat(0)) {
     vector fits = step_fits(coding, dims, &trials, step, trying);

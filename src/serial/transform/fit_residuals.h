@@ -4,7 +4,7 @@
 
 #include "serial/transform/fit_blocks.h"
 
-/* Errors take 32 bits whatever the width. In a wider lane only the upper half counts. */
+/* Errors take 32 bits whatever the width. */
 typedef uint32_t error_vector __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t signed_error_vector __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -21,25 +21,52 @@ ZEST_INLINE void unlift_errors(error_vector *p, size_t step) {
   p[3 * step] = d;
 }
 
-/* `kept` bits of the coefficient lie above those that are rounded away. */
-ZEST_INLINE error_vector residual_of(vector coefficient, vector kept, unsigned dims) {
-  return (error_vector)((signed_error_vector)(coefficient << kept) >> (32 - ZEST_RESIDUAL_BITS))
-         << 2 * dims;
+/* A wide lane holds two errors: one from each half of the block. In 1D there are too few. */
+ZEST_INLINE bool pairs_errors(unsigned dims) { return WIDTH == 64 && dims > 1; }
+
+/* `kept` bits of a coefficient lie above those that are rounded away. */
+ZEST_INLINE error_vector residual_of(const vector *coefficient, vector kept, unsigned dims) {
+  vector bits = *coefficient << kept >> (WIDTH - 32);
+  if (pairs_errors(dims)) {
+    bits = select_bits(splat(UINT32_MAX), bits, coefficient[zest_block_values(dims) / 2] << kept);
+  }
+  return (error_vector)((signed_error_vector)bits >> (32 - ZEST_RESIDUAL_BITS)) << 2 * dims;
+}
+
+/* Undoes the last axis, and returns the largest result, taking each as unsigned. */
+ZEST_INLINE vector largest_error(const error_vector *errors, unsigned dims) {
+  size_t step = zest_block_values(dims - 1), lines = pairs_errors(dims) ? 2 : 1;
+  vector largest = {0};
+  ROLLED for (size_t i = 0; i < step; i += lines) {
+    vector line[4];
+    UNROLLED for (size_t x = 0; x < 4; x++) {
+      line[x] = (vector)errors[pairs_errors(dims) ? i + x % 2 * step + x / 2 : i + x * step];
+    }
+    if (pairs_errors(dims)) {
+      trade_fields(&line[0], &line[2], WIDTH / 2);
+      trade_fields(&line[1], &line[3], WIDTH / 2);
+    }
+    error_vector a = (error_vector)line[0], b = (error_vector)line[1];
+    error_vector c = (error_vector)line[2], d = (error_vector)line[3];
+    ZEST_UNLIFT_LOSSY(half_error, a, b, c, d);
+    largest = larger_magnitude(largest, larger_magnitude(larger_magnitude((vector)a, (vector)b),
+                                                         larger_magnitude((vector)c, (vector)d)));
+  }
+  return larger_magnitude(largest, largest >> (WIDTH - 32)) & UINT32_MAX;
 }
 
 /* The transform is exact here, so its axes may come in any order. The first coefficient adds to
  * every error alike: raised by the limit, errors pass from 0 to twice that. */
 ZEST_INLINE vector level_fits(const zest_coding *coding, unsigned dims, const vector *block,
                               vector level) {
-  size_t count = zest_block_values(dims), last_step = count / 4;
+  size_t count = zest_block_values(dims) / (pairs_errors(dims) ? 2 : 1);
   vector kept = (word)(WIDTH - zest_bits_rounded_away(coding, WIDTH)) - level;
   vector limit = (splat((word)coding->fit.limit) >> level) +
                  (word)(zest_residual_limit(coding, dims, 0) - coding->fit.limit);
-  error_vector errors[MAX_VALUES], raise = (error_vector)(limit << (WIDTH - 32));
-  vector worst = {0};
+  error_vector errors[MAX_VALUES], raise = (error_vector)limit;
   ROLLED for (size_t i = 0; i < count; i += 4) {
     UNROLLED for (size_t x = 0; x < 4; x++) {
-      errors[i + x] = residual_of(block[i + x], kept, dims);
+      errors[i + x] = residual_of(block + i + x, kept, dims);
     }
     errors[i] += raise;
     raise = (error_vector){0};
@@ -47,20 +74,16 @@ ZEST_INLINE vector level_fits(const zest_coding *coding, unsigned dims, const ve
       unlift_errors(errors + i, 1);
     }
   }
-  UNROLLED for (size_t step = 4; step < last_step; step *= 4) {
+  UNROLLED for (unsigned axis = 1; axis + 1 < dims; axis++) {
+    size_t step = zest_block_values(axis);
     ROLLED for (size_t layer = 0; layer < count; layer += 4 * step) {
-      UNROLLED for (size_t i = 0; i < step; i++) { unlift_errors(errors + layer + i, step); }
+      ROLLED for (size_t i = layer; i < layer + step; i += 2) {
+        unlift_errors(errors + i, step);
+        unlift_errors(errors + i + 1, step);
+      }
     }
   }
-  ROLLED for (size_t i = 0; i < last_step; i++) {
-    error_vector line[4];
-    UNROLLED for (size_t x = 0; x < 4; x++) { line[x] = errors[i + x * last_step]; }
-    unlift_errors(line, 1);
-    worst = larger_magnitude(worst,
-                             larger_magnitude(larger_magnitude((vector)line[0], (vector)line[1]),
-                                              larger_magnitude((vector)line[2], (vector)line[3])));
-  }
-  return (vector)(worst >> (WIDTH - 32) <= 2 * limit);
+  return (vector)(largest_error(errors, dims) <= 2 * limit);
 }
 
 /* The likeliest level, then the one above where that fits and the one below where not. */
