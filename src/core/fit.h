@@ -22,6 +22,9 @@ zest_status zest_check_fit(zest_stream *stream, const zest_plan *plan);
 void zest_fit_to_bound(const zest_stream *stream, const zest_range *range, zest_params *params,
                        zest_coding *coding);
 
+/* zest_range_may_decode_as_fill for a fit to a bound, in the default floating-point environment. */
+bool zest_fit_may_reach_fill(const zest_coding *coding, double min, double max);
+
 /* Turns the refusals among a back end's warnings into an error. */
 zest_status zest_judge_fit(zest_stream *stream, uint32_t raised);
 

@@ -3,6 +3,7 @@
 
 #include "backend/fp_environment.h"
 #include "codec/fit.h"
+#include "codec/losses.h"
 #include "codec/plain_transform.h"
 
 #include <math.h>
@@ -112,4 +113,14 @@ void zest_fit_to_bound(const zest_stream *stream, const zest_range *range, zest_
   }
   coding->fit.thorough = stream->fit == ZEST_FIT_THOROUGH;
   zest_fp_restore(saved);
+}
+
+/* A fitted value moves by no more than its bound, which is doubled here for the roundoff. Only the
+ * search by decoding leaves blocks to the plain encoder. */
+bool zest_fit_may_reach_fill(const zest_coding *coding, double min, double max) {
+  double fill = zest_plain_real(coding->fill, coding->width);
+  double bound = coding->tolerance + coding->fit.pointwise * fmax(max, -min);
+  return !(fmax(min - fill, fill - max) > 2 * bound) ||
+         (coding->fit.search == ZEST_SEARCH_DECODING &&
+          zest_range_may_decode_as_fill(coding, coding->width, coding->dims, min, max));
 }

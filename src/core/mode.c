@@ -237,14 +237,13 @@ zest_status zest_plan_whole_encoding(zest_stream *stream, const zest_field *fiel
 
 void zest_plan_for_range(zest_plan *plan, const zest_range *range) {
   zest_coding *coding = &plan->coding;
-  if (zest_fits_to_bound(coding)) { /* its errors do not follow from its planes */
-    return;
-  }
   const zest_coding *volatile given = coding;
   volatile double min = range->min, max = range->max;
   zest_fp_environment saved = zest_fp_use_default();
   volatile bool in_reach =
-      zest_range_may_decode_as_fill(given, coding->width, coding->dims, min, max);
+      zest_fits_to_bound(coding)
+          ? zest_fit_may_reach_fill(given, min, max)
+          : zest_range_may_decode_as_fill(given, coding->width, coding->dims, min, max);
   zest_fp_restore(saved);
   coding->checks &= in_reach ? ~0U : ~(uint32_t)ZEST_WARNING_DECODES_AS_FILL;
 }
