@@ -32,6 +32,7 @@ RULES: dict[str, list[str]] = {
     "src/serial/common": ["src/codec"],
     "src/serial/simd": ["src/codec"],
     "src/serial/transform": ["src/serial/simd", "src/serial/common"],
+    "src/serial/thorough": ["src/serial/simd", "src/serial/common"],
     "src/serial/planes": ["src/serial/common"],
     "src/serial/planes_simd": ["src/serial/planes", "src/serial/transform"],
     "src/omp": ["src/backend", "src/serial"],

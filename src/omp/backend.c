@@ -12,7 +12,7 @@ static const char *processor(const zest_context *context) {
 
 static zest_status encode(zest_context *context, const zest_encode_job *job,
                           zest_outcome *outcome) {
-  zest_team team = zest_plan_team(context, job->coding.dims, zest_block_count(job->view.size));
+  zest_team team = zest_plan_encoders(context, &job->coding, zest_block_count(job->view.size));
   return team.threads > 1 ? zest_omp_encode(context->state, team, job, outcome)
                           : zest_serial_backend.encode(context, job, outcome);
 }

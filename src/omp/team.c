@@ -14,26 +14,40 @@ enum {
   LEAST_CHUNK_VALUES = 1 << 14,
   MOST_CHUNK_VALUES = 1 << 17,
   CHUNKS_A_THREAD = 8,
+  /* In the thorough fit a value counts as 2 to this power. */
+  THOROUGH_SHIFT = 5,
   STATUS_BITS = 4
 };
 
-zest_team zest_plan_team(const zest_context *context, unsigned dims, uint64_t blocks) {
+/* A block is as much work as 2^shift values usually are. */
+static zest_team plan_team(const zest_context *context, unsigned dims, uint64_t blocks,
+                           unsigned shift) {
   uint64_t threads = zest_omp_would_hang() ? 1
                      : context->threads    ? context->threads
                                            : (unsigned)omp_get_max_threads();
-  uint64_t values = context->chunk ? 0 : blocks << 2 * dims;
+  uint64_t values = context->chunk ? 0 : blocks << shift;
   uint64_t chunk = zest_min(context->chunk, blocks);
   if (!chunk) {
-    threads = zest_max(zest_min(threads, blocks / (LEAST_VALUES_A_THREAD >> 2 * dims)), 1);
+    threads = zest_max(zest_min(threads, blocks / (LEAST_VALUES_A_THREAD >> shift)), 1);
     threads = threads > 1 && zest_is_better_alone(values) ? 1 : threads;
-    chunk = LEAST_CHUNK_VALUES >> 2 * dims;
-    while (chunk << 2 * dims < MOST_CHUNK_VALUES && chunk * threads * CHUNKS_A_THREAD < blocks) {
+    chunk = LEAST_CHUNK_VALUES >> shift;
+    while (chunk << shift < MOST_CHUNK_VALUES && chunk * threads * CHUNKS_A_THREAD < blocks) {
       chunk *= 2;
     }
   }
   chunk = zest_shift_up(chunk, zest_unit_shift(dims)) << zest_unit_shift(dims);
   threads = zest_min(zest_min(threads, MOST_THREADS), zest_divide_up(blocks, zest_max(chunk, 1)));
   return (zest_team){(unsigned)threads, chunk, values};
+}
+
+zest_team zest_plan_team(const zest_context *context, unsigned dims, uint64_t blocks) {
+  return plan_team(context, dims, blocks, 2 * dims);
+}
+
+zest_team zest_plan_encoders(const zest_context *context, const zest_coding *coding,
+                             uint64_t blocks) {
+  return plan_team(context, coding->dims, blocks,
+                   2 * coding->dims + (coding->fit.thorough ? THOROUGH_SHIFT : 0));
 }
 
 static void lower_to(_Atomic uint64_t *least, uint64_t value) {

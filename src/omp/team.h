@@ -12,6 +12,8 @@ typedef struct zest_team {
 
 /* One thread means that the job is better left to the serial back end. */
 zest_team zest_plan_team(const zest_context *context, unsigned dims, uint64_t blocks);
+zest_team zest_plan_encoders(const zest_context *context, const zest_coding *coding,
+                             uint64_t blocks);
 
 /* The same threads for a short step of a job, whose speed says nothing about the job's. */
 static inline zest_team zest_unjudged(zest_team team) {

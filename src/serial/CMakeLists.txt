@@ -1,7 +1,7 @@
 find_package(Threads REQUIRED)
 
 # zest_engines: the codec's inner parts, with one object library for each build of them.
-add_library(zest_engines OBJECT engine.c common/output.c planes/tables.c)
+add_library(zest_engines OBJECT engine.c common/output.c planes/tables.c thorough/basis.c)
 set(engine_libraries zest_engines)
 
 # The code unrolls what pays by itself; -O3 only makes it larger and slower to compile.
@@ -21,7 +21,10 @@ endfunction()
 macro(zest_add_lanes isa definitions options)
   foreach(width 32 64)
     set(fit zest_fit_${isa}_${width})
-    zest_add_build(${fit} transform/fit.c "ZEST_WIDTH=${width};${definitions}" "${options}")
+    set(thorough zest_thorough_${isa}_${width})
+    zest_add_build(${thorough} thorough/improve.c "ZEST_WIDTH=${width};${definitions}" "${options}")
+    zest_add_build(${fit} transform/fit.c
+                   "ZEST_WIDTH=${width};ZEST_THOROUGH_EXPORT=${thorough};${definitions}" "${options}")
     zest_add_build(zest_lanes_${isa}_${width} transform/lanes.c
                    "ZEST_WIDTH=${width};ZEST_FIT_EXPORT=${fit};${definitions}" "${options}")
   endforeach()

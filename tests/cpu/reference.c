@@ -69,22 +69,38 @@ static uint32_t losses_of_value(const zest_coding *coding, uint64_t value, uint6
          (as_fill ? ZEST_WARNING_DECODES_AS_FILL : 0);
 }
 
+static uint32_t losses_of_code(const zest_coding *coding, const uint64_t *values, const bool *own,
+                               zest_plain_bits *code) {
+  uint64_t decoded[ZEST_MAX_BLOCK_VALUES] = {0};
+  uint32_t warnings = 0;
+  zest_plain_decode_block(coding, code, decoded);
+  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
+    if (own[i] && !zest_is_missing(values[i], coding->width, coding)) {
+      warnings |= losses_of_value(coding, values[i], decoded[i]) & coding->checks;
+    }
+  }
+  return warnings;
+}
+
+uint32_t reference_losses(const zest_encode_job *job, uint64_t block, uint64_t *bit) {
+  uint64_t values[ZEST_MAX_BLOCK_VALUES] = {0};
+  bool own[ZEST_MAX_BLOCK_VALUES] = {0};
+  zest_plain_bits code = {job->buffer, *bit, 8 * job->capacity};
+  gather(job, block, values, own);
+  uint32_t warnings = losses_of_code(&job->coding, values, own, &code);
+  *bit = code.bit;
+  return warnings;
+}
+
 /* Judges every block, not only those that the fast form suspects. */
 static uint32_t losses_of_block(const zest_coding *given, const uint64_t *values, const bool *own) {
   uint8_t bytes[ZEST_DEFAULT_MAXBITS / 8 + 1];
-  uint64_t decoded[ZEST_MAX_BLOCK_VALUES] = {0};
   zest_plain_bits bits = {bytes, 0, 8 * sizeof bytes};
   zest_coding coding = *given;
-  uint32_t warnings = 0;
   coding.minbits = 1;
   zest_plain_encode_block(&coding, values, own, &bits);
   bits = (zest_plain_bits){bytes, 0, bits.bit};
-  zest_plain_decode_block(&coding, &bits, decoded);
-  for (unsigned i = 0; i < zest_block_values(coding.dims); i++) {
-    if (own[i] && !zest_is_missing(values[i], coding.width, &coding)) {
-      warnings |= losses_of_value(&coding, values[i], decoded[i]) & coding.checks;
-    }
-  }
+  uint32_t warnings = losses_of_code(&coding, values, own, &bits);
   for (bits.bit = 0; bits.bit < bits.end && coding.checks & ZEST_WARNING_SMALL_INTEGERS;) {
     warnings |= zest_plain_get(&bits, 1) ? ZEST_KEPT_AN_INTEGER : 0;
   }

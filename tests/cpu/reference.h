@@ -7,6 +7,9 @@
 /* Also gives the bit at which each block starts, and then the end. */
 zest_outcome reference_encode(const zest_encode_job *job, uint64_t *starts);
 
+/* The warnings that are due for a block that the job's buffer holds at `*bit`, which moves on. */
+uint32_t reference_losses(const zest_encode_job *job, uint64_t block, uint64_t *bit);
+
 /* Reads every block of the field in turn from a source at offset 0, and stores those of the box. */
 zest_status reference_decode(const zest_decode_job *job, uint64_t *end_bit);
 

@@ -11,6 +11,7 @@ static uint64_t samples = 400;
 
 static void encoding(void) { CU_ASSERT(passes_everywhere(encodes_alike, 1000000, 2 * samples)); }
 static void fitting(void) { CU_ASSERT(fits_alike(6 * samples)); }
+static void thorough_fitting(void) { CU_ASSERT(fits_thoroughly_alike(2 * samples)); }
 static void small_buffers(void) {
   CU_ASSERT(passes_everywhere(reports_a_small_buffer, 2000000, samples));
 }
@@ -75,6 +76,7 @@ static void capping_the_instruction_set(void) {
 int main(int argc, char **argv) {
   static const CU_TestInfo tests[] = {TEST(encoding),
                                       TEST(fitting),
+                                      TEST(thorough_fitting),
                                       TEST(small_buffers),
                                       TEST(decoding),
                                       TEST(overstated_sizes),

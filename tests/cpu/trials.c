@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "codec/fit.h"
 #include "random.h"
 #include "reference.h"
 #include "serial/engine.h"
@@ -62,6 +63,53 @@ bool fits_alike(uint64_t samples) {
     free_sample(&made);
   }
   return passed;
+}
+
+/* The thorough fit has no plain form, so the portable engine's stream takes the place of the fast
+ * fit's. No block of it may be longer, and a shorter one must keep the bound. */
+static bool adopt_thorough_fit(sample *made) {
+  const zest_engine *engines[ZEST_MAX_ENGINES];
+  zest_list_engines(engines);
+  made->coding.fit.thorough = true;
+  guarded room = guarded_allocate(made->stream.size);
+  zest_encode_job job = {made->coding, made->field.view, room.bytes,
+                         room.size,    made->starts[0],  {0}};
+  zest_outcome outcome = {0};
+  bool sound = zest_serial_backend.encode(&(zest_context){.state = (void *)engines[0]}, &job,
+                                          &outcome) == ZEST_OK;
+  uint64_t fast_start = made->starts[0], bit = fast_start;
+  made->warnings &= ~(uint32_t)ZEST_WARNING_DECODES_AS_FILL;
+  for (uint64_t block = 0; block < made->blocks; block++) {
+    uint64_t fast_bits = made->starts[block + 1] - fast_start;
+    uint32_t losses = reference_losses(&job, block, &bit);
+    uint64_t bits = bit - made->starts[block];
+    sound &= bits == fast_bits || (bits < fast_bits && !(losses & ~ZEST_WARNING_DECODES_AS_FILL));
+    made->warnings = verdict_on(made->warnings | losses);
+    fast_start += fast_bits;
+    made->starts[block + 1] = bit;
+  }
+  guarded_free(made->stream);
+  made->stream = guarded_copy(room.bytes, zest_min(zest_divide_up(bit, 8), room.size));
+  guarded_free(room);
+  return sound;
+}
+
+bool fits_thoroughly_alike(uint64_t samples) {
+  bool passed = true;
+  uint64_t fitted = 0, shortened = 0;
+  for (uint64_t seed = 0; fitted < samples; seed++) {
+    sample made = fitted_sample(seed, 500);
+    if (zest_fits_to_bound(&made.coding)) {
+      uint64_t fast_end = made.starts[made.blocks];
+      passed &= report(adopt_thorough_fit(&made), "the thorough fit", &made, seed);
+      passed &= passes_on_engines(encodes_alike, &made, seed);
+      passed &= passes_on_threads(encodes_alike, &made, seed);
+      fitted++;
+      shortened += made.starts[made.blocks] < fast_end;
+    }
+    free_sample(&made);
+  }
+  return passed && shortened > samples / 3;
 }
 
 /* A bundle then mixes strips of different depths that went through different decoders. */

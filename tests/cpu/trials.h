@@ -8,6 +8,7 @@
 bool passes_everywhere(check *run, uint64_t first_seed, uint64_t samples);
 
 bool fits_alike(uint64_t samples);
+bool fits_thoroughly_alike(uint64_t samples);
 bool decodes_boxes_of_long_strips(uint64_t samples);
 bool decodes_long_free_streams(uint64_t samples);
 bool resynchronizes(uint64_t samples);

@@ -24,6 +24,12 @@ static inline void zest_merge_extremes(zest_extremes *all, const zest_extremes *
 typedef uint32_t zest_analyzer(const zest_coding *coding, const zest_lines *lines, unsigned blocks,
                                zest_bundle *bundle);
 
+/* The thorough fit of one block, which the fast fit has made more than a single 0. True if it has
+ * replaced the exponent and the coefficients, which are in the block's own order, with ones that
+ * take fewer bits and keep the bound. */
+typedef bool zest_improver(const zest_coding *coding, const void *values, unsigned inside,
+                           int *exponent, void *coefficients);
+
 /* The vector stages for one width of value. Lines must be readable or writable for whole vectors.
  */
 typedef struct zest_lanes {

@@ -2,6 +2,7 @@
 #ifndef ZEST_SERIAL_TRANSFORM_FIT_TO_BOUND_H
 #define ZEST_SERIAL_TRANSFORM_FIT_TO_BOUND_H
 
+#include "serial/common/stages.h"
 #include "serial/transform/analyze.h"
 #include "serial/transform/fit_decoding.h"
 #include "serial/transform/fit_residuals.h"
@@ -76,6 +77,35 @@ static __attribute__((noinline)) uint32_t code_plainly(const zest_coding *coding
   return any_bit(is_less(biased, least) & failed) ? ZEST_WARNING_TOLERANCE : 0;
 }
 
+/* The matching build of thorough/improve.c. */
+zest_improver ZEST_THOROUGH_EXPORT;
+
+/* Gives the fitted blocks to the thorough fit, one at a time. A spare lane has nothing inside. */
+static __attribute__((noinline)) void fit_thoroughly(const zest_coding *coding,
+                                                     const vector *values, const uint16_t *inside,
+                                                     fitted_blocks *fitted, vector *block) {
+  unsigned count = zest_block_values(coding->dims);
+  for (unsigned lane = 0; lane < LANES; lane++) {
+    if (!fitted->planes[lane] || fitted->failed[lane] || !inside[lane]) {
+      continue;
+    }
+    word own_values[MAX_VALUES], coefficients[MAX_VALUES];
+    for (unsigned i = 0; i < count; i++) {
+      own_values[i] = values[i][lane];
+      coefficients[i] = block[i][lane];
+    }
+    int exponent = (int)fitted->biased[lane] - zest_exponent_bias(WIDTH);
+    if (ZEST_THOROUGH_EXPORT(coding, own_values, inside[lane], &exponent, coefficients)) {
+      for (unsigned i = 0; i < count; i++) {
+        block[i][lane] = coefficients[i];
+      }
+      fitted->biased[lane] = (word)exponent + zest_exponent_bias(WIDTH);
+      fitted->planes[lane] = zest_planes_coded(
+          zest_planes_wanted(exponent, coding->minexp, coding->dims), coding->maxprec, WIDTH);
+    }
+  }
+}
+
 /* Only a block that is coded plainly can break the bound or overflow. */
 static __attribute__((noinline)) uint32_t judge_fitted(const zest_coding *coding,
                                                        const lossy_blocks *blocks, vector failed,
@@ -100,6 +130,9 @@ ZEST_INLINE uint32_t fit_vector_to_bound(const zest_coding *coding, unsigned dim
   fitted_blocks fitted = coding->fit.search == ZEST_SEARCH_RESIDUALS
                              ? fit_on_residuals(coding, dims, &given, block, ahead)
                              : fit_by_decoding(coding, dims, &given, block, ahead);
+  if (coding->fit.thorough) {
+    fit_thoroughly(coding, values, lines->inside + first, &fitted, block);
+  }
   if (any_bit(fitted.failed)) {
     warnings |= code_plainly(coding, values, &fitted, block);
   }
