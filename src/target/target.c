@@ -175,15 +175,21 @@ static zest_status refuse_goal(const quest *job, double most) {
                    job->goal, most);
 }
 
+static const char *consequence(const quest *job) {
+  if (job->best.tolerance > job->seen.magnitude && job->seen.magnitude > 0) {
+    return "that tolerance is above every value, so all are lost";
+  }
+  return is_psnr(job) ? "the stream is larger than the target needs"
+                      : "reversible mode may meet the target with no loss";
+}
+
 static void warn_of_excess(const quest *job, double least) {
   char *sentence = job->stream->relative.excess_warning;
   const char *unit = is_psnr(job) ? " dB" : "";
-  const char *remedy = is_psnr(job) ? "the stream is larger than the target needs"
-                                    : "reversible mode may meet the target with no loss";
   snprintf(sentence, ZEST_SENTENCE_BYTES,
            "No tolerance was found that comes close to the %s of %g%s, and the nearest above gives "
            "%.5g%s; %s.",
-           is_psnr(job) ? "PSNR" : "ratio", job->goal, unit, least, unit, remedy);
+           is_psnr(job) ? "PSNR" : "ratio", job->goal, unit, least, unit, consequence(job));
 }
 
 static zest_status find_tolerance(quest *job) {

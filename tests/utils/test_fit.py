@@ -41,7 +41,7 @@ def test_files_shrink_and_zfp_keeps_the_tolerance(zest, zfp, dtype):
         zfp("-h -z z -o back")
         assert errors(array, "back").max() <= 0.03
         sizes.append(len(read("z")))
-    assert sizes[0] > 1.2 * sizes[1] and sizes[1] >= sizes[2]
+    assert sizes[0] > 1.2 * sizes[1] and sizes[1] > sizes[2]
 
 
 def test_bounds_hold_as_zfp_decodes(zest, zfp):
@@ -132,7 +132,7 @@ def test_a_thorough_fit_meets_a_target_in_less(zest):
         statistics(zest(f"{save(rough())} --psnr 45 --fit={effort} -s"))
         for effort in ["fast", "thorough"]
     )
-    assert 45 <= float(thorough["psnr"]) <= 45.5 and int(thorough["zfp"]) <= int(fast["zfp"])
+    assert 45 <= float(thorough["psnr"]) <= 45.5 and int(thorough["zfp"]) < int(fast["zfp"])
     assert float(thorough["maxe"]) <= 1.001 * float(thorough["tolerance"])
 
 
@@ -153,6 +153,11 @@ def test_a_constant_field_comes_back_exactly(zest, value):
     made = report(zest, f"{save(array)} --psnr 60 -o back --verify")
     assert read("back") == array.tobytes()
     assert "close to the PSNR" in made["warnings"][0]
+
+
+def test_a_target_that_wipes_the_field_out_says_so(zest):
+    mask = (np.random.default_rng(1).random((100, 100)) > 0.5).astype("float32")
+    assert "all are lost" in zest(f"{save(mask)} --ratio 50").stderr
 
 
 def test_an_undeclared_fill_spoils_a_psnr_and_is_named(zest):
