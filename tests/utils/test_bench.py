@@ -313,3 +313,17 @@ def test_plots(bench, peer):
         assert text in Path(f"pictures/{name}.svg").read_text()
     Path("r.json").write_text("field,type\n")
     PLOT.refuses("r.json", "not a report")
+
+
+def test_plots_of_a_comparison():
+    rows = [
+        {"field": field, "dims": 3, "fraction": fraction, "compressor": name}
+        | {"ratio": 1e4 * fraction, "compress_gbps": 1, "decompress_gbps": 2}
+        for field, names in {"wind": ["fast fit", "SPERR"], "dust": ["fast fit"]}.items()
+        for name in names
+        for fraction in [1e-2, 1e-3]
+    ]
+    Path("r.json").write_text(json.dumps({"comparisons": rows}))
+    PLOT("r.json --format svg")
+    assert "dust, 3D" in Path("ratio.svg").read_text()
+    assert "over 1 fields" in Path("tradeoff.svg").read_text()
