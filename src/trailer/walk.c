@@ -66,7 +66,8 @@ static uint64_t blocks_to_walk(const zest_reading *reading, const zest_position 
   if (!reading->file.io) {
     return left;
   }
-  uint64_t blocks = zest_min(8 * (uint64_t)WALKED_AT_ONCE_BYTES / guess_block_bits(reading, at),
+  uint64_t likely_bits = zest_max(guess_block_bits(reading, at), 1);
+  uint64_t blocks = zest_min(8 * (uint64_t)WALKED_AT_ONCE_BYTES / likely_bits,
                              8 * (uint64_t)ZEST_WINDOW_BYTES / zest_block_max_bits(coding));
   return zest_min(zest_shift_up(blocks, shift) << shift, left);
 }
