@@ -60,6 +60,8 @@ ZEST_INLINE shorts saturated_sum(shorts a, shorts b) {
 ZEST_INLINE shorts least_shorts(shorts a, shorts b) {
 #if defined(X86)
   return (shorts)X86(min_epu16)((native)a, (native)b);
+#elif defined(ZEST_USE_NEON)
+  return (shorts)vminq_u16((uint16x8_t)a, (uint16x8_t)b);
 #else
   return a - excess(a, b);
 #endif
@@ -68,6 +70,8 @@ ZEST_INLINE shorts least_shorts(shorts a, shorts b) {
 ZEST_INLINE shorts greatest_shorts(shorts a, shorts b) {
 #if defined(X86)
   return (shorts)X86(max_epu16)((native)a, (native)b);
+#elif defined(ZEST_USE_NEON)
+  return (shorts)vmaxq_u16((uint16x8_t)a, (uint16x8_t)b);
 #else
   return b + excess(a, b);
 #endif
@@ -85,19 +89,32 @@ ZEST_INLINE shorts magnitudes(shorts a) {
 ZEST_INLINE shorts upper_products(shorts a, shorts b) {
 #if defined(X86)
   return (shorts)X86(mulhi_epu16)((native)a, (native)b);
+#elif defined(ZEST_USE_NEON)
+  uint16x8_t x = (uint16x8_t)a, y = (uint16x8_t)b;
+  return (shorts)vuzp2q_u16((uint16x8_t)vmull_u16(vget_low_u16(x), vget_low_u16(y)),
+                            (uint16x8_t)vmull_high_u16(x, y));
 #else
-  typedef uint32_t wide __attribute__((vector_size(2 * VECTOR_BYTES)));
-  wide products = __builtin_convertvector(a, wide) * __builtin_convertvector(b, wide);
-  return __builtin_convertvector(products >> 16, shorts);
+  /* GCC finds the processor's instruction for this loop, but not for widened vectors. */
+  uint16_t x[SHORTS], y[SHORTS];
+  memcpy(x, &a, sizeof x);
+  memcpy(y, &b, sizeof y);
+  ROLLED for (unsigned lane = 0; lane < SHORTS; lane++) {
+    x[lane] = (uint16_t)((uint32_t)x[lane] * y[lane] >> 16);
+  }
+  return load_shorts(x);
 #endif
 }
 
 ZEST_INLINE shorts upper_squares(shorts a) { return upper_products(a, a); }
 
 ZEST_INLINE shorts count_ones(shorts a) {
+#if defined(ZEST_USE_NEON)
+  return (shorts)vpaddlq_u8(vcntq_u8((uint8x16_t)a));
+#else
   a -= a >> 1 & 0x5555;
   a = (a & 0x3333) + (a >> 2 & 0x3333);
   return ((a + (a >> 4)) & 0x0f0f) * 0x0101 >> 8;
+#endif
 }
 
 /* Modulo 2^16. */
