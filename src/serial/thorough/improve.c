@@ -14,12 +14,21 @@ ZEST_INLINE int coarsest_exponent(unsigned dims, const intervals *block, const w
   return exponent;
 }
 
-/* The finest step costs the known coefficients a bit for each level, and saves empty planes.
- * Trimming may win back half of those bits, or all of one level's. */
-ZEST_INLINE bool finest_step_may_pay(const coded_block *best, int finest, int exponent) {
+/* Of the exponents up to `finest`, which all have the finest step, only the least two are worth
+ * trying: the second turns the sign of every digit. That step costs the known coefficients a bit
+ * for each level, and saves empty planes. Trimming may win back half of those bits, or one level's.
+ */
+ZEST_INLINE bool finest_step_may_pay(const intervals *block, const coded_block *best, int finest,
+                                     int exponent) {
   int levels = best->exponent > finest ? best->exponent - finest : 0;
   int saved = (best->exponent < finest ? best->exponent : finest) - exponent;
-  return levels * (int)best->cost.known / 2 <= saved || levels == 1;
+  return exponent <= block->holding + 1 &&
+         (levels * (int)best->cost.known / 2 <= saved || levels == 1);
+}
+
+/* A finer step can only win by trimming, which needs small coefficients at the end. */
+ZEST_INLINE bool finer_step_may_pay(unsigned dims, const coded_block *best) {
+  return dims == 1 || best->cost.known < zest_block_values(dims) * 15 / 16;
 }
 
 ZEST_INLINE bool improve_block(unsigned dims, const zest_coding *coding, const word *values,
@@ -35,23 +44,16 @@ ZEST_INLINE bool improve_block(unsigned dims, const zest_coding *coding, const w
 
   step_attempt attempt;
   attempt.aim.basis = zest_basis_for(dims);
-  /* The greatest exponent that has the finest step. Of those, only the least two are worth trying:
-   * the second turns the sign of every digit. */
   int finest = zest_finest_step(coding, dims) + zest_fit_planes(coding, WIDTH) - 2;
-  int first = *stored > finest ? *stored : finest;
-  bool improved = false, goes_on = true;
-  for (int exponent = coarsest_exponent(dims, &block, ideal, first, &attempt);
+  int fast = *stored > finest ? *stored : finest;
+  bool improved = false, descends = true;
+  for (int exponent = coarsest_exponent(dims, &block, ideal, fast, &attempt);
        exponent >= block.holding; exponent--) {
-    if (exponent > finest
-            ? goes_on
-            : exponent <= block.holding + 1 && finest_step_may_pay(&best, finest, exponent)) {
+    if (exponent > finest ? descends : finest_step_may_pay(&block, &best, finest, exponent)) {
       bool gains = begin_attempt(dims, &block, ideal, exponent, &attempt) &&
                    finish_attempt(dims, &block, &attempt, &best);
       improved |= gains;
-      /* A finer step can only win by trimming, which needs small coefficients. */
-      bool has_zeros =
-          best.cost.known < zest_block_values(dims) - zest_block_values(dims) / 16 || dims == 1;
-      goes_on = improved ? gains && has_zeros : exponent > first;
+      descends = improved ? gains && finer_step_may_pay(dims, &best) : exponent > fast;
     }
   }
   if (improved) {

@@ -13,7 +13,7 @@ enum {
   MOST_OVER = 10 * STEP,
   BASE_SCORE = 1024, /* leaves room for moves that gain in other ways */
   SCORE_OF_A_BIT = 10,
-  DRIFT_SHIFT = 3
+  DRIFT_SHIFT = 3 /* a move away from an ideal that is a step off scores 32 */
 };
 
 typedef struct near_values {
@@ -89,7 +89,7 @@ ZEST_INLINE void score_group(unsigned dims, const step_aim *aim, const step_draf
 }
 
 /* About the most. With more coefficients to choose from, the best move is better. */
-ZEST_INLINE unsigned score_a_move_mends(unsigned dims) { return dims < 4 ? 48 : 160; }
+ZEST_INLINE unsigned score_a_move_mends(unsigned dims) { return dims < 4 ? 24 : 128; }
 
 /* For a draft that does not fit. The coefficient `held` stays, and so does the one that moved last,
  * so that a bad move is not simply undone. Leaves the stairs as they were. */

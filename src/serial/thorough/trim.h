@@ -9,10 +9,9 @@ enum {
   MOST_TRIM_STEPS = 15,
   DISTORTION_OF_A_PRICE = 2,
   MANY_BITS = 4,
-  DEAREST_SHARE = 6, /* no bit is worth more than one part in so many of the distortion */
   /* More of these gain a few parts in a thousand, and take a share of the time. */
-  FIRST_MOVES = 10,
-  CORNER_MOVES = 8,
+  FIRST_MOVES = 16,
+  CORNER_MOVES = 12,
   OTHER_MOVES = 1, /* for a trim that saves one bit */
   MOST_FAILURES = 4
 };
@@ -62,7 +61,7 @@ ZEST_INLINE bool trim_to(unsigned dims, const step_aim *aim, step_draft *draft, 
       return false;
     }
     /* While many bits are needed, all trims that are plainly cheap are taken at once. */
-    unsigned limit = over < MANY_BITS ? least : (unsigned)zest_max(least, affordable / 4);
+    unsigned limit = over < MANY_BITS ? least : (unsigned)zest_max(least, affordable / 3);
     EACH_VECTOR(v, dims) {
       draft->numbers.vectors[v] +=
           found.steps.vectors[v] & (shorts)(found.prices.vectors[v] <= all_shorts(limit));
@@ -71,12 +70,20 @@ ZEST_INLINE bool trim_to(unsigned dims, const step_aim *aim, step_draft *draft, 
   }
 }
 
+/* A dearer trim seldom fits. The more coefficients share the distortion, the less a bit is worth.
+ */
+ZEST_INLINE unsigned dearest_price(unsigned dims, const step_aim *aim) {
+  return (unsigned)zest_min(aim->most_distortion / (DISTORTION_OF_A_PRICE * dims * dims),
+                            NEVER - 1);
+}
+
 /* Mends the draft, and then trims and mends it for as long as that works. False if it never fits;
  * otherwise `kept` is the shortest that did. */
 ZEST_INLINE bool refine(unsigned dims, const step_aim *aim, step_draft *trial, step_draft *kept) {
   block_shorts barred;
   fill_shorts(dims, &barred, 0);
-  unsigned trimmed = NEVER, failures = 0, most_moves = dims < 4 ? FIRST_MOVES : 2 * FIRST_MOVES;
+  copy_draft(dims, kept, trial);
+  unsigned trimmed = NEVER, failures = 0, most_moves = FIRST_MOVES;
   for (;;) {
     bool fits = draft_fits(dims, aim, trial);
     if (!fits && mend(dims, aim, trial, trimmed, most_moves)) {
@@ -93,8 +100,7 @@ ZEST_INLINE bool refine(unsigned dims, const step_aim *aim, step_draft *trial, s
     }
     trims found;
     unsigned least = price_trims(dims, aim, trial, &barred, &found);
-    if (least == NEVER ||
-        (int)least * DISTORTION_OF_A_PRICE * DEAREST_SHARE > aim->most_distortion) {
+    if (least > dearest_price(dims, aim)) {
       return true;
     }
     trimmed = index_of_least(&found.prices, block_vectors(dims), least);
