@@ -18,10 +18,10 @@ ZEST_INLINE unsigned vectors_for(unsigned count) { return (count + SHORTS - 1) /
 ZEST_INLINE unsigned block_vectors(unsigned dims) { return vectors_for(zest_block_values(dims)); }
 
 #if defined(ZEST_NO_UNROLLING)
-#define EACH_VECTOR(v, dims) for (unsigned v = 0; (v) < block_vectors(dims); (v)++)
+#define EACH_VECTOR(v, dims) for (unsigned(v) = 0; (v) < block_vectors(dims); (v)++)
 #else
 #define EACH_VECTOR(v, dims)                                                                       \
-  _Pragma("GCC unroll 4") for (unsigned v = 0; (v) < block_vectors(dims); (v)++)
+  _Pragma("GCC unroll 4") for (unsigned(v) = 0; (v) < block_vectors(dims); (v)++)
 #endif
 
 ZEST_INLINE void fill_shorts(unsigned dims, block_shorts *numbers, unsigned value) {

@@ -10,10 +10,10 @@ enum { STEP = 1 << ZEST_ERROR_BITS };
 
 /* What the drafts at one step aim for. */
 typedef struct step_aim {
-  zest_basis basis;
   block_shorts ideal;   /* the low bits of the unrounded coefficients, in the unit of errors */
   block_shorts allowed; /* the error at each place */
-  int most_distortion;  /* with more, a draft has little hope of being mended */
+  zest_basis basis;
+  int most_distortion; /* with more, a draft has little hope of being mended */
 } step_aim;
 
 typedef struct step_draft {
