@@ -1,5 +1,6 @@
 #include "round_trip.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static void check_real_field(sample *given) {
@@ -86,6 +87,48 @@ static void check_modes_of_a_kind(sample *given) {
 
 static void real_fields_raise_no_false_alarm(void) { for_each_real_field(check_modes_of_a_kind); }
 
+static void check_thorough_ratio(sample *given, double tolerance, double least) {
+  given->settings =
+      (settings){.mode = ZEST_MODE_ACCURACY, .number = tolerance, .fit = ZEST_FIT_THOROUGH};
+  use_sample(given);
+  round_trip trip = subject_trip(given);
+  double ratio = (double)given->values.memory.size / (double)trip.stream.size;
+  note("; ratio %.3f", ratio);
+  CHECK(ratio >= 0.99 * least);
+  CHECK(!trip.result.warnings && keeps_bound(given, &trip.decoded, tolerance));
+  free_trip(&trip);
+}
+
+static void the_thorough_fit_reaches_its_ratios(void) {
+  static const struct {
+    const char *name;
+    double ratios[3]; /* at 1e-2, 1e-3 and 1e-4 of the range */
+  } fields[] = {{"vorticity_128x128x40.f32", {21.8, 6.49, 3.82}},
+                {"wmag_91x91x91.f32", {16.8, 5.61, 3.42}},
+                {"deepconv_u_100x100x50.f32", {373, 95.6, 32.6}},
+                {"mitgcm_uvel_192x32x40.f64", {50.6, 15.6, 8.09}},
+                {"cesm_ts_288x192.f32", {10.7, 5.75, 3.71}},
+                {"hacc_vx_32768.f32", {4.13, 2.89, 2.25}},
+                {"wrf_qrain_48x48x14x4.f32", {71.7, 24.8, 9.10}},
+                {"wrf_u_49x48x14x4.f32", {31.8, 7.17, 3.45}}};
+  if (on_gpu()) {
+    skip_test("the thorough fit needs a CPU");
+    return;
+  }
+  sample given;
+  for (size_t at = 0;
+       at < sizeof fields / sizeof *fields && load_real_field(fields[at].name, &given); at++) {
+    zest_range range;
+    CHECK_OK(zest_field_range(reference, &given.values.field, array_data(&given.values), &range));
+    for (int cell = 0; cell < 3; cell++) {
+      check_thorough_ratio(&given, pow(10, -2 - cell) * (range.max - range.min),
+                           fields[at].ratios[cell]);
+    }
+    free_array(&given.values);
+  }
+}
+
 const CU_TestInfo real_field_tests[] = {
     TEST(real_fields_with_a_small_index), TEST(real_fields_raise_no_false_alarm),
-    TEST(a_real_land_mask_costs_less_than_zeros), CU_TEST_INFO_NULL};
+    TEST(a_real_land_mask_costs_less_than_zeros), TEST(the_thorough_fit_reaches_its_ratios),
+    CU_TEST_INFO_NULL};
