@@ -239,7 +239,8 @@ def test_interrupted_run_leaves_reports_alone(bench, number):
 @pytest.mark.parametrize("name", ["old", "new", "dangling"])
 def test_report_that_does_not_fit_changes_nothing(bench, name):
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+        # LLVM's OpenMP needs a file of 1024 bytes to start.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1100, 1100))
 
     bench.refuses(f"{FIELD} {QUICK} --json {name}", "cannot write", preexec_fn=limit)
 
