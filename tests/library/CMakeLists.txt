@@ -2,8 +2,9 @@ find_package(Threads REQUIRED)
 find_path(ZEST_SYSTEM_ZFP_INCLUDE_DIR zfp.h REQUIRED)
 find_library(ZEST_SYSTEM_ZFP_LIBRARY zfp REQUIRED)
 
-add_library(zest-test-harness STATIC harness/array.c harness/harness.c harness/placement.c
-                                     harness/round_trip.c harness/sample.c harness/slabs.c)
+add_library(zest-test-harness STATIC harness/array.c harness/hard_bounds.c harness/harness.c
+                                     harness/placement.c harness/round_trip.c harness/sample.c
+                                     harness/slabs.c)
 target_include_directories(zest-test-harness PUBLIC harness)
 target_link_libraries(zest-test-harness PUBLIC zest zest-test-support)
 
@@ -13,6 +14,7 @@ zest_add_cunit_program(
   policy/damage.c
   policy/environment.c
   policy/files.c
+  policy/fit.c
   policy/fit_rate.c
   policy/golden.c
   policy/hard_inputs.c

@@ -1,4 +1,5 @@
 /* Compares bytes and decoded values with those of the system's libzfp. */
+#include "hard_bounds.h"
 #include "round_trip.h"
 
 #include <float.h>
@@ -106,6 +107,52 @@ static void zfp_reads_streams_with_trailers(void) {
   for_each_sample(500, WITH_TRAILERS, check_read_by_zfp);
 }
 
+static bool zfp_keeps_tolerance(sample *given) {
+  use_plain_tolerance(given);
+  blob stream = compress_by_zfp(given);
+  array decoded = decompress_by_zfp(given, stream);
+  bool kept = keeps_bound(given, &decoded, given->settings.number);
+  free(stream.bytes);
+  free_array(&decoded);
+  return kept;
+}
+
+/* zfp is the judge: a breach must warn, and is allowed only where zfp's own stream has one. */
+static void check_bound_in_zfp(sample *given) {
+  if (!use_hard_bound(given)) {
+    return;
+  }
+  round_trip trip = subject_trip(given);
+  array decoded = decompress_by_zfp(given, trip.stream);
+  double tolerance = given->settings.number;
+  bool warned = trip.result.warnings & ZEST_WARNING_TOLERANCE;
+  CHECK(keeps_bound(given, &decoded, tolerance) || warned);
+  CHECK(warned || same_blobs(decoded.memory, trip.decoded.memory));
+  given->settings.non_negative = false;
+  CHECK(keeps_bound(given, &decoded, tolerance) || !zfp_keeps_tolerance(given));
+  free_array(&decoded);
+  free_trip(&trip);
+}
+
+static void seeded_fitted_fields_keep_their_bounds_in_zfp(void) {
+  for_each_sample(6000, SMALL, check_bound_in_zfp);
+  for_each_sample(400, 0, check_bound_in_zfp);
+}
+
+static void check_fitted_with_trailer(sample *given) {
+  if (given->settings.mode == ZEST_MODE_ACCURACY) {
+    given->settings.fit = ZEST_FIT_FAST;
+    given->settings.no_header = false;
+    use_sample(given);
+    check_read_by_zfp(given);
+  }
+}
+
+static void zfp_reads_fitted_streams_with_trailers(void) {
+  for_each_sample(800, WITH_TRAILERS, check_fitted_with_trailer);
+  for_each_real_field(check_fitted_with_trailer);
+}
+
 static void check_four(zest_type type, const void *values, zest_mode mode, double number) {
   sample given =
       sample_of(zest_field_1d(type, 4), values, (settings){.mode = mode, .number = number});
@@ -124,9 +171,13 @@ static void warnings_leave_the_bytes_alone(void) {
 }
 
 int main(int argc, char **argv) {
-  static const CU_TestInfo tests[] = {
-      TEST(seeded_fields_equal_zfp),        TEST(large_fields_equal_zfp),
-      TEST(real_fields_equal_zfp),          TEST(zfp_reads_streams_with_trailers),
-      TEST(warnings_leave_the_bytes_alone), CU_TEST_INFO_NULL};
+  static const CU_TestInfo tests[] = {TEST(seeded_fields_equal_zfp),
+                                      TEST(large_fields_equal_zfp),
+                                      TEST(real_fields_equal_zfp),
+                                      TEST(zfp_reads_streams_with_trailers),
+                                      TEST(seeded_fitted_fields_keep_their_bounds_in_zfp),
+                                      TEST(zfp_reads_fitted_streams_with_trailers),
+                                      TEST(warnings_leave_the_bytes_alone),
+                                      CU_TEST_INFO_NULL};
   return run_on_policy(argc, argv, (const CU_TestInfo *const[]){tests, NULL});
 }

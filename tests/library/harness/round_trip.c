@@ -167,7 +167,7 @@ static uint32_t due_warnings(const sample *given, const zest_params *params,
   return due;
 }
 
-static bool keeps_missing_values(const sample *given, const array *decoded) {
+bool keeps_missing_values(const sample *given, const array *decoded) {
   for (uint64_t place = 0; place < decoded->count; place++) {
     if (is_missing(given, place) && bits_at(decoded, place) != bits_at(&given->values, place)) {
       return false;

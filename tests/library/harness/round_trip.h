@@ -33,6 +33,8 @@ void check_round_trip(sample *given);
 /* Whether the valid values are within the tolerance and the sample's other bounds. */
 bool keeps_bound(const sample *given, const array *decoded, double tolerance);
 
+bool keeps_missing_values(const sample *given, const array *decoded);
+
 /* The largest error among the values that are not missing. */
 double largest_error(const sample *given, const array *decoded);
 

@@ -147,8 +147,10 @@ static bool looks_fitted(const sample *given) {
 
 static void check_copy(sample *given) {
   const settings *had = &given->settings;
-  /* A short header forgets a larger maxbits, so the copy's could not have it. */
-  if (had->params.maxbits > MOST_IN_SHORT_HEADER || looks_fitted(given)) {
+  /* A short header forgets a larger maxbits or a minbits of 0, so the copy's could not have it. */
+  if (had->params.maxbits > MOST_IN_SHORT_HEADER ||
+      (had->params.maxbits == MOST_IN_SHORT_HEADER && !had->params.minbits) ||
+      looks_fitted(given)) {
     set_both(ZEST_OPTION_HEADER, 0);
   }
   round_trip original = reference_trip(given);

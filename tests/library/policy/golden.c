@@ -1,5 +1,5 @@
-/* Files that zest 1.0 wrote. Every later version must read them, and write them again. They are
- * found through ZEST_TEST_GOLDEN, or else in tests/golden. */
+/* Files that zest has written. Every later version must read them, and write them again unless they
+ * are fitted. They are found through ZEST_TEST_GOLDEN, or else in tests/golden. */
 #include "round_trip.h"
 
 #include <math.h>
@@ -55,12 +55,16 @@ static sample golden_sample(const golden_file *file) {
   return made;
 }
 
-static void golden_files_are_read_and_written(void) {
+static blob read_golden(const golden_file *file) {
   const char *folder = getenv("ZEST_TEST_GOLDEN");
+  return read_blob(folder ? folder : "tests/golden", file->name);
+}
+
+static void golden_files_are_read_and_written(void) {
   for (size_t number = 0; number < sizeof files / sizeof *files; number++) {
     sample given = golden_sample(&files[number]);
     round_trip trip = subject_trip(&given);
-    blob stored = read_blob(folder ? folder : "tests/golden", files[number].name);
+    blob stored = read_golden(&files[number]);
     if (CHECK(stored.bytes)) {
       CHECK(same_blobs(trip.stream, stored));
       check_decoding(&given, &trip, stored, stored.size);
@@ -72,4 +76,34 @@ static void golden_files_are_read_and_written(void) {
   }
 }
 
-const CU_TestInfo golden_tests[] = {TEST(golden_files_are_read_and_written), CU_TEST_INFO_NULL};
+/* A later fit may write other bytes, so these are only read. */
+static const golden_file fitted_files[] = {
+    {"fitted_3d.zfp",
+     {ZEST_FLOAT, 3, {21, 10, 6}, {0}, {0}},
+     {ZEST_MODE_ACCURACY, .number = 0.3, .index = true, .checksum = true, .fit = ZEST_FIT_FAST}},
+    {"fitted_pointwise_2d.zfp",
+     {ZEST_DOUBLE, 2, {30, 21}, {0}, {0}},
+     {ZEST_MODE_ACCURACY, .number = 0.001, .keep_missing = true, .pointwise = 0.01}}};
+
+static void fitted_golden_files_are_read_and_promise_their_trailers(void) {
+  for (size_t number = 0; number < sizeof fitted_files / sizeof *fitted_files; number++) {
+    sample given = golden_sample(&fitted_files[number]);
+    blob stored = read_golden(&fitted_files[number]);
+    if (CHECK(stored.bytes)) {
+      array decoded;
+      zest_result result = subject_decompress(&given, stored, &decoded);
+      CHECK(result.status == ZEST_OK && result.size == stored.size && !result.warnings);
+      CHECK(keeps_bound(&given, &decoded, given.settings.number));
+      CHECK(keeps_missing_values(&given, &decoded));
+      stored.size = padded_bytes(result.bits);
+      CHECK_STATUS(subject_decompress(&given, stored, NULL).status, ZEST_ERROR_TRUNCATED);
+      free_array(&decoded);
+    }
+    free(stored.bytes);
+    free_array(&given.values);
+  }
+}
+
+const CU_TestInfo golden_tests[] = {TEST(golden_files_are_read_and_written),
+                                    TEST(fitted_golden_files_are_read_and_promise_their_trailers),
+                                    CU_TEST_INFO_NULL};
