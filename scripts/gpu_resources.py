@@ -10,8 +10,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-# Two widths, four dimensions, and three kinds each of encoder and decoder.
-CODEC_KERNELS = 48
+# Two widths, four dimensions, and three kinds each of encoder and decoder, and the fit at a rate.
+CODEC_KERNELS = 56
 FEWEST_WAVES = 2
 
 PTXAS = re.compile(

@@ -36,13 +36,16 @@ typedef struct zest_cut {
   bool guesses;
 } zest_cut;
 
+enum { ZEST_ALL_SERVED = 256 }; /* with plane 0, where the budget outlasts the planes */
+
 /* A search reaches each coefficient in the top plane of all from it on, whose digits have `length`
  * bits. `rank` is the first that it does not reach within the budget, or else the last, and it
  * comes `excess` bits after the budget's end. Nearby planes take a bit for each up to that one. */
 ZEST_INLINE zest_cut zest_cut_before(int rank, int length, int excess) {
   int below = (length - 1) * (rank + 1) + excess;
   unsigned bits = below > 0 ? (unsigned)below : 0, each = (unsigned)rank + 1;
-  zest_cut cut = {(int)(bits / each), (int)(each - bits % each), !excess && length};
+  zest_cut cut = {(int)(bits / each), below < 0 ? ZEST_ALL_SERVED : (int)(each - bits % each),
+                  !excess && length};
   return cut;
 }
 

@@ -21,10 +21,7 @@ zest_status zest_known_magnitude(zest_stream *stream, double *magnitude) {
 }
 
 zest_status zest_check_fit(zest_stream *stream, const zest_plan *plan) {
-  if (plan->coding.fit.search == ZEST_SEARCH_RATE && stream->backend->gpu) {
-    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED, "The GPU has no fit at a fixed rate.");
-  }
-  if (plan->coding.fit.search && stream->backend->gpu) {
+  if (zest_fits_to_bound(&plan->coding) && stream->backend->gpu) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED, "The GPU has no fitted encoder.");
   }
   if (plan->coding.fit.thorough && stream->backend->gpu) {

@@ -17,6 +17,8 @@ enum {
   GPU_SMALLEST_GROUP = 64,
   GPU_GROUP = 128,
   GPU_LARGEST_GROUP = 256,
+  /* The fit of 3D floats at a fixed rate is faster in two groups of this size than in three. */
+  GPU_WIDE_GROUP = 192,
   /* A 4D block does not fit one thread's registers, so a team of threads shares it. */
   GPU_TEAM_4D = 8,
   GPU_GROUP_4D = GPU_LARGEST_GROUP,
@@ -297,6 +299,8 @@ typedef enum gpu_scanner {
 
 const void *gpu_encoder_32(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_32);
 const void *gpu_encoder_64(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_64);
+const void *gpu_rate_fitter_32(unsigned dims) PER_VENDOR(gpu_rate_fitter_32);
+const void *gpu_rate_fitter_64(unsigned dims) PER_VENDOR(gpu_rate_fitter_64);
 const void *gpu_decoder_32(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_32);
 const void *gpu_decoder_64(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_64);
 const void *gpu_walk_kernel(gpu_walker kind) PER_VENDOR(gpu_walk_kernel);

@@ -12,7 +12,7 @@ enum { MOST_DEVICES = 128 };
 /* Runtimes load kernels at their first launch, which would stall the first call for up to seconds.
  * Every stream does this, since a reset of the device undoes it. */
 static gpu_error load_kernels(const gpu_device *device) {
-  enum { CODERS = 4 * 2 * (GPU_ENCODERS + GPU_DECODERS) };
+  enum { CODERS = 4 * 2 * (GPU_ENCODERS + 1 + GPU_DECODERS) };
   const void *kernels[1 + CODERS + GPU_WALKERS + GPU_INDEXERS + GPU_SCANNERS];
   size_t count = 0;
   kernels[count++] = gpu_clear_kernel();
@@ -21,6 +21,8 @@ static gpu_error load_kernels(const gpu_device *device) {
       kernels[count++] = gpu_encoder_32(dims, kind);
       kernels[count++] = gpu_encoder_64(dims, kind);
     }
+    kernels[count++] = gpu_rate_fitter_32(dims);
+    kernels[count++] = gpu_rate_fitter_64(dims);
     for (gpu_decoder kind = 0; kind < GPU_DECODERS; kind++) {
       kernels[count++] = gpu_decoder_32(dims, kind);
       kernels[count++] = gpu_decoder_64(dims, kind);

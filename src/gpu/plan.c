@@ -1,6 +1,7 @@
 #include "gpu/plan.h"
 
 #include "codec/invariant.h"
+#include "codec/rate_fit.h"
 
 enum {
   /* A bound on what the kernels declare themselves: tables, cursors and the store's passage. */
@@ -27,6 +28,7 @@ typedef struct demand {
   /* Sets the pitch and the capacity for a tile's seats and rounds, and returns all rows' words. */
   unsigned (*lay_out_rows)(const zest_coding *coding, gpu_tile *tile);
   unsigned team_extra; /* values' worth of a team's memory besides its block */
+  bool wide;           /* groups may have GPU_WIDE_GROUP threads */
 } demand;
 
 static unsigned words_for(unsigned bits) { return (bits + 31) / 32; }
@@ -105,7 +107,10 @@ static bool too_large(const gpu_device *device, const demand *need, gpu_tile *ti
 static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_tile *tile) {
   unsigned dims = need->coding->dims;
   unsigned team = gpu_team_size(dims);
-  *tile = (gpu_tile){.seats = (dims == 4 ? GPU_GROUP_4D : GPU_GROUP) / team,
+  *tile = (gpu_tile){.seats = (dims == 4    ? GPU_GROUP_4D
+                               : need->wide ? GPU_WIDE_GROUP
+                                            : GPU_GROUP) /
+                              team,
                      .rounds = need->most_rounds,
                      /* One value more spreads the teams over the banks. */
                      .team_pitch =
@@ -116,7 +121,7 @@ static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_til
   }
   while (tile->seats * team > GPU_SMALLEST_GROUP &&
          too_large(device, need, tile, TEAMS_SHARED_BYTES)) {
-    tile->seats /= 2;
+    tile->seats = tile->seats == GPU_WIDE_GROUP ? GPU_GROUP : tile->seats / 2;
   }
   unsigned bytes = shared_bytes(need, tile);
   uint64_t tiles = zest_divide_up(need->work, tile->blocks);
@@ -144,16 +149,18 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
   const zest_coding *coding = &launch->coding;
   uint64_t blocks = launch->box.blocks;
   bool plain = !coding->keep_missing && !(coding->checks & ~(uint32_t)ZEST_WARNING_OVERFLOW);
-  gpu_encoder kind = zest_is_reversible(coding)            ? GPU_ENCODE_REVERSIBLE
-                     : zest_is_fixed_rate(coding) && plain ? GPU_ENCODE_FIXED
-                                                           : GPU_ENCODE_LOSSY;
+  bool even = zest_is_fixed_rate(coding) && (plain || zest_fits_to_rate(coding));
+  gpu_encoder kind = zest_is_reversible(coding) ? GPU_ENCODE_REVERSIBLE
+                     : even                     ? GPU_ENCODE_FIXED
+                                                : GPU_ENCODE_LOSSY;
   demand need = {coding,
                  blocks,
                  .work = blocks,
                  .fields = fields,
                  .most_rounds = unit_blocks(coding),
                  .lay_out_rows = row_for_each_block,
-                 .team_extra = 32 /* a word for each plane */};
+                 .team_extra = 32 /* a word for each plane */,
+                 .wide = zest_fits_to_rate(coding) && coding->dims == 3 && coding->width == 32};
   if (kind != GPU_ENCODE_FIXED) {
     need.most_rounds = most_blocks_in_a_row(coding);
     need.lay_out_rows = row_for_each_seat;
@@ -161,6 +168,9 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
   gpu_plan plan = plan_tiles(device, &need, &launch->tile);
   plan.most_running = zest_is_fixed_rate(coding) ? 0 : MOST_GROUPS_AT_ONCE * device->processors;
   plan.kernel = (coding->width == 32 ? gpu_encoder_32 : gpu_encoder_64)(coding->dims, kind);
+  if (zest_fits_to_rate(coding)) {
+    plan.kernel = (coding->width == 32 ? gpu_rate_fitter_32 : gpu_rate_fitter_64)(coding->dims);
+  }
   return plan;
 }
 

@@ -20,37 +20,68 @@ ZEST_INLINE vector short_product(vector a, vector b) {
 
 /* As zest_cut_before. */
 ZEST_INLINE cuts cuts_before(vector rank, vector length, vector excess) {
-  vector each = rank + 1, bits = at_least_zero(short_product(length, each) - each + excess);
+  vector each = rank + 1, below = short_product(length, each) - each + excess;
+  vector bits = at_least_zero(below);
   vector plane = truncate_reals(nearest_reals(bits) / nearest_reals(each));
-  return (cuts){plane, each - bits + short_product(plane, each),
+  vector served = each - bits + short_product(plane, each);
+  return (cuts){plane, select_bits(is_less(below, splat(0)), splat(ZEST_ALL_SERVED), served),
                 (vector)((excess == 0) & (length != 0))};
 }
 
-/* Where the budget cuts the coefficients times 2^shift. A coefficient's key holds, from bit 16, by
- * how much the search reaches it before the last one, then a byte each for its rank and its length.
- */
+/* A pass from the last coefficient to the first. The search reaches the latest one after `zeros`
+ * planes, and each adds to `saved` the bits that it takes fewer than one in every plane. */
+typedef struct backtrack {
+  vector zeros;
+  vector saved;
+} backtrack;
+
+ZEST_INLINE backtrack pass_over(backtrack later, vector zeros) {
+  return (backtrack){lesser(later.zeros, zeros), later.saved + lesser(later.zeros, zeros - 1)};
+}
+
+/* Holds, from bit 16, how far beyond the budget the coefficient is reached, then a byte each for
+ * its rank and its zeros. Keys rise with ranks, and negative ones wrap to the largest numbers. */
+ZEST_INLINE vector key_at(backtrack state, unsigned rank, vector base) {
+  vector excess = short_product(state.zeros + 1, splat(rank + 1)) + state.saved - base;
+  return excess << 16 | rank << 8 | state.zeros;
+}
+
+/* As zest_plain_cut, for the coefficients times 2^shift. A first pass leaves a mark after every
+ * stride, and only the strides in which a budget ends are passed again. */
 ZEST_INLINE cuts find_cuts(unsigned dims, int budget, const vector *block, unsigned shift,
-                           vector *keys) {
-  unsigned last = zest_block_values(dims) - 1;
-  vector zeros =
-      leading_zeros(ZEST_TO_NEGABINARY(block[zest_order(dims, last)] << shift, NEGABINARY_MASK));
-  vector key = (last << 8) + WIDTH - zeros, factor = splat((last + 1) << 16), last_key = key;
-  UNROLLED for (unsigned rank = last; rank-- > 0; factor -= 1 << 16) {
-    vector own =
-        leading_zeros(ZEST_TO_NEGABINARY(block[zest_order(dims, rank)] << shift, NEGABINARY_MASK));
-    vector rise = at_least_zero(zeros - own), is_one = ~is_less(zeros, own);
-    key += short_product(rise << 16, factor) + rise + (is_one & 1 << 16) + (1 << 16) - (1 << 8);
-    zeros -= rise;
-    keys[rank] = key;
+                           vector *zeros) {
+  enum { LONGEST_STRIDE = 16 };
+  unsigned count = zest_block_values(dims), stride = (unsigned)zest_min(count, LONGEST_STRIDE);
+  backtrack marks[MAX_VALUES / LONGEST_STRIDE + 1], state = {splat(WIDTH), {0}};
+  ROLLED for (unsigned mark = count / stride; mark-- > 0;) {
+    marks[mark + 1] = state;
+    UNROLLED for (unsigned i = 1; i <= stride; i++) {
+      unsigned rank = (mark + 1) * stride - i;
+      vector own = block[zest_order(dims, rank)] << shift;
+      zeros[rank] = leading_zeros(ZEST_TO_NEGABINARY(own, NEGABINARY_MASK));
+      state = pass_over(state, zeros[rank]);
+    }
   }
-  vector last_excess = zeros + 1 + (key >> 16) - (word)budget;
-  /* Keys below this wrap to the largest numbers. */
-  vector above = (at_least_zero(last_excess) + 1) << 16, nearest = last_key - above;
-  UNROLLED for (unsigned rank = 0; rank < last; rank++) {
-    nearest = larger_magnitude(nearest, keys[rank] - above);
+  marks[0] = state;
+  vector base = state.saved + (word)budget, most = {0}, is_earlier = splat(-1);
+  for (unsigned mark = count / stride; mark-- > 0 && any_bit(is_earlier);) {
+    vector first = key_at(marks[mark], mark * stride, base), is_later = is_less(first, splat(0));
+    most = larger_magnitude(most, ~first);
+    if (dims < 3 || any_bit(is_earlier & is_later)) {
+      state = marks[mark + 1];
+      UNROLLED for (unsigned i = 1; i < stride; i++) {
+        unsigned rank = (mark + 1) * stride - i;
+        state = pass_over(state, zeros[rank]);
+        most = larger_magnitude(most, ~key_at(state, rank, base));
+      }
+    }
+    is_earlier = ~is_later;
   }
-  key = (nearest + above) & UINT32_MAX;
-  return cuts_before(key >> 8 & 0xff, key & 0xff, last_excess - (key >> 16));
+  vector last = key_at(pass_over(marks[count / stride], zeros[count - 1]), count - 1, base);
+  vector is_beyond = is_less(last, splat(0)),
+         key = select_bits(is_beyond, last, ~most & UINT32_MAX);
+  vector excess = key >> 16 | is_beyond << (WIDTH - 16);
+  return cuts_before(key >> 8 & 0xff, WIDTH - (key & 0xff), excess);
 }
 
 /* The digits that the coefficients lose which are served. */
@@ -84,7 +115,7 @@ ZEST_INLINE vector counts(const originals *given, unsigned i) {
 
 typedef struct errors {
   real_vector squares;
-  real_vector largest;
+  real_vector largest; /* squared, which keeps its order */
 } errors;
 
 /* Takes the last step of the inverse transform on the way. */
@@ -101,9 +132,10 @@ ZEST_INLINE errors sum_errors(unsigned dims, const originals *given, bool all_co
       UNROLLED for (unsigned x = 0; x < 4; x++) {
         vector error =
             (vector)(nearest_reals(line[x]) - (real_vector)given->values[i + x] * factor);
-        error &= ~SIGN_BIT & (all_count ? splat(-1) : counts(given, i + x));
-        sum += (real_vector)error * (real_vector)error;
-        largest = larger_real(largest, error);
+        error &= all_count ? splat(-1) : counts(given, i + x);
+        real_vector square = (real_vector)error * (real_vector)error;
+        sum += square;
+        largest = larger_real(largest, (vector)square);
       }
     }
     total += sum;
@@ -122,7 +154,7 @@ ZEST_INLINE errors errors_of(unsigned dims, const originals *given, const vector
   real_vector inverse = (real_vector)((bias + lowered) << fraction);
   errors found = given->all_count ? sum_errors(dims, given, true, work, factor, unit * unit)
                                   : sum_errors(dims, given, false, work, factor, unit * unit);
-  return (errors){found.squares * (inverse * inverse), found.largest * inverse};
+  return (errors){found.squares * (inverse * inverse), found.largest * (inverse * inverse)};
 }
 
 /* As zest_cuts_no_sooner and zest_has_headroom. */

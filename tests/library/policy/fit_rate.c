@@ -77,13 +77,7 @@ static void check_any_rate(sample *given) {
   check_against_plain(given);
 }
 
-static void fit_at_a_rate_makes_no_block_worse(void) {
-  if (on_gpu()) {
-    skip_test("it has no fit at a fixed rate");
-    return;
-  }
-  for_each_sample(300, ANY, check_any_rate);
-}
+static void fit_at_a_rate_makes_no_block_worse(void) { for_each_sample(300, ANY, check_any_rate); }
 
 static void check_gain(sample *given) {
   const float fill = 9.96921e36F;
@@ -101,13 +95,7 @@ static void check_gain(sample *given) {
   }
 }
 
-static void fit_at_a_rate_gains_on_real_fields(void) {
-  if (on_gpu()) {
-    skip_test("it has no fit at a fixed rate");
-    return;
-  }
-  for_each_real_field(check_gain);
-}
+static void fit_at_a_rate_gains_on_real_fields(void) { for_each_real_field(check_gain); }
 
 const CU_TestInfo fit_rate_tests[] = {TEST(fit_at_a_rate_makes_no_block_worse),
                                       TEST(fit_at_a_rate_gains_on_real_fields), CU_TEST_INFO_NULL};

@@ -115,7 +115,7 @@ DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Pla
   }
 }
 
-template <class Word, int Dims, int Values>
+template <bool Crowded = false, class Word, int Dims, int Values>
 DEVICE void load_block(Word (&values)[Values], const gpu_box &box, char *data,
                        BlockNumber<Dims> number, const Team<Dims> &team) {
   Place<Dims> place(box, data, number);
@@ -126,8 +126,10 @@ DEVICE void load_block(Word (&values)[Values], const gpu_box &box, char *data,
   if (whole) {
     const char *first = place.corner + line_offset<Dims>(box, team.member, 0);
     load_whole_block<Word, Dims>(values, box, first);
-    // Blocks of 64-bit values leave too few threads to hide the wait for memory.
-    if (sizeof(Word) == 8 && place.along[Dims - 1] < (BlockNumber<Dims>)box.prefetching_layers) {
+    // Blocks of 64-bit values, and `Crowded` kernels, leave too few threads to hide the wait for
+    // memory.
+    if ((Crowded || sizeof(Word) == 8) &&
+        place.along[Dims - 1] < (BlockNumber<Dims>)box.prefetching_layers) {
       UNROLLED for (int line = 0; line < Values / 4; line++) {
         prefetch(first + box.ahead + line_offset<Dims>(box, 0, line));
       }

@@ -11,3 +11,8 @@ constexpr int ENCODING_GROUPS[2][GPU_ENCODERS][4] = {{{12, 9, 5, 4}, {8, 8, 4, 3
                                                      {{10, 7, 3, 2}, {8, 5, 3, 2}, {8, 7, 3, 2}}};
 constexpr int DECODING_GROUPS[2][GPU_DECODERS][4] = {{{12, 8, 5, 4}, {8, 5, 5, 3}, {8, 5, 4, 3}},
                                                      {{10, 6, 3, 2}, {8, 5, 3, 2}, {8, 5, 3, 2}}};
+// The same for the fit at a fixed rate.
+constexpr int RATE_FITTING_GROUPS[2][4] = {{10, 6, 2, 2}, {8, 4, 2, 1}};
+template <class Word, int Dims>
+constexpr int RATE_FITTING_THREADS = Dims == 3 && sizeof(Word) == 4 ? GPU_WIDE_GROUP
+                                                                    : GROUP_THREADS<Dims>;

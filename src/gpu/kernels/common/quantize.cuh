@@ -110,10 +110,16 @@ DEVICE bool any_outside_lossy_range(const Word (&integers)[Values], const zest_c
   return outside;
 }
 
-// Returns the biased exponent: 0 for zeros and for integer input.
+template <class Word>
+struct Quantized {
+  u32 biased;  // the block's exponent: 0 for zeros and for integer input
+  Word top;    // as top_magnitude gives it, of the thread's valid values
+  u64 missing; // a bit for each of the thread's values
+};
+
 template <class Word, int Dims, int Values>
-DEVICE u32 quantize_lossy(Word (&values)[Values], const zest_coding &coding, const Team<Dims> &team,
-                          u32 &warnings) {
+DEVICE Quantized<Word> quantize_lossy(Word (&values)[Values], const zest_coding &coding,
+                                      const Team<Dims> &team, u32 &warnings) {
   constexpr u32 width = Width<Word>::bits;
   Word top = 0;
   if (coding.floating) {
@@ -142,7 +148,7 @@ DEVICE u32 quantize_lossy(Word (&values)[Values], const zest_coding &coding, con
   if (coding.keep_missing && team.must_follow(missing != 0)) {
     fill_with_mean(values, missing, team);
   }
-  return biased;
+  return {biased, top, missing};
 }
 
 // A value comes back bit for bit if it scales to a whole number, and to zero only from +0.

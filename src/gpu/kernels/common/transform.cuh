@@ -58,23 +58,51 @@ struct CodingOrder {
   MEMBER u32 operator()(int i) const { return zest_order(4, 32 * member + i); }
 };
 
+// Leaves a 4D block as SlicesOfZW.
 template <bool Reversible, class Word, int Dims, int Values>
-DEVICE void to_coefficients(Word (&coefficients)[Values], Word (&integers)[Values],
-                            const Team<Dims> &team) {
+DEVICE void lift_block(Word (&integers)[Values], const Team<Dims> &team) {
   lift_lines<Reversible, 1>(integers);
   lift_lines<Reversible, 4>(integers);
   if constexpr (Dims == 4) {
     team.exchange(integers, SlicesOfXY{team.member}, SlicesOfZW{team.member});
     lift_lines<Reversible, 1>(integers);
     lift_lines<Reversible, 4>(integers);
-    team.exchange(integers, SlicesOfZW{team.member}, CodingOrder{team.member});
   } else {
     lift_lines<Reversible, 16>(integers);
+  }
+}
+
+template <bool Reversible, class Word, int Dims, int Values>
+DEVICE void unlift_block(Word (&integers)[Values], const Team<Dims> &team) {
+  if constexpr (Dims == 4) {
+    unlift_lines<Reversible, 4>(integers);
+    unlift_lines<Reversible, 1>(integers);
+    team.exchange(integers, SlicesOfZW{team.member}, SlicesOfXY{team.member});
+  } else {
+    unlift_lines<Reversible, 16>(integers);
+  }
+  unlift_lines<Reversible, 4>(integers);
+  unlift_lines<Reversible, 1>(integers);
+}
+
+// From what lift_block leaves.
+template <class Word, int Dims, int Values>
+DEVICE void put_in_coding_order(Word (&coefficients)[Values], Word (&integers)[Values],
+                                const Team<Dims> &team) {
+  if constexpr (Dims == 4) {
+    team.exchange(integers, SlicesOfZW{team.member}, CodingOrder{team.member});
   }
   UNROLLED for (int i = 0; i < Values; i++) {
     Word integer = integers[Dims == 4 ? i : zest_order(Dims, i)];
     coefficients[i] = ZEST_TO_NEGABINARY(integer, (Word)ZEST_NEGABINARY_MASK);
   }
+}
+
+template <bool Reversible, class Word, int Dims, int Values>
+DEVICE void to_coefficients(Word (&coefficients)[Values], Word (&integers)[Values],
+                            const Team<Dims> &team) {
+  lift_block<Reversible>(integers, team);
+  put_in_coding_order(coefficients, integers, team);
 }
 
 template <bool Reversible, class Word, int Dims, int Values>
@@ -86,12 +114,6 @@ DEVICE void from_coefficients(Word (&integers)[Values], const Word (&coefficient
   }
   if constexpr (Dims == 4) {
     team.exchange(integers, CodingOrder{team.member}, SlicesOfZW{team.member});
-    unlift_lines<Reversible, 4>(integers);
-    unlift_lines<Reversible, 1>(integers);
-    team.exchange(integers, SlicesOfZW{team.member}, SlicesOfXY{team.member});
-  } else {
-    unlift_lines<Reversible, 16>(integers);
   }
-  unlift_lines<Reversible, 4>(integers);
-  unlift_lines<Reversible, 1>(integers);
+  unlift_block<Reversible>(integers, team);
 }

@@ -11,9 +11,9 @@
 #include "gpu/kernels/encode/encode_planes_4d.cuh"
 
 // The plane coder has no register to spare for a thread's warnings.
-template <int Dims>
+template <int Dims, int Threads = GROUP_THREADS<Dims>>
 DEVICE u8 &noted_warnings() {
-  SHARED u8 noted[GROUP_THREADS<Dims>];
+  SHARED u8 noted[Threads];
   return noted[thread_index()];
 }
 
@@ -71,7 +71,7 @@ DEVICE BlockHeader prepare_lossy(Word (&coefficients)[Values], Word (&values)[Va
   if (coding.checks & ZEST_WARNING_DECODES_AS_FILL && may_decode_as_fill(values, coding, team)) {
     warnings |= SUSPECT_BLOCK;
   }
-  u32 biased = quantize_lossy(values, coding, team, warnings);
+  u32 biased = quantize_lossy(values, coding, team, warnings).biased;
   to_coefficients<false>(coefficients, values, team);
   if (!coding.floating) {
     return {{}, (int)lesser(coding.maxprec, width)};

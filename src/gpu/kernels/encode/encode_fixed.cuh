@@ -7,21 +7,15 @@
 #include "gpu/kernels/encode/suspects.cuh"
 #include "gpu/kernels/encode/write_tile.cuh"
 
+template <bool Wide>
 DEVICE void write_even_rows(const Buffer &buffer, u64 start, u32 length, const u32 *words,
                             const gpu_tile &tile) {
   if ((start | tile.row_capacity) % 32 == 0 && tile.row_capacity == (u32)tile.even_bits.value) {
-    write_rows(buffer, start, length,
-               WholeRows{words, tile.row_reciprocal, tile.pitch - tile.row_capacity / 32});
+    write_rows<Wide>(buffer, start, length,
+                     WholeRows{words, tile.row_reciprocal, tile.pitch - tile.row_capacity / 32});
   } else {
-    write_rows(buffer, start, length, EvenRows{words, tile});
+    write_rows<Wide>(buffer, start, length, EvenRows{words, tile});
   }
-}
-
-// Known to the compiler, these free registers.
-DEVICE gpu_encode_launch as_fixed_rate(gpu_encode_launch launch) {
-  launch.coding.keep_missing = launch.coding.has_fill = false;
-  launch.coding.checks = ZEST_WARNING_OVERFLOW;
-  return launch;
 }
 
 // In 3D there is no register for the address of a table in global memory.
@@ -56,14 +50,13 @@ DEVICE void check_own_rows(const gpu_encode_launch &launch) {
     ;
 }
 
-// Each block has a row, and neighbouring seats take neighbouring blocks.
-template <class Word, int Dims>
-KERNEL(GROUP_THREADS<Dims>, (ENCODING_GROUPS[sizeof(Word) / 8][GPU_ENCODE_FIXED][Dims - 1]))
-encode_fixed_kernel(const gpu_encode_launch given) {
-  const gpu_encode_launch launch = as_fixed_rate(given);
+// Each block has a row, and neighbouring seats take neighbouring blocks. A Coder chooses the bits.
+template <class Word, int Dims, class Coder, int Threads = GROUP_THREADS<Dims>>
+DEVICE void encode_even_tile(const gpu_encode_launch &given) {
+  const gpu_encode_launch launch = Coder::narrowed(given);
   const auto &table = share_table(encoding_table<Dims>());
   Team<Dims> team(launch.tile, group_memory());
-  noted_warnings<Dims>() = 0;
+  noted_warnings<Dims, Threads>() = 0;
   group_sync();
   {
     EncodedTile<Dims> tile(launch, group_index());
@@ -72,7 +65,7 @@ encode_fixed_kernel(const gpu_encode_launch given) {
     u32 row = team.seat;
     ROLLED do {
       Writer out = {rows + 4 * row * launch.tile.pitch, 0, 0, launch.tile.content_bits};
-      encode_block<Word, false>(out, launch, data, tile.block(row), table, team);
+      Coder::encode(out, launch, data, tile.block(row), table, team);
       if (team.member == 0) {
         out.end_at(launch.tile.content_bits);
       }
@@ -81,7 +74,7 @@ encode_fixed_kernel(const gpu_encode_launch given) {
     while (Dims < 3 && row < tile.blocks)
       ;
   }
-  bool has_suspects = group_any(noted_warnings<Dims>() & SUSPECT_BLOCK);
+  bool has_suspects = group_any(noted_warnings<Dims, Threads>() & SUSPECT_BLOCK);
 
   // Found again, to keep the registers free until here.
   EncodedTile<Dims> tile(launch, opaque(group_index()));
@@ -90,11 +83,35 @@ encode_fixed_kernel(const gpu_encode_launch given) {
   u32 length = tile.blocks * launch.coding.maxbits;
   const u32 *words = shared_words(tile_rows<Dims>(launch.tile));
   if (start + length <= item.buffer.bits()) {
-    write_even_rows(item.buffer, item.buffer.lead + start, length, words, launch.tile);
+    write_even_rows<Threads == GPU_WIDE_GROUP>(item.buffer, item.buffer.lead + start, length, words,
+                                               launch.tile);
   }
   finish_stream(launch, tile, item, start + length);
-  report_warnings(item.result, noted_warnings<Dims>() & ~SUSPECT_BLOCK);
+  report_warnings(item.result, noted_warnings<Dims, Threads>() & ~SUSPECT_BLOCK);
   if (has_suspects) {
-    check_own_rows<Word, Dims>(as_fixed_rate(reread(given)));
+    check_own_rows<Word, Dims>(Coder::narrowed(reread(given)));
   }
+}
+
+// Chooses the bits that zfp does.
+template <class Word>
+struct PlainRateCoder {
+  // Known to the compiler, these free registers.
+  DEVICE gpu_encode_launch narrowed(gpu_encode_launch launch) {
+    launch.coding.keep_missing = launch.coding.has_fill = false;
+    launch.coding.checks = ZEST_WARNING_OVERFLOW;
+    return launch;
+  }
+
+  template <int Dims, class Table>
+  DEVICE void encode(Writer &out, const gpu_encode_launch &launch, char *data,
+                     BlockNumber<Dims> number, const Table &table, const Team<Dims> &team) {
+    encode_block<Word, false>(out, launch, data, number, table, team);
+  }
+};
+
+template <class Word, int Dims>
+KERNEL(GROUP_THREADS<Dims>, (ENCODING_GROUPS[sizeof(Word) / 8][GPU_ENCODE_FIXED][Dims - 1]))
+encode_fixed_kernel(const gpu_encode_launch given) {
+  encode_even_tile<Word, Dims, PlainRateCoder<Word>>(given);
 }

@@ -50,13 +50,16 @@ struct EvenRows {
 
 // `start` counts from the buffer's first packet. Each squad takes a stretch of the words, so that a
 // lane's addresses differ by constants.
-template <class Rows>
+template <bool Wide = false, class Rows>
 DEVICE void write_rows(const Buffer &buffer, u64 start, u32 length, const Rows &rows) {
   u32 opening = lesser((u32)-start % 32, length);
   u32 count = (length - opening) / 32;
   u32 closing = (length - opening) % 32;
   u32 *out = in_global_memory(buffer.words + (start + 31) / 32);
-  u32 share = (((count + group_size() - 1) >> trailing_zeros(group_size()))) * GPU_SQUAD;
+  u32 turns = Wide && group_size() == GPU_WIDE_GROUP
+                  ? (count + GPU_WIDE_GROUP - 1) / GPU_WIDE_GROUP
+                  : (count + group_size() - 1) >> trailing_zeros(group_size());
+  u32 share = turns * GPU_SQUAD;
   u32 first = thread_index() / GPU_SQUAD * share;
   int end = (int)lesser(first + share, count);
   IN_FOURS for (int word = (int)(first + squad_lane()); word < end; word += GPU_SQUAD) {
