@@ -91,7 +91,7 @@ ZEST_INLINE uint32_t zest_plain_leading_bits(const zest_coding *coding, const ui
       largest = zest_max(largest, values[i] & ~zest_sign_bit(coding->width));
     }
   }
-  return (uint32_t)(largest >> (coding->width - 32));
+  return (uint32_t)(coding->width == 32 ? largest : largest >> 32);
 }
 
 /* Replaces the plain code by its rival if that errs less on the valid values inside the field. */

@@ -140,7 +140,7 @@ static void seeded_fitted_fields_keep_their_bounds_in_zfp(void) {
 }
 
 static void check_fitted_with_trailer(sample *given) {
-  if (given->settings.mode == ZEST_MODE_ACCURACY) {
+  if (given->settings.mode == ZEST_MODE_ACCURACY || given->settings.mode == ZEST_MODE_RATE) {
     given->settings.fit = ZEST_FIT_FAST;
     given->settings.no_header = false;
     use_sample(given);

@@ -175,7 +175,7 @@ ZEST_INLINE vector leading_zeros(vector bits) {
 #endif
   return zeros;
 #else
-  vector zeros;
+  vector zeros = {0};
   for (unsigned lane = 0; lane < LANES; lane++) {
     zeros[lane] = bits[lane] ? __builtin_clzll(bits[lane]) - (64 - WIDTH) : WIDTH;
   }

@@ -80,7 +80,7 @@ static void run_group(void) {
   for (unsigned turn = emu_here.group, meeting = 1; meeting; turn++) {
     unsigned reversal = turn % 2 * (emu_here.threads - 1);
     for (unsigned first = 0; first < emu_here.threads; first += GPU_SQUAD) {
-      run_squad(first ^ (reversal & ~(GPU_SQUAD - 1U)), reversal);
+      run_squad(reversal ? emu_here.threads - GPU_SQUAD - first : first, reversal);
     }
     meeting = 0;
     group_said_yes = false;

@@ -79,6 +79,20 @@ static void check_any_rate(sample *given) {
 
 static void fit_at_a_rate_makes_no_block_worse(void) { for_each_sample(300, ANY, check_any_rate); }
 
+/* Enough blocks for the emulated GPU's widest groups, and a last tile that is not full. */
+static void fit_at_a_rate_serves_a_ragged_cube(void) {
+  enum { SIDE = 42, COUNT = SIDE * SIDE * SIDE };
+  float *values = malloc(COUNT * sizeof *values);
+  for (unsigned place = 0; place < COUNT; place++) {
+    values[place] = sinf((float)place / 7) + cosf((float)place / 1000);
+  }
+  sample given = sample_of(zest_field_3d(ZEST_FLOAT, SIDE, SIDE, SIDE), values,
+                           (settings){.mode = ZEST_MODE_RATE, .number = 8.3});
+  CHECK(check_against_plain(&given) >= 1);
+  free_array(&given.values);
+  free(values);
+}
+
 static void check_gain(sample *given) {
   const float fill = 9.96921e36F;
   if (given->settings.mode != ZEST_MODE_RATE) {
@@ -98,4 +112,5 @@ static void check_gain(sample *given) {
 static void fit_at_a_rate_gains_on_real_fields(void) { for_each_real_field(check_gain); }
 
 const CU_TestInfo fit_rate_tests[] = {TEST(fit_at_a_rate_makes_no_block_worse),
+                                      TEST(fit_at_a_rate_serves_a_ragged_cube),
                                       TEST(fit_at_a_rate_gains_on_real_fields), CU_TEST_INFO_NULL};

@@ -35,7 +35,8 @@ template <int Factor, class Word, int Dims, int Values>
 DEVICE zest_cut find_cut(const Word (&offset)[Values], int budget, const Team<Dims> &team) {
   constexpr u32 width = Width<Word>::bits;
   auto digits_of = [&](int i) {
-    return (Word)(Factor * offset[i] - (Factor - 1) * OFFSET<Word>)^OFFSET<Word>;
+    Word scaled = Factor * offset[i] - (Factor - 1) * OFFSET<Word>;
+    return scaled ^ OFFSET<Word>;
   };
   Word any = 0;
   UNROLLED for (int i = 0; i < Values; i++) { any |= digits_of(i); }
@@ -58,7 +59,7 @@ DEVICE zest_cut find_cut(const Word (&offset)[Values], int budget, const Team<Di
       later - team.from_first(later + taken) + ((width - budget) << 16) + first * 0x10100 + 1;
   auto key_at = [&](int i) { return partial[i] + base + i * 0x10100; };
 
-  constexpr int stride = Values < 16 ? Values : 16;
+  constexpr int stride = Dims == 1 ? 4 : 16;
   u32 least = ~0U; // negative keys wrap to the largest numbers
   UNROLLED for (int end = stride; end <= Values; end += stride) {
     if (Values == stride || ((int)least < 0 && (int)key_at(end - 1) >= 0)) {
