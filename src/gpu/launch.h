@@ -252,6 +252,9 @@ typedef struct gpu_edge {
   uint64_t value;
 } gpu_edge;
 
+/* The groups of a range scan that a multiprocessor holds at once. */
+enum { GPU_SCANNING_GROUPS = 8 };
+
 typedef struct gpu_values_launch {
   zest_coding coding;
   char *data;

@@ -63,6 +63,8 @@ zest_status gpu_range(zest_context *context, const zest_coding *coding, const ze
   gpu_values_launch launch;
   TRY(prepare(context, coding, view, sizeof(gpu_extremes), &launch));
   gpu_plan plan = plan_scan(context, GPU_SCAN_RANGE, launch.end);
+  plan.groups =
+      zest_min(plan.groups, GPU_SCANNING_GROUPS * gpu_state_of(context)->device->processors);
   launch.extremes = (gpu_extremes *)gpu_state_of(context)->staging.bytes;
   TRY(run_scan(context, &plan, &launch));
   gpu_extremes all = gpu_no_extremes();
