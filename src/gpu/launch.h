@@ -184,7 +184,10 @@ typedef struct gpu_decode_launch {
 typedef struct gpu_segment {
   uint64_t entry; /* the bit that it was last parsed from */
   uint64_t exit;  /* the first block boundary at or after its end */
-  uint64_t blocks;
+  uint32_t blocks;
+  /* The last stretch of that parse, which any other that reaches its start would repeat. */
+  uint32_t tail_blocks;
+  uint32_t tail_bits;
   bool strayed; /* the parse passed over bits that seemed not to start a block */
 } gpu_segment;
 
@@ -195,6 +198,11 @@ enum {
   /* A walking thread's row: several of the longest planes, and odd. */
   GPU_WALK_PITCH = 65
 };
+
+typedef struct gpu_exponents {
+  int32_t least;
+  int32_t most;
+} gpu_exponents;
 
 typedef struct gpu_walk_launch {
   zest_coding coding;
@@ -207,6 +215,9 @@ typedef struct gpu_walk_launch {
   uint32_t groups;        /* for each field */
   uint32_t pass;          /* of the settling, from 0 */
   bool guided; /* unlikely block headers are passed over, so the outcome is only a guess */
+  /* The first pass takes only the usual exponents as likely, unless the first block has another. */
+  gpu_exponents usual;
+  gpu_exponents possible;
   gpu_segment *segments;
   uint64_t *progress;   /* of the listing, as in gpu_encode_launch; the settling zeroes it */
   uint64_t *start_bits; /* for each field, as in gpu_encode_launch */

@@ -41,12 +41,38 @@ static bool can_guide(const zest_coding *coding) {
   return coding->floating && coding->minbits <= 1 && coding->minexp > ZEST_MIN_EXPONENT;
 }
 
+/* The nearest exponent that a header can hold. */
+static int exponent_that_wants(const zest_coding *coding, int planes) {
+  int bias = zest_exponent_bias(coding->width);
+  int exponent = planes - zest_planes_wanted(0, coding->minexp, coding->dims);
+  return exponent < -bias ? -bias : exponent > bias ? bias + 1 : exponent;
+}
+
+/* No encoder flags a block that has no planes, and few tolerances ask for more than there are. But
+ * a fitted stream overstates its exponents until maxprec cuts in. With a tolerance alone it goes up
+ * to a level an axis beyond that, and with other bounds by up to as many planes again. */
+static void expect_exponents(gpu_walk_launch *launch) {
+  const zest_coding *coding = &launch->coding;
+  int width = (int)coding->width, dims = (int)coding->dims, cut = (int)coding->maxprec;
+  launch->usual =
+      (gpu_exponents){exponent_that_wants(coding, 1), exponent_that_wants(coding, width)};
+  launch->possible = launch->usual;
+  if (2 * cut > width && cut <= width) { /* with every plane, maxprec tells nothing */
+    launch->possible.most = exponent_that_wants(coding, cut < width ? 2 * cut : INT32_MAX / 2);
+  }
+  if (cut >= 2 * dims + 2 && cut <= width - 2 * dims) {
+    launch->usual = (gpu_exponents){exponent_that_wants(coding, 2 * dims + 2),
+                                    exponent_that_wants(coding, cut + dims)};
+  }
+}
+
 zest_status gpu_start_walk(zest_context *context, gpu_walk_launch *launch, uint64_t fields,
                            char *workspace, gpu_queue queue) {
   uint32_t groups = gpu_walk_groups(launch);
   launch->segments = (gpu_segment *)workspace;
   launch->progress = (uint64_t *)(launch->segments + fields * launch->segment_count);
   launch->start_bits = launch->progress + 1 + fields * groups;
+  expect_exponents(launch);
   for (launch->pass = 0; groups > 1 && launch->pass < WIDE_PASSES;) {
     launch->guided = launch->pass < GUIDED_PASSES && can_guide(&launch->coding);
     TRY(start_pass(context, GPU_WALK_SETTLE, launch, groups, fields, queue));

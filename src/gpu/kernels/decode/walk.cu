@@ -7,9 +7,14 @@
 //
 // The walk takes as long as the one parse that is slowest to fall into step. A guided parse
 // finds the first true boundary instead: when it meets an unlikely header it starts again, one bit
-// after where it last started. Plain parses then redo the segments in which that happened.
+// after where it last started. Plain parses then redo the segments in which that happened. Each
+// stops early if it meets the tail of the parse before it.
 #include "gpu/kernels/common/prefix.cuh"
 #include "gpu/kernels/decode/stage.cuh"
+
+DEVICE bool is_unlikely(const zest_block_header &header, const gpu_exponents &likely) {
+  return header.length > 1 && (header.exponent < likely.least || header.exponent > likely.most);
+}
 
 // One field's stream and its segments.
 struct Walk {
@@ -22,6 +27,7 @@ struct Walk {
   volatile gpu_segment *segments;
   u64 limit; // no block starts here or later
   u64 segment_bits;
+  gpu_exponents likely;
 
   MEMBER Walk(const gpu_walk_launch &given, u32 overall)
       : launch(given), table(share_table(squeezing_table)),
@@ -34,6 +40,16 @@ struct Walk {
     room = lesser(room, launch.blocks * zest_block_max_bits(&launch.coding));
     limit = launch.start + room;
     segment_bits = greater<u64>(zest_divide_up(room, launch.segment_count), 8 * GPU_SEGMENT_BYTES);
+    likely = launch.possible;
+    if (launch.guided && launch.pass == 0 && !is_unlikely(first_header(), launch.usual)) {
+      likely = launch.usual;
+    }
+  }
+
+  MEMBER zest_block_header first_header() const {
+    const zest_coding &coding = launch.coding;
+    return zest_parse_block_header(&coding, coding.width, coding.dims, false,
+                                   item.buffer.peek(launch.start));
   }
 
   MEMBER u64 boundary(u32 segment) const {
@@ -41,10 +57,20 @@ struct Walk {
   }
 };
 
-// No encoder flags a block that has no planes, and few tolerances ask for more than there are.
-DEVICE bool is_unlikely(const zest_block_header &header, const zest_coding &coding) {
-  int wanted = zest_planes_wanted(header.exponent, coding.minexp, coding.dims);
-  return header.length > 1 && (wanted <= 0 || wanted > (int)coding.width);
+// The distance to the next likely header of a block with planes, or 32. All places are compared at
+// once, from their exponents' lowest bits upward.
+DEVICE u32 to_likely_header(u64 bits, const Walk &walk) {
+  u32 width = walk.launch.coding.width;
+  u32 least = walk.likely.least + zest_exponent_bias(width);
+  u32 most = walk.likely.most + zest_exponent_bias(width);
+  u32 high_enough = ~0U;
+  u32 low_enough = ~0U;
+  ROLLED for (u32 i = 0; i < zest_exponent_bits(width); i++) {
+    u32 ones = funnel_right((u32)bits, (u32)(bits >> 32), 1 + i);
+    high_enough = least >> i & 1 ? high_enough & ones : high_enough | ones;
+    low_enough = most >> i & 1 ? low_enough | ~ones : low_enough & ~ones;
+  }
+  return trailing_zeros((u32)bits & high_enough & low_enough & ~1U);
 }
 
 // Where a guided parse last started, unless enough likely headers have followed to trust it.
@@ -53,25 +79,27 @@ struct Trial {
   u32 passed = 0; // bits since the first likely header
   u32 headers = 0;
 
-  // The bits from this block's start to the next that is parsed.
+  // The bits from this block's start to the next that is parsed. An unlikely one's length is the
+  // distance to a likelier.
   MEMBER int step(u32 length, bool unlikely) {
-    int onward = unlikely ? 1 - (int)passed : (int)length;
+    int onward = unlikely && passed ? 1 - (int)passed : (int)length;
     headers = unlikely ? 0 : headers + (length > 1);
     passed = headers && headers < CONVINCING_HEADERS ? passed + length : 0;
     return onward;
   }
 };
 
-// Parses blocks from `bit`, and calls goes_on(bit) at the end of each. Returns whether it strayed.
-// A step is one plane, so that lanes stay together whatever their blocks' lengths. What follows a
-// block that the budget cuts is parsed as its rest, which changes nothing before the cut.
+// Parses blocks from `bit`, and calls goes_on(bit, likely headers in a row) at the end of each.
+// Returns whether it strayed. A step is one plane, with any empty ones that start a block, so that
+// lanes stay together whatever their blocks' lengths. What follows a block that the budget cuts is
+// parsed as its rest, which changes nothing before the cut.
 template <class GoesOn>
 DEVICE bool parse_blocks(const Walk &walk, u64 &bit, bool guided, GoesOn goes_on) {
   constexpr u32 ROW_BITS = 32 * (GPU_WALK_PITCH - 1);
   const zest_coding &coding = walk.launch.coding;
   u32 values = zest_block_values(coding.dims);
   u32 content_bits = zest_block_content_bits(&coding);
-  u32 last_step = ROW_BITS - (zest_block_header_bits(&coding) + 2 * values + 64);
+  u32 last_step = ROW_BITS - (zest_block_header_bits(&coding) + 2 * values + 96);
   u32 used = 0;
   u32 known = 0;
   int planes = 0;
@@ -88,10 +116,15 @@ DEVICE bool parse_blocks(const Walk &walk, u64 &bit, bool guided, GoesOn goes_on
     do {
       bool unlikely = false;
       if (!planes) {
-        zest_block_header header =
-            read_block_header(in, coding, coding.width, coding.dims, zest_is_reversible(&coding));
-        unlikely = guided && is_unlikely(header, coding);
+        u32 bits = in.peek();
+        zest_block_header header = zest_parse_block_header(&coding, coding.width, coding.dims,
+                                                           zest_is_reversible(&coding), bits);
+        unlikely = guided && is_unlikely(header, walk.likely);
         planes = unlikely ? 0 : header.planes;
+        u32 empty =
+            lesser(trailing_zeros(bits >> header.length), lesser(32 - header.length, (u32)planes));
+        in.position += unlikely ? to_likely_header(in.peek64(), walk) : header.length + empty;
+        planes -= (int)empty;
         known = 0;
       }
       if (planes) {
@@ -106,24 +139,38 @@ DEVICE bool parse_blocks(const Walk &walk, u64 &bit, bool guided, GoesOn goes_on
         bit += onward;
         in.position = origin += onward;
         used = planes = 0;
-        going = goes_on(bit);
+        going = goes_on(bit, trial.headers);
       }
     } while (going && in.position - 8 * walk.row <= last_step);
   }
   return strayed;
 }
 
-DEVICE void parse_segment(const Walk &walk, u32 number, u64 entry) {
-  u64 end = walk.boundary(number + 1);
-  u64 bit = entry;
-  u64 blocks = 0;
+DEVICE void parse_segment(const Walk &walk, u32 number, u64 entry, bool is_first) {
+  // After this many likely headers a parse is on true boundaries, even if it did not start on one.
+  constexpr u32 HEADERS_BEFORE_TAIL = 5;
   volatile gpu_segment &segment = walk.segments[number];
-  segment.strayed = bit < end && parse_blocks(walk, bit, walk.launch.guided, [&](u64 next) {
-                      blocks++;
-                      return next < end;
-                    });
+  u64 end = walk.boundary(number + 1);
+  u64 old_tail = is_first ? UINT64_MAX : segment.exit - segment.tail_bits;
+  u64 bit = entry;
+  u64 tail = entry;
+  u32 blocks = 0;
+  u32 before_tail = 0;
+  segment.strayed =
+      bit < end && parse_blocks(walk, bit, walk.launch.guided, [&](u64 next, u32 headers) {
+        blocks++;
+        tail = headers < HEADERS_BEFORE_TAIL ? next : tail;
+        before_tail = headers < HEADERS_BEFORE_TAIL ? blocks : before_tail;
+        return next < end && next != old_tail;
+      });
   segment.entry = entry;
+  if (bit == old_tail) {
+    segment.blocks = blocks + segment.tail_blocks;
+    return;
+  }
   segment.blocks = blocks;
+  segment.tail_blocks = blocks - before_tail;
+  segment.tail_bits = (u32)(bit - tail);
   segment.exit = bit;
 }
 
@@ -161,15 +208,16 @@ KERNEL(GPU_GROUP, 4) settle_kernel(const gpu_walk_launch launch) {
   u32 first = (walk.group * GPU_GROUP + thread_index()) * share;
   u32 end = lesser(first + share, launch.segment_count);
   bool guessing = launch.pass == 0;
-  for (bool changed = true; group_any(changed); guessing = false) {
+  bool redoing = true;
+  for (bool changed = true; group_any(changed); guessing = redoing = false) {
     changed = false;
     for (u32 number = first; number < end; number++) {
       // On the first pass the previous group's exit may not be written yet.
       bool guess = !number || guessing || (launch.pass == 0 && number == first && !thread_index());
       u64 entry = guess ? walk.boundary(number) : walk.segments[number - 1].exit;
       if (guessing || entry != walk.segments[number].entry ||
-          (walk.segments[number].strayed && !launch.guided)) {
-        parse_segment(walk, number, entry);
+          (redoing && walk.segments[number].strayed)) {
+        parse_segment(walk, number, entry, guessing);
         changed = true;
       }
     }
@@ -206,7 +254,7 @@ KERNEL(GPU_GROUP, 4) mark_kernel(const gpu_walk_launch launch) {
   u64 *marks =
       launch.start_bits + walk.field * (zest_shift_up(launch.blocks + launch.phase, shift) + 1);
   u64 end = lesser(block + count, launch.blocks);
-  auto mark = [&](u64 start) {
+  auto mark = [&](u64 start, u32 /*headers*/ = 0) {
     if (block < end && ((block + launch.phase) % (1U << shift) == 0 || block == 0)) {
       marks[(block + launch.phase) >> shift] = start;
     }
