@@ -1,6 +1,7 @@
 #include "api/whole_stream.h"
 
 #include "core/dispatch.h"
+#include "core/fit.h"
 #include "trailer/checksum.h"
 
 zest_whole_stream_job zest_make_whole_stream_job(const zest_stream *stream, const zest_plan *plan,
@@ -39,6 +40,11 @@ zest_status zest_run_whole_stream(zest_stream *stream, zest_direction direction,
   job.results = result;
   job.synchronous = true;
   ZEST_TRY(zest_launch_whole_stream(stream, direction, &job));
+  zest_status verdict = zest_judge_fit(stream, result->warnings);
+  if (verdict != ZEST_OK) {
+    *result = (zest_result){0};
+    return verdict;
+  }
   if (result->status == ZEST_ERROR_CAPACITY) {
     ZEST_TRY(zest_check_capacity(stream, result->size, size));
   }

@@ -80,8 +80,8 @@ enum { ZEST_LEVELS_BELOW_SURE = 3 };
 
 /* Judges a block for which no level was found, and which is coded as if there were no fit. */
 ZEST_INLINE bool zest_breaks_bound(const zest_coding *coding, double original, double decoded) {
-  /* Apart, so that no compiler fuses the product with the sum. */
-  volatile double share = coding->fit.pointwise * (original < 0 ? -original : original);
+  /* No build fuses products with sums. A volatile would cost a kernel scratch memory. */
+  double share = coding->fit.pointwise * (original < 0 ? -original : original);
   return zest_breaks_tolerance(original, decoded, coding->tolerance + share) ||
          (coding->fit.non_negative && decoded < 0);
 }

@@ -21,9 +21,6 @@ zest_status zest_known_magnitude(zest_stream *stream, double *magnitude) {
 }
 
 zest_status zest_check_fit(zest_stream *stream, const zest_plan *plan) {
-  if (zest_fits_to_bound(&plan->coding) && stream->backend->gpu) {
-    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED, "The GPU has no fitted encoder.");
-  }
   if (plan->coding.fit.thorough && stream->backend->gpu) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
                      "The thorough fit runs only on the CPU: use the fast fit, or another policy.");

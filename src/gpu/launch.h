@@ -102,9 +102,9 @@ typedef struct gpu_tile {
   gpu_divisor even_bits;   /* encoding: a row's length with its padding if that is constant, or 0 */
 } gpu_tile;
 
-/* A result's reserved words: the first four are a Buffer's, and this one is set when a block keeps
- * some of its integers. */
-enum { GPU_KEPT_AN_INTEGER = 4 };
+/* A result's reserved words: the first four are a Buffer's, and this one gathers the bits that
+ * travel with the warnings but are not public: ZEST_KEPT_AN_INTEGER or ZEST_FIT_REFUSALS. */
+enum { GPU_PRIVATE_BITS = 4 };
 
 /* Where the compressed bits are, and where the outcome goes. */
 typedef struct gpu_buffer {
@@ -315,6 +315,10 @@ const void *gpu_encoder_32(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encod
 const void *gpu_encoder_64(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_64);
 const void *gpu_rate_fitter_32(unsigned dims) PER_VENDOR(gpu_rate_fitter_32);
 const void *gpu_rate_fitter_64(unsigned dims) PER_VENDOR(gpu_rate_fitter_64);
+const void *gpu_bound_fitter_32(unsigned dims, zest_fit_search search)
+    PER_VENDOR(gpu_bound_fitter_32);
+const void *gpu_bound_fitter_64(unsigned dims, zest_fit_search search)
+    PER_VENDOR(gpu_bound_fitter_64);
 const void *gpu_decoder_32(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_32);
 const void *gpu_decoder_64(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_64);
 const void *gpu_walk_kernel(gpu_walker kind) PER_VENDOR(gpu_walk_kernel);

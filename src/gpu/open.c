@@ -12,7 +12,7 @@ enum { MOST_DEVICES = 128 };
 /* Runtimes load kernels at their first launch, which would stall the first call for up to seconds.
  * Every stream does this, since a reset of the device undoes it. */
 static gpu_error load_kernels(const gpu_device *device) {
-  enum { CODERS = 4 * 2 * (GPU_ENCODERS + 1 + GPU_DECODERS) };
+  enum { SEARCHES = 3, CODERS = 4 * 2 * (GPU_ENCODERS + SEARCHES + GPU_DECODERS) };
   const void *kernels[1 + CODERS + GPU_WALKERS + GPU_INDEXERS + GPU_SCANNERS];
   size_t count = 0;
   kernels[count++] = gpu_clear_kernel();
@@ -23,6 +23,10 @@ static gpu_error load_kernels(const gpu_device *device) {
     }
     kernels[count++] = gpu_rate_fitter_32(dims);
     kernels[count++] = gpu_rate_fitter_64(dims);
+    for (zest_fit_search search = ZEST_SEARCH_RESIDUALS; search <= ZEST_SEARCH_DECODING; search++) {
+      kernels[count++] = gpu_bound_fitter_32(dims, search);
+      kernels[count++] = gpu_bound_fitter_64(dims, search);
+    }
     for (gpu_decoder kind = 0; kind < GPU_DECODERS; kind++) {
       kernels[count++] = gpu_decoder_32(dims, kind);
       kernels[count++] = gpu_decoder_64(dims, kind);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "codec/invariant.h"
-#include "codec/losses.h"
 #include "gpu/jobs.h"
 #include "gpu/memory.h"
 #include "gpu/pipeline.h"
@@ -115,8 +114,7 @@ static zest_status collect(gpu_pipeline *pipeline, gpu_chunk *chunk) {
   ZEST_ASSERT(chunk->end_bit > chunk->start_bit);
   work->outcome.end_bit = chunk->end_bit;
   work->outcome.warnings |=
-      chunk->result->warnings |
-      (chunk->result->reserved[GPU_KEPT_AN_INTEGER] ? ZEST_KEPT_AN_INTEGER : 0);
+      chunk->result->warnings | (uint32_t)chunk->result->reserved[GPU_PRIVATE_BITS];
   if (!goes_to_host(work, chunk)) {
     return ZEST_OK;
   }

@@ -1,5 +1,6 @@
 #include "gpu/plan.h"
 
+#include "codec/fit.h"
 #include "codec/invariant.h"
 #include "codec/rate_fit.h"
 
@@ -170,6 +171,9 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
   plan.kernel = (coding->width == 32 ? gpu_encoder_32 : gpu_encoder_64)(coding->dims, kind);
   if (zest_fits_to_rate(coding)) {
     plan.kernel = (coding->width == 32 ? gpu_rate_fitter_32 : gpu_rate_fitter_64)(coding->dims);
+  } else if (zest_fits_to_bound(coding)) { /* with the tiles of the lossy encoder */
+    plan.kernel = (coding->width == 32 ? gpu_bound_fitter_32
+                                       : gpu_bound_fitter_64)(coding->dims, coding->fit.search);
   }
   return plan;
 }

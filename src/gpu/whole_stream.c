@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "codec/fit.h"
 #include "gpu/memory.h"
 #include "gpu/plan.h"
 #include "gpu/walk.h"
@@ -119,8 +120,8 @@ static zest_status end(zest_context *context, const whole_call *call, zest_statu
   gpu_end_stage(context, slot, GPU_KERNELS);
   TRY(gpu_finish(context, slot));
   const zest_result *landed = call->buffer.results;
-  *call->job->results =
-      (zest_result){landed->size, landed->bits, landed->status, landed->warnings, {0}};
+  uint32_t raised = landed->warnings | (landed->reserved[GPU_PRIVATE_BITS] & ZEST_FIT_REFUSALS);
+  *call->job->results = (zest_result){landed->size, landed->bits, landed->status, raised, {0}};
   return status;
 }
 

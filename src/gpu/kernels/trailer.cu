@@ -91,7 +91,7 @@ DEVICE void write_frame(const gpu_trailer_launch &launch, const Item &item, u64 
   u64 size = 8 * (footer + ZEST_FOOTER_WORDS);
   item.result->size = size;
   if (size > item.buffer.size) {
-    item.result->status = ZEST_ERROR_CAPACITY;
+    report_failure(item.result, ZEST_ERROR_CAPACITY);
   }
 }
 

@@ -49,6 +49,9 @@ DEVICE u32 multiply_high(u32 a, u32 b) { return (u64)a * b >> 32; }
 DEVICE u64 multiply_high(u64 a, u64 b) { return (__uint128_t)a * b >> 64; }
 DEVICE float multiply_add(float a, float b, float c) { return std::fma(a, b, c); }
 DEVICE double multiply_add(double a, double b, double c) { return std::fma(a, b, c); }
+DEVICE float magnitude_of(float value) { return std::fabs(value); }
+DEVICE double magnitude_of(double value) { return std::fabs(value); }
+DEVICE float larger_of(float a, float b) { return std::fmax(a, b); }
 DEVICE float round_to_zero(float value) { return std::trunc(value); }
 DEVICE double round_to_zero(double value) { return std::trunc(value); }
 

@@ -71,11 +71,6 @@ void for_each_sample(unsigned count, unsigned traits, void (*test)(sample *)) {
     if (on_gpu() && given.settings.fit == ZEST_FIT_THOROUGH) {
       given.settings.fit = ZEST_FIT_FAST;
     }
-    if (on_gpu() && fits_to_bound(&given)) { /* it has no fitted encoder */
-      given.settings.fit = ZEST_FIT_OFF;
-      given.settings.non_negative = false;
-      given.settings.pointwise = 0;
-    }
     use_sample(&given);
     note("; ZEST_TEST_SEED=%" PRIu64, seed);
     if (getenv("ZEST_TEST_VERBOSE")) {

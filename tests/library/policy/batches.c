@@ -89,4 +89,50 @@ static void check_batch(sample *given) {
 
 static void batches_equal_single_calls(void) { for_each_sample(150, WITH_EXTREMES, check_batch); }
 
-const CU_TestInfo batch_tests[] = {TEST(batches_equal_single_calls), CU_TEST_INFO_NULL};
+/* The odd items hold `refused`, early or late. The last has too small a buffer as well. */
+static void check_refused_items(zest_field field, settings chosen, double refused) {
+  sample given = {field.type, chosen, new_array(field), "steps"};
+  array *values = &given.values;
+  for (uint64_t place = 0; place < values->count; place++) {
+    set_number(values, place, (double)(place % 7));
+  }
+  use_sample(&given);
+  placed inputs[ITEMS], buffers[ITEMS];
+  zest_batch_item items[ITEMS];
+  zest_result results[ITEMS] = {0};
+  for (unsigned number = 0; number < ITEMS; number++) {
+    size_t size = number == ITEMS - 1 ? 256 : zest_compress_bound(subject, &field);
+    set_number(values, 0, number == ITEMS - 1 ? refused : 0);
+    set_number(values, values->count - 1, number == 1 ? refused : 0);
+    inputs[number] = place_array(&given.random, values, DEVICE);
+    buffers[number] = place_empty(&given.random, size, DEVICE);
+    items[number] = (zest_batch_item){inputs[number].bytes, buffers[number].bytes, size, 0};
+  }
+  placed list = place(&given.random, (blob){(uint8_t *)items, sizeof items}, 8, PINNED);
+  placed reports = place(&given.random, (blob){(uint8_t *)results, sizeof results}, 8, DEVICE);
+  CHECK_OK(zest_stream_reserve(subject, &field, ITEMS));
+  CHECK_STATUS(zest_compress_batch(subject, &field, (void *)list.bytes, ITEMS,
+                                   (zest_result *)reports.bytes, NULL),
+               on_gpu() ? ZEST_OK : ZEST_ERROR_ARGUMENT);
+  take_back(&reports, (uint8_t *)results);
+  take_back(&list, NULL);
+  for (unsigned number = 0; number < ITEMS; number++) {
+    CHECK_STATUS(results[number].status, number % 2 ? ZEST_ERROR_ARGUMENT : ZEST_OK);
+    CHECK(results[number].warnings == 0);
+    take_back(&inputs[number], NULL);
+    take_back(&buffers[number], NULL);
+  }
+  free_array(values);
+}
+
+static void the_fit_refuses_items_one_by_one(void) {
+  settings chosen = {ZEST_MODE_ACCURACY, .number = 0.01, .fit = ZEST_FIT_FAST,
+                     .has_magnitude = true, .magnitude = 6};
+  check_refused_items(zest_field_3d(ZEST_FLOAT, 40, 30, 20), chosen, 100);
+  check_refused_items(zest_field_4d(ZEST_DOUBLE, 12, 11, 10, 9), chosen, -1e300);
+  chosen.non_negative = true;
+  check_refused_items(zest_field_2d(ZEST_DOUBLE, 90, 80), chosen, -1);
+}
+
+const CU_TestInfo batch_tests[] = {TEST(batches_equal_single_calls),
+                                   TEST(the_fit_refuses_items_one_by_one), CU_TEST_INFO_NULL};

@@ -25,6 +25,9 @@ DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
 DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 DEVICE float multiply_add(float a, float b, float c) { return fmaf(a, b, c); }
 DEVICE double multiply_add(double a, double b, double c) { return fma(a, b, c); }
+DEVICE float magnitude_of(float value) { return fabsf(value); }
+DEVICE double magnitude_of(double value) { return fabs(value); }
+DEVICE float larger_of(float a, float b) { return fmaxf(a, b); }
 DEVICE float round_to_zero(float value) { return truncf(value); }
 DEVICE double round_to_zero(double value) { return trunc(value); }
 

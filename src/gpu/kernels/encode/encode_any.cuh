@@ -1,4 +1,5 @@
-// The kernel for any mode. A group codes tile after tile, and writes each during the next.
+// The kernel for any mode. A group codes tile after tile, and writes each during the next. A Coder
+// chooses each block's bits, and judges the suspects among them.
 #pragma once
 
 #include "gpu/kernels/encode/encode_block.cuh"
@@ -11,7 +12,7 @@ struct CodedRow {
   u32 mark;   // where the marked block starts
 };
 
-template <class Word, bool Reversible, int Dims, class Table>
+template <class Coder, int Dims, class Table>
 DEVICE CodedRow code_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
                          const Table &table, const Team<Dims> &team) {
   EncodedTile<Dims> tile(launch, relay.coding);
@@ -24,8 +25,9 @@ DEVICE CodedRow code_row(const gpu_encode_launch &launch, const volatile Relay<D
   ROLLED do {
     mark = Dims < 3 && block == own.marked ? out.position : mark;
     out.budget = lesser(out.position + launch.tile.content_bits, (u32)layout.capacity);
-    u32 least = lesser(out.position + launch.coding.minbits, out.budget);
-    encode_block<Word, Reversible>(out, launch, data, tile.block(own.first + block), table, team);
+    // A fitted block is never padded, and its kernels need the register.
+    u32 least = Coder::fits_to_bound ? 0 : lesser(out.position + launch.coding.minbits, out.budget);
+    Coder::encode(out, launch, relay, data, tile.block(own.first + block), table, team);
     if (team.member == 0) {
       out.end_at(greater(lesser(out.position, out.budget), least));
     }
@@ -36,7 +38,7 @@ DEVICE CodedRow code_row(const gpu_encode_launch &launch, const volatile Relay<D
 }
 
 // Checks the seat's row of the held tile if it is suspect, and reports the warnings.
-template <class Word, int Dims>
+template <class Word, class Coder, int Dims>
 DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
                        const RowPlace &place) {
   Team<Dims> team(launch.tile, group_memory());
@@ -47,7 +49,7 @@ DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dim
     SeatBlocks<Dims> own(launch, tile, team.seat);
     return RowBlocks<Dims>{opaque(position), tile.field, tile.block(own.first), own.count};
   };
-  if (launch.coding.checks & ZEST_WARNING_SMALL_INTEGERS) {
+  if (!Coder::fits_to_bound && launch.coding.checks & ZEST_WARNING_SMALL_INTEGERS) {
     RowBlocks<Dims> own = locate();
     judge_integers<Word>(
         launch, own, has_even_rows(launch) ? own.count * launch.tile.content_bits : place.length,
@@ -55,7 +57,7 @@ DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dim
   }
   if (team.must_follow(noted_warnings<Dims>())) {
     if (team.must_follow(noted_warnings<Dims>() & SUSPECT_BLOCK)) {
-      u32 warnings = check_row<Word>(launch, decoding_table<Dims>(), team, locate);
+      u32 warnings = check_row<Word, Coder>(launch, decoding_table<Dims>(), team, locate);
       noted_warnings<Dims>() |= warnings;
     }
     report_warnings(launch.buffer.results + locate().field,
@@ -81,14 +83,14 @@ DEVICE RowPlace place_row(const gpu_encode_launch &launch, const EncodedTile<Dim
 }
 
 // Codes the claimed tile, if there is one, and posts its length.
-template <class Word, bool Reversible, int Dims, class Table>
+template <class Coder, int Dims, class Table>
 DEVICE RowPlace code_tile(const gpu_encode_launch &given, const volatile Relay<Dims> &relay,
                           const Table &table) {
   if (relay.coding >= given.tile.count) {
     return {};
   }
-  CodedRow coded = code_row<Word, Reversible>(reread(given), relay, table,
-                                              Team<Dims>(given.tile, group_memory()));
+  CodedRow coded =
+      code_row<Coder>(reread(given), relay, table, Team<Dims>(given.tile, group_memory()));
   // All is found again, to keep the registers free until here.
   const gpu_encode_launch &launch = reread(given);
   EncodedTile<Dims> tile(launch, relay.coding);
@@ -102,10 +104,8 @@ DEVICE RowPlace code_tile(const gpu_encode_launch &given, const volatile Relay<D
   return place;
 }
 
-template <class Word, int Dims, bool Reversible>
-KERNEL(GROUP_THREADS<Dims>,
-       (ENCODING_GROUPS[sizeof(Word) / 8][GPU_ENCODE_LOSSY + Reversible][Dims - 1]))
-encode_any_kernel(const gpu_encode_launch launch) {
+template <class Word, int Dims, class Coder>
+DEVICE void encode_tiles(const gpu_encode_launch &launch) {
   SHARED Relay<Dims> state;
   volatile Relay<Dims> &relay = state;
   const auto &table = share_table(encoding_table<Dims>());
@@ -116,13 +116,34 @@ encode_any_kernel(const gpu_encode_launch launch) {
   }
   group_sync();
   ROLLED while (relay.coding < launch.tile.count || relay.held_length) {
-    RowPlace place = code_tile<Word, Reversible>(launch, relay, table);
+    RowPlace place = code_tile<Coder>(launch, relay, table);
     if (relay.held_length) {
-      write_held(reread(launch), relay);
+      write_held<Coder::fits_to_bound>(reread(launch), relay);
     }
     hold_tile<Word>(reread(launch), relay, place);
-    if (!Reversible && place.total) {
-      report_row<Word>(reread(launch), relay, place);
+    if (!Coder::reversible && place.total) {
+      report_row<Word, Coder>(reread(launch), relay, place);
     }
   }
+}
+
+// Chooses the bits that zfp does.
+template <class Word, bool Reversible>
+struct PlainCoder : PlainJudge {
+  static constexpr bool reversible = Reversible;
+  static constexpr bool fits_to_bound = false;
+
+  template <int Dims, class Table>
+  DEVICE void encode(Writer &out, const gpu_encode_launch &launch,
+                     const volatile Relay<Dims> & /*relay*/, char *data, BlockNumber<Dims> number,
+                     const Table &table, const Team<Dims> &team) {
+    encode_block<Word, Reversible>(out, launch, data, number, table, team);
+  }
+};
+
+template <class Word, int Dims, bool Reversible>
+KERNEL(GROUP_THREADS<Dims>,
+       (ENCODING_GROUPS[sizeof(Word) / 8][GPU_ENCODE_LOSSY + Reversible][Dims - 1]))
+encode_any_kernel(const gpu_encode_launch launch) {
+  encode_tiles<Word, Dims, PlainCoder<Word, Reversible>>(launch);
 }

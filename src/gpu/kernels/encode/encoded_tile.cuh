@@ -31,7 +31,7 @@ DEVICE void write_header(const gpu_buffer &launch, const Buffer &buffer) {
 }
 
 // One thread of a field's last tile writes what surrounds the blocks, and the result.
-template <int Dims>
+template <bool MayBeRefused = false, int Dims>
 DEVICE void finish_stream(const gpu_encode_launch &launch, const EncodedTile<Dims> &tile,
                           const Item &item, u64 end) {
   if (tile.number != launch.tile.per_field - 1 || thread_index() != 0) {
@@ -45,7 +45,11 @@ DEVICE void finish_stream(const gpu_encode_launch &launch, const EncodedTile<Dim
     launch.start_bits[zest_shift_up(launch.box.blocks + launch.phase, zest_unit_shift(Dims))] = end;
   }
   if (padded > item.buffer.bits()) {
-    item.result->status = ZEST_ERROR_CAPACITY;
+    if constexpr (MayBeRefused) { // which outranks this, since more room would not help
+      report_failure(item.result, ZEST_ERROR_CAPACITY);
+    } else {
+      item.result->status = ZEST_ERROR_CAPACITY;
+    }
     return;
   }
   write_header(launch.buffer, item.buffer);

@@ -68,7 +68,7 @@ DEVICE u64 *posts_of(const gpu_encode_launch &launch, const EncodedTile<Dims> &t
   return launch.progress + 1 + tile.field * launch.tile.per_field;
 }
 
-template <int Dims>
+template <bool MayBeRefused, int Dims>
 DEVICE void write_held(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay) {
   Team<Dims> team(launch.tile, group_memory());
   EncodedTile<Dims> tile(launch, relay.held);
@@ -98,7 +98,7 @@ DEVICE void write_held(const gpu_encode_launch &launch, const volatile Relay<Dim
       write_rows(item.buffer, item.buffer.lead + start, length, JoinedRows{words});
     }
   }
-  finish_stream(launch, tile, item, start + length);
+  finish_stream<MayBeRefused>(launch, tile, item, start + length);
 }
 
 // Where a seat's row goes in its tile.

@@ -7,13 +7,13 @@
 
 // Each side writes its own word before it reads the other's, so at least one sees both.
 DEVICE void report_integers(zest_result *result, bool kept) {
-  volatile u64 &some_are_kept = result->reserved[GPU_KEPT_AN_INTEGER];
+  volatile u64 &some_are_kept = result->reserved[GPU_PRIVATE_BITS];
   volatile u32 &warnings = result->warnings;
   if (some_are_kept) {
     return;
   }
   if (kept) {
-    some_are_kept = 1;
+    some_are_kept = ZEST_KEPT_AN_INTEGER;
   } else {
     report_warnings(result, ZEST_WARNING_SMALL_INTEGERS);
   }

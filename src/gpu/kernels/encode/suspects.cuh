@@ -101,6 +101,14 @@ DEVICE u32 check_block(const Word (&decoded)[Values], const zest_block_header &h
   return warnings;
 }
 
+struct PlainJudge {
+  template <class Word, int Dims, int Values>
+  DEVICE u32 judge(const Word (&decoded)[Values], const zest_block_header &header,
+                   const Originals<Word, Dims> &originals) {
+    return check_block(decoded, header, originals);
+  }
+};
+
 // The blocks of a seat's row.
 template <int Dims>
 struct RowBlocks {
@@ -112,7 +120,7 @@ struct RowBlocks {
 
 // The warnings on a row. `locate` gives its RowBlocks. That and a block's header are found again
 // at each use, since the decoder has no register to spare.
-template <class Word, int Dims, class Table, class Locate>
+template <class Word, class Judge = PlainJudge, int Dims, class Table, class Locate>
 DEVICE u32 check_row(const gpu_encode_launch &launch, const Table &table, const Team<Dims> &team,
                      Locate locate) {
   const zest_coding &coding = launch.coding;
@@ -138,8 +146,8 @@ DEVICE u32 check_row(const gpu_encode_launch &launch, const Table &table, const 
     passed = greater(lesser(in.position, in.end) - own.position, passed + coding.minbits);
     if (own.count) {
       char *data = find_item(launch.buffer, (char *)opaque((u64)launch.box.data), own.field).data;
-      warnings |=
-          check_block(values, header, Originals<Word, Dims>(launch, data, own.first + block, team));
+      warnings |= Judge::judge(values, header,
+                               Originals<Word, Dims>(launch, data, own.first + block, team));
     }
   }
   while (Dims < 3 && ++block < locate().count)
