@@ -87,7 +87,7 @@ zest_status zest_plan_shape(zest_stream *stream, const zest_field *field, zest_p
   ZEST_TRY(zest_check_reserved(stream, field->reserved, sizeof field->reserved, "zest_field"));
   plan->type = field->type;
   plan->warnings = 0;
-  plan->may_be_fitted = plan->awaits_magnitude = false;
+  plan->is_fitted = plan->awaits_magnitude = false;
   plan->coding = (zest_coding){.width = 8 * type_bytes(field->type),
                                .dims = field->dims,
                                .floating = field->type == ZEST_FLOAT || field->type == ZEST_DOUBLE};

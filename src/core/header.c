@@ -37,14 +37,13 @@ static bool maxbits_promises(const zest_params *params) {
 }
 
 bool zest_can_promise(const zest_plan *plan) {
-  return plan->may_be_fitted || long_form_promises(&plan->params) ||
-         maxbits_promises(&plan->params);
+  return plan->is_fitted || long_form_promises(&plan->params) || maxbits_promises(&plan->params);
 }
 
 static uint64_t mode_code(const zest_plan *plan, bool with_trailer) {
   zest_params params = plan->params;
-  if (with_trailer && plan->may_be_fitted && !long_form_promises(&params)) {
-    params.maxbits = ZEST_PROMISING_MAXBITS;
+  if (plan->is_fitted && !long_form_promises(&params)) {
+    params.maxbits = with_trailer ? ZEST_PROMISING_MAXBITS : ZEST_FITTED_MAXBITS;
   } else if (!with_trailer && maxbits_promises(&params) && !long_form_promises(&params)) {
     params.maxbits = ZEST_DEFAULT_MAXBITS;
   }

@@ -13,8 +13,9 @@ typedef struct zest_packed_header {
 } zest_packed_header;
 
 /* A fit's parameters need the long form in any case. No block can reach a maxbits above zfp's
- * default, so one such value is their promise of a trailer. */
-enum { ZEST_PROMISING_MAXBITS = 31333 };
+ * default, so one such value is their promise of a trailer. Another marks them where there is none,
+ * so that a copy that adds one can promise it. */
+enum { ZEST_FITTED_MAXBITS = 31332, ZEST_PROMISING_MAXBITS = 31333 };
 
 /* Whether the plan's header has a form that a reader takes as the promise of a trailer. */
 bool zest_can_promise(const zest_plan *plan);

@@ -161,7 +161,7 @@ zest_status zest_plan_mode(zest_stream *stream, const zest_params *params, zest_
 zest_status zest_plan_magnitude(zest_stream *stream, const zest_range *range, zest_plan *plan) {
   zest_params params = stream->params;
   zest_fit_to_bound(stream, range, &params, &plan->coding);
-  plan->may_be_fitted = true;
+  plan->is_fitted = true;
   return zest_plan_mode(stream, &params, plan);
 }
 

@@ -16,7 +16,7 @@ typedef struct zest_plan {
   zest_view view;
   uint64_t values;
   uint64_t blocks;
-  bool may_be_fitted;    /* so its header can promise a trailer even in the long form */
+  bool is_fitted;        /* so its header can promise a trailer even in the long form */
   bool awaits_magnitude; /* it is planned for the largest that there is */
 } zest_plan;
 

@@ -42,10 +42,8 @@ static zest_status follow_header(zest_reading *reading, const zest_field *field)
                            ? ZEST_PROMISE_DOUBTFUL
                            : ZEST_PROMISE_FIRM;
   }
-  reading->plan.may_be_fitted = reading->plan.coding.floating && header.params.minbits == 1 &&
-                                header.params.maxbits == ZEST_DEFAULT_MAXBITS &&
-                                header.params.maxprec <= reading->plan.coding.width &&
-                                header.params.minexp >= ZEST_MIN_EXPONENT;
+  reading->plan.is_fitted =
+      header.params.minbits == 1 && header.params.maxbits == ZEST_FITTED_MAXBITS;
   return zest_plan_mode(stream, &header.params, &reading->plan);
 }
 

@@ -78,9 +78,10 @@ static void follow_header(stream_input *from) {
   check_header(file);
   stream_input_require(from, zest_read_header(run->stream, file->head, file->head_size, &header));
   require_agreement(run->chosen, &header.field, file->name);
-  /* A fit promises its trailer by a maxbits that no block can reach. */
-  if (header.promises_trailer && header.params.minbits <= 1 &&
-      header.params.maxbits > UNLIMITED_BITS &&
+  /* A fit's header is marked by one of two values of maxbits, which no block can reach. */
+  enum { FITTED = 31332, FITTED_WITH_TRAILER = 31333 };
+  if (header.params.minbits <= 1 &&
+      (header.params.maxbits == FITTED || header.params.maxbits == FITTED_WITH_TRAILER) &&
       zest_params_mode(&header.params) == ZEST_MODE_EXPERT) {
     header.params.maxbits = UNLIMITED_BITS;
   }

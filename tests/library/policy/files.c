@@ -132,25 +132,20 @@ static void a_reader_gives_any_region(void) {
   for_each_sample(2, ANY | LARGE, check_regions);
 }
 
-enum { MOST_IN_SHORT_HEADER = 16658 };
-
-/* A copy cannot tell such a stream from a fitted one, and so makes the fit's promise. */
-static bool looks_fitted(const sample *given) {
-  enum { HIGHEST_SHORT_MINEXP = 843 };
-  zest_params params;
-  return !fits_to_bound(given) && is_floating(given->values.field.type) &&
-         CHECK_OK(zest_stream_params(subject, &given->values.field, &params)) &&
-         (zest_params_mode(&params) == ZEST_MODE_EXPERT || params.minexp > HIGHEST_SHORT_MINEXP) &&
-         params.minbits <= 1 && params.maxbits == MOST_IN_SHORT_HEADER &&
-         params.maxprec <= 8 * given->values.value_bytes;
+/* A short header forgets a larger maxbits, a minbits of 0, or that no limit at all was fitted. */
+static bool header_may_forget(const sample *given) {
+  enum { MOST_IN_SHORT_HEADER = 16658 };
+  zest_params params = given->settings.params;
+  if (fits_to_bound(given)) {
+    return given->values.field.type == ZEST_DOUBLE && given->settings.number < 0x1p-1073;
+  }
+  return params.maxbits > MOST_IN_SHORT_HEADER ||
+         (params.maxbits == MOST_IN_SHORT_HEADER && !params.minbits);
 }
 
 static void check_copy(sample *given) {
   const settings *had = &given->settings;
-  /* A short header forgets a larger maxbits or a minbits of 0, so the copy's could not have it. */
-  if (had->params.maxbits > MOST_IN_SHORT_HEADER ||
-      (had->params.maxbits == MOST_IN_SHORT_HEADER && !had->params.minbits) ||
-      looks_fitted(given)) {
+  if (header_may_forget(given)) {
     set_both(ZEST_OPTION_HEADER, 0);
   }
   round_trip original = reference_trip(given);
