@@ -1,4 +1,5 @@
 /* Asynchronous calls and batches. */
+#include "api/compress.h"
 #include "api/whole_stream.h"
 #include "core/dispatch.h"
 
@@ -115,7 +116,7 @@ static zest_status loop_on_host(zest_stream *stream, zest_direction direction,
     zest_result *result = &job->results[number];
     zest_status status =
         direction == ZEST_COMPRESS
-            ? zest_compress(stream, field, item->data, item->buffer, item->size, result)
+            ? zest_compress_item(stream, field, item, result)
             : decompress_item(stream, field, header, item,
                               job->compressed ? &job->compressed[number] : NULL, result);
     failure = status == ZEST_OK ? failure : status;

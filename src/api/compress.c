@@ -1,4 +1,6 @@
 /* Compression of a whole field: header, blocks, padding and trailer. */
+#include "api/compress.h"
+
 #include "api/whole_stream.h"
 #include "codec/losses.h"
 #include "core/dispatch.h"
@@ -32,6 +34,7 @@ typedef struct compression {
   uint8_t *buffer;
   size_t capacity;
   zest_result *result;
+  bool is_item;
 } compression;
 
 /* Writes as much as fits, and leaves the size of the padded stream in the result. */
@@ -102,7 +105,7 @@ static bool gpu_can_write_all(const compression *job, bool with_trailer) {
 static zest_status compress(compression *job, const zest_field *field, const void *data) {
   zest_stream *stream = job->stream;
   zest_plan *plan = &job->plan;
-  ZEST_TRY(zest_plan_whole_encoding(stream, field, plan));
+  ZEST_TRY((job->is_item ? zest_plan_encoding : zest_plan_whole_encoding)(stream, field, plan));
   ZEST_TRY(zest_plan_data(stream, data, plan));
   ZEST_TRY(zest_check_buffer(stream, job->buffer, job->capacity));
   bool with_trailer = zest_needs_trailer(stream, plan, false);
@@ -127,4 +130,15 @@ zest_status zest_compress(zest_stream *stream, const zest_field *field, const vo
   zest_result found = {0};
   compression job = {.stream = stream, .buffer = buffer, .capacity = capacity, .result = &found};
   return zest_report(compress(&job, field, data), &found, result);
+}
+
+zest_status zest_compress_item(zest_stream *stream, const zest_field *field,
+                               const zest_batch_item *item, zest_result *result) {
+  zest_result found = {0};
+  compression job = {.stream = stream,
+                     .buffer = item->buffer,
+                     .capacity = item->size,
+                     .result = &found,
+                     .is_item = true};
+  return zest_report(compress(&job, field, item->data), &found, result);
 }

@@ -134,5 +134,38 @@ static void the_fit_refuses_items_one_by_one(void) {
   check_refused_items(zest_field_2d(ZEST_DOUBLE, 90, 80), chosen, -1);
 }
 
-const CU_TestInfo batch_tests[] = {TEST(batches_equal_single_calls),
+/* The item is far smaller than the field that set the tolerance, so a scan would fit it otherwise.
+ */
+static void fitted_items_take_the_magnitude_of_a_relative_tolerance(void) {
+  static const float wide[4] = {-900, 0, 5, 900}, narrow[4] = {1, 5, 7, 9};
+  settings chosen = {ZEST_MODE_ACCURACY, .number = 1, .fit = ZEST_FIT_FAST};
+  sample given = sample_of(zest_field_1d(ZEST_FLOAT, 4), narrow, chosen);
+  const zest_field *field = &given.values.field;
+  uint8_t due[64];
+  zest_result result;
+  CHECK_OK(zest_stream_set_relative_accuracy(subject, 1e-4, field, wide, NULL));
+  CHECK_OK(zest_stream_set_relative_accuracy(reference, 1e-4, field, wide, NULL));
+  CHECK_OK(zest_stream_set_magnitude(reference, 900));
+  CHECK_OK(zest_compress(reference, field, narrow, due, sizeof due, &result));
+
+  placed data = place_array(&given.random, &given.values, DEVICE);
+  placed buffer = place_empty(&given.random, result.size, DEVICE);
+  zest_batch_item item = {data.bytes, buffer.bytes, result.size, 0};
+  placed items = place(&given.random, (blob){(uint8_t *)&item, sizeof item}, 8, DEVICE);
+  placed results = place(&given.random, (blob){(uint8_t *)&result, sizeof result}, 8, DEVICE);
+  blob written = new_blob(result.size);
+  CHECK_OK(zest_stream_reserve(subject, field, 1));
+  CHECK_OK(
+      zest_compress_batch(subject, field, (void *)items.bytes, 1, (void *)results.bytes, NULL));
+  take_back(&buffer, written.bytes);
+  CHECK(same_blobs(written, (blob){due, result.size}));
+  take_back(&results, NULL);
+  take_back(&items, NULL);
+  take_back(&data, NULL);
+  free(written.bytes);
+  free_array(&given.values);
+}
+
+const CU_TestInfo batch_tests[] = {TEST(fitted_items_take_the_magnitude_of_a_relative_tolerance),
+                                   TEST(batches_equal_single_calls),
                                    TEST(the_fit_refuses_items_one_by_one), CU_TEST_INFO_NULL};

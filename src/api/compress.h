@@ -1,0 +1,10 @@
+#ifndef ZEST_API_COMPRESS_H
+#define ZEST_API_COMPRESS_H
+
+#include "zest.h"
+
+/* As zest_compress, but a fit never scans for its magnitude: a batch's items share one header. */
+zest_status zest_compress_item(zest_stream *stream, const zest_field *field,
+                               const zest_batch_item *item, zest_result *result);
+
+#endif
