@@ -1,5 +1,6 @@
 #include "omp/crowding.h"
 
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -72,9 +73,10 @@ static bool others_leave_one_core(void) {
   return others > 0 && others + 1 >= sysconf(_SC_NPROCESSORS_ONLN);
 }
 
+/* With no experience yet, the machine's load decides, unless the user has asked for threads. */
 bool zest_is_better_alone(uint64_t values) {
   if (!history.any && values < SHORT_JOB_VALUES && zest_wall_time() >= history.alone_until &&
-      others_leave_one_core()) {
+      !getenv("OMP_NUM_THREADS") && others_leave_one_core()) {
     history.alone_until = zest_wall_time() + LEAST_TIME_TO_JUDGE;
     history.fewest_values = SHORT_JOB_VALUES;
   }

@@ -1,6 +1,7 @@
 /* zest beside a program's own use of the GPU runtime. Compiled once for each vendor. */
 #include ZEST_GPU_RUNTIME
 
+#include <math.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
@@ -25,6 +26,7 @@ static GPU(Stream_t) open_queue(void) {
 
 /* A capture fails if anything in it allocates or waits. The replay is given other values. */
 static void check_graph(sample *given) {
+  given->settings.magnitude = fmax(given->settings.magnitude, 1); /* which a replay is given */
   make_asynchronous(given);
   calls made = prepare_calls(subject, given);
   GPU(Stream_t) queue = open_queue();
