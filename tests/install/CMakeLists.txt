@@ -8,3 +8,7 @@ foreach(route installed packages fetched subproject-flags zfp-headers)
   set_tests_properties(install-${route} PROPERTIES LABELS no-sanitizer RESOURCE_LOCK installation
                                                    ENVIRONMENT "${environment}")
 endforeach()
+
+# `check` compiles this against the installed headers. The target only gives clang-tidy its flags.
+add_library(zfp-dialects OBJECT EXCLUDE_FROM_ALL dialects.c)
+target_include_directories(zfp-dialects PRIVATE ${PROJECT_SOURCE_DIR}/src/zfp/include)
