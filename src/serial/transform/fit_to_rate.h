@@ -41,9 +41,9 @@ ZEST_INLINE backtrack pass_over(backtrack later, vector zeros) {
 
 /* Holds, from bit 16, how far beyond the budget the coefficient is reached, then a byte each for
  * its rank and its zeros. Keys rise with ranks, and negative ones wrap to the largest numbers. */
-ZEST_INLINE vector key_at(backtrack state, unsigned rank, vector base) {
-  vector excess = short_product(state.zeros + 1, splat(rank + 1)) + state.saved - base;
-  return excess << 16 | rank << 8 | state.zeros;
+ZEST_INLINE vector key_at(const backtrack *state, unsigned rank, vector base) {
+  vector excess = short_product(state->zeros + 1, splat(rank + 1)) + state->saved - base;
+  return excess << 16 | rank << 8 | state->zeros;
 }
 
 /* As zest_plain_cut, for the coefficients times 2^shift. A first pass leaves a mark after every
@@ -65,19 +65,20 @@ ZEST_INLINE cuts find_cuts(unsigned dims, int budget, const vector *block, unsig
   marks[0] = state;
   vector base = state.saved + (word)budget, most = {0}, is_earlier = splat(-1);
   for (unsigned mark = count / stride; mark-- > 0 && any_bit(is_earlier);) {
-    vector first = key_at(marks[mark], mark * stride, base), is_later = is_less(first, splat(0));
+    vector first = key_at(&marks[mark], mark * stride, base), is_later = is_less(first, splat(0));
     most = larger_magnitude(most, ~first);
     if (dims < 3 || any_bit(is_earlier & is_later)) {
       state = marks[mark + 1];
       UNROLLED for (unsigned i = 1; i < stride; i++) {
         unsigned rank = (mark + 1) * stride - i;
         state = pass_over(state, zeros[rank]);
-        most = larger_magnitude(most, ~key_at(state, rank, base));
+        most = larger_magnitude(most, ~key_at(&state, rank, base));
       }
     }
     is_earlier = ~is_later;
   }
-  vector last = key_at(pass_over(marks[count / stride], zeros[count - 1]), count - 1, base);
+  state = pass_over(marks[count / stride], zeros[count - 1]);
+  vector last = key_at(&state, count - 1, base);
   vector is_beyond = is_less(last, splat(0)),
          key = select_bits(is_beyond, last, ~most & UINT32_MAX);
   vector excess = key >> 16 | is_beyond << (WIDTH - 16);
