@@ -2,7 +2,7 @@
 #ifndef ZEST_GPU_GEOMETRY_H
 #define ZEST_GPU_GEOMETRY_H
 
-#include "gpu/launch.h"
+#include "gpu/launch/codec.h"
 
 static inline gpu_divisor gpu_make_divisor(uint64_t value) {
   return (gpu_divisor){value, UINT64_MAX / value, (uint32_t)(UINT32_MAX / value)};

@@ -3,7 +3,7 @@
 #ifndef ZEST_GPU_HOST_COPY_H
 #define ZEST_GPU_HOST_COPY_H
 
-#include "gpu/launch.h"
+#include "gpu/launch/codec.h"
 
 /* A view with its axes of size 1 dropped, and those that continue each other joined. */
 typedef struct gpu_array {

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 
 #include "gpu/host_copy.h"
+#include "gpu/launch/trailer.h"
+#include "gpu/launch/values.h"
+#include "gpu/launch/walk.h"
 #include "gpu/memory.h"
 #include "gpu/whole_stream.h"
 

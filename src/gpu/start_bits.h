@@ -2,7 +2,7 @@
 #ifndef ZEST_GPU_START_BITS_H
 #define ZEST_GPU_START_BITS_H
 
-#include "gpu/launch.h"
+#include "gpu/launch/codec.h"
 
 /* Positions come from the rate if it is fixed, else from the lengths, else from the index. */
 typedef struct gpu_entry_table {

@@ -4,7 +4,7 @@
 
 #include ZEST_GPU_RUNTIME
 
-#include "gpu/launch.h"
+#include "gpu/launch/codec.h"
 
 typedef GPU(Error_t) gpu_error;
 typedef GPU(Stream_t) gpu_queue;

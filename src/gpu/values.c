@@ -4,6 +4,7 @@
 #include "codec/values.h"
 #include "gpu/host_copy.h"
 #include "gpu/jobs.h"
+#include "gpu/launch/values.h"
 #include "gpu/memory.h"
 #include "gpu/plan.h"
 

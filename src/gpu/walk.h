@@ -2,6 +2,7 @@
 #ifndef ZEST_GPU_WALK_H
 #define ZEST_GPU_WALK_H
 
+#include "gpu/launch/walk.h"
 #include "gpu/state.h"
 
 /* Sets the segment count of a launch that has its coding, blocks and phase, for buffers of up to

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "codec/fit.h"
+#include "gpu/launch/trailer.h"
 #include "gpu/memory.h"
 #include "gpu/plan.h"
 #include "gpu/walk.h"

@@ -1,6 +1,7 @@
 // Passes over the values of an array: its range, and finding and restoring missing values.
 #include "codec/values.h"
 #include "gpu/kernels/common/prefix.cuh"
+#include "gpu/launch/values.h"
 
 DEVICE char *address_of(const gpu_values_launch &launch, u64 place) {
   char *address = launch.data;

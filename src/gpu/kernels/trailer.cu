@@ -2,6 +2,7 @@
 #include "codec/trailer_layout.h"
 #include "gpu/kernels/common/buffer.cuh"
 #include "gpu/kernels/common/prefix.cuh"
+#include "gpu/launch/trailer.h"
 
 // Drops a word that does not fit.
 DEVICE void store_word(const Buffer &buffer, u64 word, u64 value) {

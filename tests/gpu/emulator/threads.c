@@ -7,7 +7,7 @@
 #include <string.h>
 #include <ucontext.h>
 
-#include "gpu/launch.h"
+#include "gpu/launch/codec.h"
 
 enum { STACK_BYTES = 256 << 10, JUNK = 0x5a };
 

@@ -1,7 +1,7 @@
 // Launch bounds: the most groups whose blocks fit in 64K registers without spilling.
 #pragma once
 
-#include "gpu/launch.h"
+#include "gpu/launch/codec.h"
 
 template <int Dims>
 constexpr int GROUP_THREADS = Dims == 4 ? GPU_GROUP_4D : GPU_GROUP;

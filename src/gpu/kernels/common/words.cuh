@@ -1,7 +1,7 @@
 // Short names for the integers that kernels compute in.
 #pragma once
 
-#include "gpu/launch.h"
+#include "gpu/launch/codec.h"
 
 using u8 = uint8_t;
 using u16 = uint16_t;

@@ -11,6 +11,7 @@
 // stops early if it meets the tail of the parse before it.
 #include "gpu/kernels/common/prefix.cuh"
 #include "gpu/kernels/decode/stage.cuh"
+#include "gpu/launch/walk.h"
 
 DEVICE bool is_unlikely(const zest_block_header &header, const gpu_exponents &likely) {
   return header.length > 1 && (header.exponent < likely.least || header.exponent > likely.most);

@@ -1,6 +1,7 @@
-/* What the host driver passes to the kernels. Each kernel takes one of these structs by value. */
-#ifndef ZEST_GPU_LAUNCH_H
-#define ZEST_GPU_LAUNCH_H
+/* What the host driver passes to the codec's kernels, and what every kernel shares. Each kernel
+ * takes one struct by value. */
+#ifndef ZEST_GPU_LAUNCH_CODEC_H
+#define ZEST_GPU_LAUNCH_CODEC_H
 
 #include "backend/backend.h"
 
@@ -21,9 +22,7 @@ enum {
   GPU_WIDE_GROUP = 192,
   /* A 4D block does not fit one thread's registers, so a team of threads shares it. */
   GPU_TEAM_4D = 8,
-  GPU_GROUP_4D = GPU_LARGEST_GROUP,
-  /* The threads that pack one page of an index. */
-  GPU_INDEX_PACKERS = 4
+  GPU_GROUP_4D = GPU_LARGEST_GROUP
 };
 
 ZEST_INLINE unsigned gpu_team_size(unsigned dims) { return dims == 4 ? GPU_TEAM_4D : 1; }
@@ -180,107 +179,6 @@ typedef struct gpu_decode_launch {
   const uint64_t *start_bits;
 } gpu_decode_launch;
 
-/* A stretch of a stream that one thread parses. */
-typedef struct gpu_segment {
-  uint64_t entry; /* the bit that it was last parsed from */
-  uint64_t exit;  /* the first block boundary at or after its end */
-  uint32_t blocks;
-  /* The last stretch of that parse, which any other that reaches its start would repeat. */
-  uint32_t tail_blocks;
-  uint32_t tail_bits;
-  bool strayed; /* the parse passed over bits that seemed not to start a block */
-} gpu_segment;
-
-enum {
-  /* Shorter segments would be parsed many times over before they agree. */
-  GPU_SEGMENT_VALUES = 2048,
-  GPU_SEGMENT_BYTES = 128,
-  /* A walking thread's row: several of the longest planes, and odd. */
-  GPU_WALK_PITCH = 65
-};
-
-typedef struct gpu_exponents {
-  int32_t least;
-  int32_t most;
-} gpu_exponents;
-
-typedef struct gpu_walk_launch {
-  zest_coding coding;
-  gpu_buffer buffer;
-  uint64_t start;
-  uint64_t blocks;
-  uint32_t
-      margin; /* for a window on a longer stream: no block may start in its last `margin` bits */
-  uint32_t segment_count; /* for each field */
-  uint32_t groups;        /* for each field */
-  uint32_t pass;          /* of the settling, from 0 */
-  bool guided; /* unlikely block headers are passed over, so the outcome is only a guess */
-  /* The first pass takes only the usual exponents as likely, unless the first block has another. */
-  gpu_exponents usual;
-  gpu_exponents possible;
-  gpu_segment *segments;
-  uint64_t *progress;   /* of the listing, as in gpu_encode_launch; the settling zeroes it */
-  uint64_t *start_bits; /* for each field, as in gpu_encode_launch */
-  uint32_t phase;
-  uint64_t *walked; /* if set, receives the number of blocks found, and too few is no error */
-} gpu_walk_launch;
-
-/* The groups of a field when each thread has one segment. */
-ZEST_INLINE uint32_t gpu_walk_groups(const gpu_walk_launch *launch) {
-  return (launch->segment_count + GPU_GROUP - 1) / GPU_GROUP;
-}
-
-typedef struct gpu_trailer_launch {
-  gpu_buffer buffer;
-  uint64_t tie;
-  uint64_t blocks;
-  uint32_t unit_shift;
-  const uint64_t *start_bits; /* writing */
-  uint64_t *progress;         /* writing: as in gpu_encode_launch */
-  zest_index *found;          /* reading */
-} gpu_trailer_launch;
-
-typedef struct gpu_extremes {
-  int64_t least; /* zest_ordered_bits of floating-point values, sign-extended */
-  int64_t greatest;
-  uint64_t missing;
-} gpu_extremes;
-
-ZEST_INLINE gpu_extremes gpu_no_extremes(void) {
-  gpu_extremes none = {INT64_MAX, INT64_MIN, 0};
-  return none;
-}
-
-ZEST_INLINE void gpu_merge_extremes(gpu_extremes *all, const gpu_extremes *part) {
-  all->least = part->least < all->least ? part->least : all->least;
-  all->greatest = part->greatest > all->greatest ? part->greatest : all->greatest;
-  all->missing += part->missing;
-}
-
-/* The first or the last place of a run of missing values. */
-typedef struct gpu_edge {
-  uint64_t key; /* twice the place, plus one for the last */
-  uint64_t value;
-} gpu_edge;
-
-/* The groups of a range scan that a multiprocessor holds at once. */
-enum { GPU_SCANNING_GROUPS = 8 };
-
-typedef struct gpu_values_launch {
-  zest_coding coding;
-  char *data;
-  int64_t stride[4]; /* bytes */
-  gpu_divisor size[4];
-  uint32_t axes;
-  uint64_t begin; /* places, x fastest */
-  uint64_t end;
-  gpu_extremes *extremes; /* one for each group */
-  gpu_edge *edges;
-  uint64_t *edge_count; /* zeroed; keeps counting when the edges are full */
-  const zest_run *runs;
-  uint64_t capacity; /* of the edges, or the number of runs */
-} gpu_values_launch;
-
 typedef struct gpu_clear_launch {
   uint64_t *words;
   uint64_t count;
@@ -302,15 +200,6 @@ typedef enum gpu_decoder {
   GPU_DECODERS
 } gpu_decoder;
 
-typedef enum gpu_walker { GPU_WALK_SETTLE, GPU_WALK_LIST, GPU_WALKERS } gpu_walker;
-typedef enum gpu_indexer { GPU_INDEX_WRITE, GPU_INDEX_FIND, GPU_INDEXERS } gpu_indexer;
-typedef enum gpu_scanner {
-  GPU_SCAN_RANGE,
-  GPU_SCAN_EDGES,
-  GPU_SCAN_RESTORE,
-  GPU_SCANNERS
-} gpu_scanner;
-
 const void *gpu_encoder_32(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_32);
 const void *gpu_encoder_64(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_64);
 const void *gpu_rate_fitter_32(unsigned dims) PER_VENDOR(gpu_rate_fitter_32);
@@ -321,9 +210,6 @@ const void *gpu_bound_fitter_64(unsigned dims, zest_fit_search search)
     PER_VENDOR(gpu_bound_fitter_64);
 const void *gpu_decoder_32(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_32);
 const void *gpu_decoder_64(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_64);
-const void *gpu_walk_kernel(gpu_walker kind) PER_VENDOR(gpu_walk_kernel);
-const void *gpu_index_kernel(gpu_indexer kind) PER_VENDOR(gpu_index_kernel);
-const void *gpu_scan_kernel(gpu_scanner kind) PER_VENDOR(gpu_scan_kernel);
 const void *gpu_clear_kernel(void) PER_VENDOR(gpu_clear_kernel);
 
 #ifdef __cplusplus

@@ -1,0 +1,65 @@
+/* What the driver passes to the kernels that scan or restore values. */
+#ifndef ZEST_GPU_LAUNCH_VALUES_H
+#define ZEST_GPU_LAUNCH_VALUES_H
+
+#include "gpu/launch/codec.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gpu_extremes {
+  int64_t least; /* zest_ordered_bits of floating-point values, sign-extended */
+  int64_t greatest;
+  uint64_t missing;
+} gpu_extremes;
+
+ZEST_INLINE gpu_extremes gpu_no_extremes(void) {
+  gpu_extremes none = {INT64_MAX, INT64_MIN, 0};
+  return none;
+}
+
+ZEST_INLINE void gpu_merge_extremes(gpu_extremes *all, const gpu_extremes *part) {
+  all->least = part->least < all->least ? part->least : all->least;
+  all->greatest = part->greatest > all->greatest ? part->greatest : all->greatest;
+  all->missing += part->missing;
+}
+
+/* The first or the last place of a run of missing values. */
+typedef struct gpu_edge {
+  uint64_t key; /* twice the place, plus one for the last */
+  uint64_t value;
+} gpu_edge;
+
+/* The groups of a range scan that a multiprocessor holds at once. */
+enum { GPU_SCANNING_GROUPS = 8 };
+
+typedef struct gpu_values_launch {
+  zest_coding coding;
+  char *data;
+  int64_t stride[4]; /* bytes */
+  gpu_divisor size[4];
+  uint32_t axes;
+  uint64_t begin; /* places, x fastest */
+  uint64_t end;
+  gpu_extremes *extremes; /* one for each group */
+  gpu_edge *edges;
+  uint64_t *edge_count; /* zeroed; keeps counting when the edges are full */
+  const zest_run *runs;
+  uint64_t capacity; /* of the edges, or the number of runs */
+} gpu_values_launch;
+
+typedef enum gpu_scanner {
+  GPU_SCAN_RANGE,
+  GPU_SCAN_EDGES,
+  GPU_SCAN_RESTORE,
+  GPU_SCANNERS
+} gpu_scanner;
+
+const void *gpu_scan_kernel(gpu_scanner kind) PER_VENDOR(gpu_scan_kernel);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
