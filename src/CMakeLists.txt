@@ -13,6 +13,7 @@ target_include_directories(
 target_sources(
   zest
   PRIVATE api/async.c
+          api/batch.c
           api/compress.c
           api/decompress.c
           api/memory.c
