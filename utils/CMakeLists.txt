@@ -20,6 +20,7 @@ add_library(
   common/names.c
   common/places.c
   common/program.c
+  common/scalar.c
   common/values.c)
 target_include_directories(zest-utils-common PUBLIC .)
 target_include_directories(zest-utils-common SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})

@@ -60,6 +60,23 @@ def test_fits_are_the_commands(bench, zest, peer):
         assert row["compressed_bytes"] == report["zfp"]
 
 
+def test_trailers_are_the_commands(bench, zest, peer):
+    field = wave()
+    field[3:9, :17] = -999
+    field.tofile("land_100x48x20.f32")
+    options = f"land_100x48x20.f32 --relative 1e-3 --index off --header on --fill -999 {peer}"
+    rows = results(bench, f"{options} --checksum=off,on")
+    rows += results(bench, f"{options} --fill-as nan --keep-missing")
+    cases = [(row["checksum"], row["keep_missing"], row["fill"]) for row in rows]
+    assert cases == [(False, True, "-999"), (True, True, "-999"), (False, True, None)]
+    arrays = [field, field, np.where(field == -999, np.float32("nan"), field)]
+    flags = ["--fill -999", "--fill -999 --checksum", ""]
+    for row, array, flag in zip(rows, arrays, flags, strict=True):
+        report = command_report(zest, array, f"--relative 1e-3 -h {flag}")
+        assert (row["check"], row["warnings"], row["compressed_bytes"]) == ("ok", [], report["zfp"])
+        assert row["psnr"] == pytest.approx(report["psnr"], rel=1e-5)
+
+
 def test_field_is_cropped_repeated_converted_and_reshaped(bench, zest):
     source = wave((9, 14, 23))
     source.byteswap().tofile("wave-9x14x23.F32")
@@ -126,7 +143,10 @@ def test_targets_on_small_fields(bench, real_fields, peer):
     options = f"--targets {real_fields} --size 64K {QUICK} {peer} --json -"
     targets = json.loads(bench(options).stdout)["targets"]
     measured = [target for target in targets if target["measured"][0]]
-    assert {target["group"] for target in measured} == {"cpu-main", "cpu-fit", "cpu-matrix"}
+    groups = {target["group"].removeprefix("cpu-") for target in measured}
+    assert groups == {"main", "missing", "fit", "matrix"}
+    lines = [f"{target['group']} {target['name']}" for target in targets]
+    assert all(sum(line in other for other in lines) == 1 for line in lines), "--only can pick each"
     assert all(target["verdict"].startswith("not judged") for target in measured)
     assert len(json.loads(bench(f"{options} --only 'main uvel,i32 4D'").stdout)["targets"]) == 4
 
@@ -150,6 +170,8 @@ def test_the_scaling_control_is_not_judged(bench, real_fields):
         ("--synthetic -r 8,x", "'x'"),
         ("--synthetic --tile 8x8", "3 axes"),
         ("--synthetic --peer libm.so.6", "not a libzfp"),
+        ("--synthetic --fill 1e99", "range of a float"),
+        ("--synthetic --fill-as nan", "--fill names"),
         ("--targets . --only nothing", "matches --only"),
     ],
 )

@@ -17,8 +17,9 @@ backend *machine_backend(machine *host, zest_exec policy) {
   double start = seconds_now();
   end->available = zest_stream_set_execution(end->stream, policy) == ZEST_OK;
   end->setup_seconds = seconds_now() - start;
+  end->staging = (buffer){.kind = MEMORY_PINNED, .owner = end->stream};
   for (memory_kind kind = MEMORY_PINNED; kind < MEMORY_COUNT; kind++) {
-    buffer empty = {.kind = kind, .owner = end->stream};
+    buffer empty = {.kind = kind, .owner = end->stream, .staging = &end->staging};
     end->spaces[kind] = (workspace){.input = empty, .stream = empty, .output = empty};
   }
   return end;
@@ -83,6 +84,7 @@ void machine_release(machine *host) {
       buffer_release(&space->stream);
       buffer_release(&space->output);
     }
+    buffer_release(&end->staging);
     zest_stream_close(end->stream);
   }
 }

@@ -18,6 +18,7 @@ typedef struct backend {
   bool available;
   double setup_seconds; /* of the process's first use */
   workspace spaces[MEMORY_COUNT];
+  buffer staging;
   double copy_rate; /* GB/s of reads plus writes, with `copy_threads`; 0 until measured */
   unsigned copy_threads;
   double link_rate; /* GB/s from pinned memory to the device */

@@ -7,8 +7,16 @@
 /* From this size the serial back end would take longer than the measurement. */
 enum { PARALLEL_REFERENCE_BYTES = 16 << 20 };
 
-static zest_stream *open_for(const reference *expected, unsigned threads) {
+static const void *fill_of(const reference *expected) {
+  return expected->form.fill ? &expected->fill : NULL;
+}
+
+static zest_stream *open_for(const bench *state, unsigned threads) {
+  const reference *expected = &state->expected;
   zest_stream *stream = open_stream();
+  require(stream, zest_stream_set_fill(stream, state->input.field.type, fill_of(expected)));
+  set_option(stream, ZEST_OPTION_KEEP_MISSING, keeps_missing(&expected->form));
+  set_option(stream, ZEST_OPTION_CHECKSUM, expected->form.checksum);
   set_option(stream, ZEST_OPTION_HEADER, expected->form.header);
   set_option(stream, ZEST_OPTION_INDEX, expected->form.index);
   set_option(stream, ZEST_OPTION_THREADS, threads);
@@ -20,10 +28,13 @@ short_text format_name(const format *form) {
   static const char *const efforts[] = {"", " +fit", " +thorough"};
   const fit_choice *fit = &form->fit;
   short_text pointwise = short_format(" +pointwise %g", fit->pointwise);
-  return short_format("%s%s%s%s%s%s", mode_text(&form->mode).text, efforts[fit->effort],
+  return short_format("%s%s%s%s%s%s%s%s", mode_text(&form->mode).text, efforts[fit->effort],
                       fit->pointwise > 0 ? pointwise.text : "",
                       fit->non_negative ? " +non-negative" : "", form->header ? " +header" : "",
-                      form->index ? " +index" : "");
+                      form->index ? " +index" : "", form->checksum ? " +checksum" : "",
+                      form->fill           ? " +fill"
+                      : form->keep_missing ? " +missing"
+                                           : "");
 }
 
 static void note_warnings(bench *state, const zest_stream *stream) {
@@ -37,6 +48,26 @@ static void note_warnings(bench *state, const zest_stream *stream) {
   }
 }
 
+static void judge_reference(bench *state, bool bounded) {
+  const zest_field *field = &state->input.field;
+  const void *values = state->input.values.bytes;
+  reference *expected = &state->expected;
+  const void *decoded = expected->values.bytes;
+  const void *fill = fill_of(expected);
+  expected->error = (deviation){0};
+  expected->fault = NULL;
+  if (!state->speed_only || keeps_missing(&expected->form)) {
+    deviation_add(&expected->error, field->type, values, decoded, value_count(field), fill);
+  }
+  if (keeps_missing(&expected->form) && expected->error.missing_changed) {
+    expected->fault = "MISSING VALUES LOST";
+  } else if (bounded && !(expected->result.warnings & ZEST_WARNING_TOLERANCE) &&
+             count_breaches(field->type, values, decoded, value_count(field), fill,
+                            expected->absolute.value, &expected->form.fit)) {
+    expected->fault = "BOUND BROKEN";
+  }
+}
+
 void bench_set_format(bench *state, const format *form) {
   const zest_field *field = &state->input.field;
   const void *values = state->input.values.bytes;
@@ -44,7 +75,10 @@ void bench_set_format(bench *state, const format *form) {
   reference *expected = &state->expected;
   expected->form = *form;
   expected->absolute = form->mode;
-  zest_stream *stream = open_for(expected, 0);
+  if (form->fill) {
+    expected->fill = parse_scalar("--fill", form->fill, field->type);
+  }
+  zest_stream *stream = open_for(state, 0);
   if (bytes >= PARALLEL_REFERENCE_BYTES &&
       machine_backend(&state->host, ZEST_EXEC_OMP)->available) {
     require(stream, zest_stream_set_execution(stream, ZEST_EXEC_OMP));
@@ -68,15 +102,11 @@ void bench_set_format(bench *state, const format *form) {
   note_warnings(state, stream);
   require(stream, zest_decompress(stream, field, decoded, coded, expected->result.size, NULL));
   zest_stream_close(stream);
-  expected->error = (deviation){0};
-  deviation_add(&expected->error, field->type, values, decoded, value_count(field), NULL);
-  expected->breaks_bound = bounded && !(expected->result.warnings & ZEST_WARNING_TOLERANCE) &&
-                           count_breaches(field->type, values, decoded, value_count(field), NULL,
-                                          expected->absolute.value, &form->fit);
+  judge_reference(state, bounded);
 }
 
 zest_stream *bench_open_stream(const bench *state, unsigned threads) {
-  zest_stream *stream = open_for(&state->expected, threads);
+  zest_stream *stream = open_for(state, threads);
   apply_mode(stream, &state->expected.absolute, state->input.field.type);
   if (!state->expected.form.header) {
     require(stream, zest_stream_set_magnitude(stream, state->expected.magnitude));
@@ -151,8 +181,7 @@ static outcome expected_outcome(const trial *run, direction way) {
 }
 
 static bool came_true(const trial *run, const outcome *goal) {
-  return !run->wrong_size &&
-         buffer_equals(goal->filled, goal->wanted, goal->size, &run->state->staging);
+  return !run->wrong_size && buffer_equals(goal->filled, goal->wanted, goal->size);
 }
 
 /* False if the result is unusable; the measurement then says why. */
@@ -252,9 +281,9 @@ measurement bench_measure(bench *state, engine on) {
                         .setup_seconds = NAN,
                         .roof = find_roof(state, &on),
                         .remark = "ok"};
-  if (state->expected.breaks_bound) {
+  if (state->expected.fault) {
     result.wrong = true;
-    result.remark = "BOUND BROKEN";
+    result.remark = state->expected.fault;
     return result;
   }
   if (is_gpu(on.policy) && state->expected.form.fit.effort == ZEST_FIT_THOROUGH) {
@@ -280,7 +309,6 @@ void bench_release(bench *state) {
   buffer_release(&state->expected.stream);
   buffer_release(&state->expected.values);
   json_decref(state->expected.warnings);
-  buffer_release(&state->staging);
   machine_release(&state->host);
 }
 

@@ -8,6 +8,7 @@
 #include "bench/stopwatch.h"
 #include "common/deviation.h"
 #include "common/json.h"
+#include "common/scalar.h"
 
 typedef enum direction { COMPRESS, DECOMPRESS, DIRECTIONS } direction;
 
@@ -17,7 +18,17 @@ typedef struct format {
   bool header;
   bool index;
   fit_choice fit;
+  bool checksum;
+  bool keep_missing;
+  const char *fill; /* as the user wrote it, since its bits depend on the type; or NULL */
 } format;
+
+static inline bool keeps_missing(const format *form) { return form->keep_missing || form->fill; }
+
+/* Whether zfp could write the same bytes. */
+static inline bool is_plain_zfp(const format *form) {
+  return !form->index && !form->fit.effort && !form->checksum && !keeps_missing(form);
+}
 
 /* What must not. */
 typedef struct engine {
@@ -31,6 +42,7 @@ typedef struct engine {
 typedef struct reference {
   format form;
   coding_mode absolute;
+  scalar fill;
   double magnitude; /* for a fit to a tolerance; negative otherwise */
   zest_params params;
   size_t bound;
@@ -39,7 +51,7 @@ typedef struct reference {
   buffer stream;
   buffer values;
   deviation error;
-  bool breaks_bound; /* a fit does, although nothing warned of it */
+  const char *fault; /* a promise that is broken although nothing warned of it, or NULL */
 } reference;
 
 typedef struct bench {
@@ -47,9 +59,9 @@ typedef struct bench {
   peer *rival; /* may be NULL */
   effort limits;
   bool first_call; /* the first call's result is checked too, so that its time can be reported */
+  bool speed_only; /* nobody will see the error, so it need not be measured */
   sample input;
   reference expected;
-  buffer staging;
 } bench;
 
 /* Figures that could not be measured are NaN, and `remark` says why. */

@@ -8,6 +8,9 @@
 
 enum { PAGE_BYTES = 4096, CHUNK_BYTES = 1 << 20, SPOILED_BYTE = 0xa5 };
 
+/* A GPU's runtime copies pageable memory with one thread, at a fraction of the link's speed. */
+enum { STAGING_BYTES = 32 << 20 };
+
 const char *const memory_names[] = {"pageable", "pinned", "device"};
 
 unsigned available_threads(void) {
@@ -53,10 +56,15 @@ void *buffer_reserve(buffer *memory, size_t size) {
 
 void buffer_load(buffer *memory, const void *host, size_t size) {
   buffer_reserve(memory, size);
-  if (memory->kind == MEMORY_DEVICE) {
-    require(memory->owner, zest_copy(memory->owner, memory->bytes, host, size));
-  } else {
+  if (memory->kind != MEMORY_DEVICE) {
     parallel_copy(memory->bytes, host, size, available_threads());
+    return;
+  }
+  char *staged = buffer_reserve(memory->staging, STAGING_BYTES);
+  for (size_t at = 0; at < size; at += STAGING_BYTES) {
+    size_t length = smaller(STAGING_BYTES, size - at);
+    parallel_copy(staged, (const char *)host + at, length, available_threads());
+    require(memory->owner, zest_copy(memory->owner, (char *)memory->bytes + at, staged, length));
   }
 }
 
@@ -83,21 +91,25 @@ void buffer_spoil(buffer *memory, size_t size) {
   }
 }
 
-bool buffer_equals(const buffer *memory, const void *host, size_t size, buffer *staging) {
-  const char *bytes = memory->bytes;
-  if (memory->kind == MEMORY_DEVICE) {
-    if (size > staging->capacity) { /* all cores fault the pages in, not the one that copies */
-      buffer_reserve(staging, size);
-      buffer_spoil(staging, size);
-    }
-    require(memory->owner, zest_copy(memory->owner, staging->bytes, bytes, size));
-    bytes = staging->bytes;
-  }
+static bool parallel_equal(const char *one, const char *other, size_t size) {
   bool equal = true;
 #pragma omp parallel for schedule(static) reduction(&& : equal) if (size > CHUNK_BYTES)
   for (size_t at = 0; at < size; at += CHUNK_BYTES) {
-    size_t length = smaller(CHUNK_BYTES, size - at);
-    equal = equal && memcmp(bytes + at, (const char *)host + at, length) == 0;
+    equal = equal && memcmp(one + at, other + at, smaller(CHUNK_BYTES, size - at)) == 0;
+  }
+  return equal;
+}
+
+bool buffer_equals(const buffer *memory, const void *host, size_t size) {
+  if (memory->kind != MEMORY_DEVICE) {
+    return parallel_equal(memory->bytes, host, size);
+  }
+  char *staged = buffer_reserve(memory->staging, STAGING_BYTES);
+  bool equal = true;
+  for (size_t at = 0; at < size && equal; at += STAGING_BYTES) {
+    size_t length = smaller(STAGING_BYTES, size - at);
+    require(memory->owner, zest_copy(memory->owner, staged, (char *)memory->bytes + at, length));
+    equal = parallel_equal(staged, (const char *)host + at, length);
   }
   return equal;
 }

@@ -20,6 +20,7 @@ typedef struct buffer {
   zest_stream *owner;
   void *bytes;
   size_t capacity;
+  struct buffer *staging; /* pinned; what device memory is loaded and checked through */
 } buffer;
 
 /* Growing loses the contents. */
@@ -31,8 +32,7 @@ void buffer_load(buffer *memory, const void *host, size_t size);
 /* Overwrites the start, so that an earlier result cannot pass for a new one. */
 void buffer_spoil(buffer *memory, size_t size);
 
-/* `staging` is a pageable buffer for the copy of device memory. */
-bool buffer_equals(const buffer *memory, const void *host, size_t size, buffer *staging);
+bool buffer_equals(const buffer *memory, const void *host, size_t size);
 
 /* Threads that the functions here and the omp policy use by default. */
 unsigned available_threads(void);

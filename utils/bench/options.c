@@ -30,6 +30,10 @@ static const char help[] =
     "  --pointwise R, --non-negative     further bounds on fitted tolerances; they imply --fit\n"
     "  --header LIST       off, on (default: off)\n"
     "  --index LIST        off, on; for variable rate (default: off,on)\n"
+    "  --checksum[=LIST]   off, on (default: off; alone: on)\n"
+    "  --keep-missing[=LIST]        the same; NaN and infinities come back exactly\n"
+    "  --fill V            V marks missing data and comes back exactly, as those then do\n"
+    "  --fill-as W         replace V by W, such as nan, and declare no fill value\n"
     "Back ends:\n"
     "  -x LIST             serial, omp, cuda, hip (default: all that are available)\n"
     "  --threads LIST      for omp (default: all cores)\n"
@@ -42,8 +46,8 @@ static const char help[] =
     "Targets:\n"
     "  --targets DATA_DIR  measure the project's speed targets; --size caps their fields\n"
     "  --only LIST         those whose line contains one of these texts. Groups: gpu-latency,\n"
-    "                      gpu-rate, gpu-header, gpu-tolerance, gpu-fit, gpu-host, cpu-main,\n"
-    "                      cpu-fit, cpu-matrix, omp\n"
+    "                      gpu-rate, gpu-header, gpu-tolerance, gpu-trailer, gpu-walk, gpu-fit,\n"
+    "                      gpu-small, gpu-host, omp, cpu-main, cpu-missing, cpu-fit, cpu-matrix\n"
     "Output:\n"
     "  --csv PATH, --json PATH      \"-\" is standard output\n"
     "  --help, --version\n"
@@ -63,6 +67,10 @@ enum {
   NON_NEGATIVE,
   HEADER,
   INDEX,
+  CHECKSUM,
+  KEEP_MISSING,
+  FILL,
+  FILL_AS,
   THREADS,
   MEMORY,
   PEER,
@@ -77,35 +85,40 @@ enum {
   VERSION
 };
 
-static const struct option long_options[] = {{"convert", required_argument, NULL, CONVERT},
-                                             {"size", required_argument, NULL, SIZE},
-                                             {"tile", required_argument, NULL, TILE},
-                                             {"sweep", no_argument, NULL, SWEEP},
-                                             {"synthetic", no_argument, NULL, SYNTHETIC},
-                                             {"dims", required_argument, NULL, DIMS},
-                                             {"relative", required_argument, NULL, RELATIVE},
-                                             {"header", required_argument, NULL, HEADER},
-                                             {"index", required_argument, NULL, INDEX},
-                                             {"threads", required_argument, NULL, THREADS},
-                                             {"memory", required_argument, NULL, MEMORY},
-                                             {"peer", required_argument, NULL, PEER},
-                                             {"seconds", required_argument, NULL, SECONDS},
-                                             {"repeats", required_argument, NULL, REPEATS},
-                                             {"first-call", no_argument, NULL, FIRST_CALL},
-                                             {"targets", required_argument, NULL, TARGETS},
-                                             {"only", required_argument, NULL, ONLY},
-                                             {"csv", required_argument, NULL, CSV},
-                                             {"json", required_argument, NULL, JSON},
-                                             {"help", no_argument, NULL, HELP},
-                                             {"version", no_argument, NULL, VERSION},
-                                             {"fit", optional_argument, NULL, FIT},
-                                             {"pointwise", required_argument, NULL, POINTWISE},
-                                             {"non-negative", no_argument, NULL, NON_NEGATIVE},
-                                             /* Abbreviations that later options made ambiguous. */
-                                             {"f", no_argument, NULL, FIRST_CALL},
-                                             {"fi", no_argument, NULL, FIRST_CALL},
-                                             {"p", required_argument, NULL, PEER},
-                                             {0}};
+static const struct option long_options[] = {
+    {"convert", required_argument, NULL, CONVERT},
+    {"size", required_argument, NULL, SIZE},
+    {"tile", required_argument, NULL, TILE},
+    {"sweep", no_argument, NULL, SWEEP},
+    {"synthetic", no_argument, NULL, SYNTHETIC},
+    {"dims", required_argument, NULL, DIMS},
+    {"relative", required_argument, NULL, RELATIVE},
+    {"header", required_argument, NULL, HEADER},
+    {"index", required_argument, NULL, INDEX},
+    {"threads", required_argument, NULL, THREADS},
+    {"memory", required_argument, NULL, MEMORY},
+    {"peer", required_argument, NULL, PEER},
+    {"seconds", required_argument, NULL, SECONDS},
+    {"repeats", required_argument, NULL, REPEATS},
+    {"first-call", no_argument, NULL, FIRST_CALL},
+    {"targets", required_argument, NULL, TARGETS},
+    {"only", required_argument, NULL, ONLY},
+    {"csv", required_argument, NULL, CSV},
+    {"json", required_argument, NULL, JSON},
+    {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, VERSION},
+    {"fit", optional_argument, NULL, FIT},
+    {"pointwise", required_argument, NULL, POINTWISE},
+    {"non-negative", no_argument, NULL, NON_NEGATIVE},
+    {"checksum", optional_argument, NULL, CHECKSUM},
+    {"keep-missing", optional_argument, NULL, KEEP_MISSING},
+    {"fill", required_argument, NULL, FILL},
+    {"fill-as", required_argument, NULL, FILL_AS},
+    /* Abbreviations that later options made ambiguous. */
+    {"f", no_argument, NULL, FIRST_CALL},
+    {"fi", no_argument, NULL, FIRST_CALL},
+    {"p", required_argument, NULL, PEER},
+    {0}};
 
 enum { SWEEP_FIRST_BYTES = 64 << 10, SWEEP_LAST_BYTES = 512 << 20 };
 
@@ -134,9 +147,10 @@ static void add_mode(options *chosen, coding_mode mode) {
   chosen->modes[chosen->mode_count++] = mode;
 }
 
+/* `text` is NULL for an option that stands alone. */
 static bool parse_switch(const char *option, const char *text) {
   static const char *const names[] = {"off", "on"};
-  return parse_choice(option, text, names, COUNT_OF(names));
+  return !text || parse_choice(option, text, names, COUNT_OF(names));
 }
 
 static void parse_item(options *chosen, int option, const char *text) {
@@ -174,6 +188,12 @@ static void parse_item(options *chosen, int option, const char *text) {
   case INDEX:
     list_add(&chosen->indexes, parse_switch("--index", text));
     break;
+  case CHECKSUM:
+    list_add(&chosen->checksums, parse_switch("--checksum", text));
+    break;
+  case KEEP_MISSING:
+    list_add(&chosen->keeps_missing, parse_switch("--keep-missing", text));
+    break;
   case THREADS:
     list_add(&chosen->threads, (uint64_t)parse_integer("--threads", text, 1, 4096));
     break;
@@ -205,6 +225,12 @@ static void parse_option(options *chosen, int option) {
     break;
   case NON_NEGATIVE:
     chosen->bounds.non_negative = true;
+    break;
+  case FILL:
+    chosen->fill = optarg;
+    break;
+  case FILL_AS:
+    chosen->swap.to = optarg;
     break;
   case TILE:
     parse_extents("--tile", optarg, &chosen->shape);
@@ -284,6 +310,12 @@ static void apply_defaults(options *chosen) {
     list_add(&chosen->efforts, ZEST_FIT_OFF); /* the only way that the peer can run */
   }
   default_to(&chosen->headers, false);
+  default_to(&chosen->checksums, false);
+  if (chosen->swap.to) {
+    chosen->swap.from = chosen->fill;
+    chosen->fill = NULL;
+  }
+  default_to(&chosen->keeps_missing, chosen->fill != NULL);
   default_to(&chosen->memories, MEMORY_DEVICE);
   default_to(&chosen->threads, 0);
 }
@@ -306,6 +338,9 @@ options parse_options(int argc, char **argv) {
   }
   if (chosen.shape.dims && (chosen.sizes.count || chosen.sweep)) {
     fail("--tile sets the size, so it cannot go with --size or --sweep");
+  }
+  if (chosen.swap.to && !chosen.fill) {
+    fail("--fill-as replaces the value that --fill names");
   }
   apply_defaults(&chosen);
   return chosen;

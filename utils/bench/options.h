@@ -27,6 +27,10 @@ typedef struct options {
   fit_choice bounds; /* for every fitted tolerance */
   list headers;
   list indexes;
+  list checksums;
+  list keeps_missing;
+  const char *fill;
+  substitution swap; /* of the fill value, which is then not declared */
   list policies;
   list memories;
   list threads; /* 0: all */

@@ -94,10 +94,14 @@ static json_t *joined(const json_t *sentences) {
   return string;
 }
 
-static void add_fit(json_t *row, const fit_choice *fit) {
+static void add_options(json_t *row, const format *form) {
+  const fit_choice *fit = &form->fit;
   json_object_set_new(row, "fit", json_string(effort_names[fit->effort]));
   json_object_set_new(row, "pointwise", json_real(fit->pointwise));
   json_object_set_new(row, "non_negative", json_boolean(fit->non_negative));
+  json_object_set_new(row, "checksum", json_boolean(form->checksum));
+  json_object_set_new(row, "keep_missing", json_boolean(keeps_missing(form)));
+  json_object_set_new(row, "fill", form->fill ? json_text(form->fill) : json_null());
 }
 
 /* Columns are only ever added at the end. */
@@ -106,7 +110,7 @@ static void write_csv(const report *out, json_t *result, const reference *expect
   json_t *row = json_copy(result);
   json_object_update(row, out->system);
   json_object_set_new(row, "warnings", joined(expected->warnings));
-  add_fit(row, &expected->form.fit);
+  add_options(row, &expected->form);
   if (json_array_size(out->results) == 0) {
     write_csv_line(csv, row, true);
   }
@@ -158,7 +162,7 @@ void report_add(report *out, const measurement *result) {
   if (out->csv.text) {
     write_csv(out, row, expected);
   }
-  add_fit(row, &expected->form.fit);
+  add_options(row, &expected->form);
   json_object_set(row, "warnings", expected->warnings);
   json_array_append_new(out->results, row);
   out->any_wrong |= result->wrong;

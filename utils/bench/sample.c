@@ -1,6 +1,7 @@
 #include "bench/sample.h"
 
 #include "bench/synthetic.h"
+#include "common/scalar.h"
 #include "common/values.h"
 
 #include <errno.h>
@@ -53,6 +54,19 @@ static void convert(zest_field *field, buffer *values, zest_type type) {
   buffer_release(values);
   *values = converted;
   field->type = type;
+}
+
+static void substitute(const zest_field *field, char *values, const substitution *swap) {
+  scalar from = parse_scalar("--fill", swap->from, field->type);
+  scalar to = parse_scalar("--fill-as", swap->to, field->type);
+  size_t width = zest_type_size(field->type);
+  size_t count = value_count(field);
+#pragma omp parallel for schedule(static) if (count >= PARALLEL_VALUES)
+  for (size_t at = 0; at < count; at++) {
+    if (load_bits(field->type, values, at) == load_bits(field->type, &from, 0)) {
+      memcpy(values + at * width, &to, width);
+    }
+  }
 }
 
 /* As near a cube as powers of two allow; the slowest axis takes what is left. */
@@ -138,12 +152,16 @@ static zest_field with_dims(zest_field field, unsigned dims) {
   return field;
 }
 
-static void make_values(sample *made, const raw_file *file, const zest_field *target) {
+static void make_values(sample *made, const raw_file *file, const zest_field *target,
+                        const substitution *swap) {
   zest_field source = file->field;
   buffer values = {0};
   read_values(file, &values);
   if (target->type != source.type) {
     convert(&source, &values, target->type);
+  }
+  if (swap->to) {
+    substitute(&source, values.bytes, swap);
   }
   if (same_shape(&source, target)) {
     buffer_release(&made->values);
@@ -156,14 +174,20 @@ static void make_values(sample *made, const raw_file *file, const zest_field *ta
   made->path = format_text("%s", path_of(file));
   made->name = basename(made->path);
   made->made = *target;
+  made->swap = *swap;
   made->version++;
+}
+
+static bool same_text(const char *one, const char *other) {
+  return one && other ? strcmp(one, other) == 0 : one == other;
 }
 
 void sample_make(sample *made, const raw_file *file, const recipe *steps) {
   zest_field target = planned_field(file, steps);
-  if (!made->path || strcmp(made->path, path_of(file)) != 0 || made->made.type != target.type ||
-      !same_shape(&made->made, &target)) {
-    make_values(made, file, &target);
+  if (!same_text(made->path, path_of(file)) || made->made.type != target.type ||
+      !same_shape(&made->made, &target) || !same_text(made->swap.from, steps->swap.from) ||
+      !same_text(made->swap.to, steps->swap.to)) {
+    make_values(made, file, &target, &steps->swap);
   }
   made->field = with_dims(target, steps->dims ? steps->dims : target.dims);
 }

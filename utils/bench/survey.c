@@ -25,11 +25,11 @@ static void run_policy(const options *chosen, report *out, engine on) {
   }
 }
 
-/* A fixed rate needs no index, and the peer has neither that nor a fit. */
+/* A fixed rate needs no index, and the peer has neither a trailer nor a fit. */
 static void run_format(const options *chosen, report *out, const format *form) {
   bool for_zest =
       form->mode.kind == MODE_RATE ? !form->index : list_has(&chosen->indexes, form->index);
-  bool for_peer = chosen->peer && !form->index && !form->fit.effort;
+  bool for_peer = chosen->peer && is_plain_zfp(form);
   if (for_zest || for_peer) {
     bench_set_format(out->state, form);
   }
@@ -44,6 +44,20 @@ static void run_format(const options *chosen, report *out, const format *form) {
   }
 }
 
+static void run_trailers(const options *chosen, report *out, format form) {
+  for (size_t checksum = 0; checksum < chosen->checksums.count; checksum++) {
+    form.checksum = chosen->checksums.items[checksum];
+    for (size_t keep = 0; keep < chosen->keeps_missing.count; keep++) {
+      form.keep_missing = chosen->keeps_missing.items[keep];
+      form.fill = form.keep_missing ? chosen->fill : NULL;
+      form.index = false;
+      run_format(chosen, out, &form);
+      form.index = true;
+      run_format(chosen, out, &form);
+    }
+  }
+}
+
 static void run_fit(const options *chosen, report *out, coding_mode mode, zest_fit_effort level) {
   format form = {.mode = mode};
   if (level && is_tolerance(mode.kind)) {
@@ -52,10 +66,7 @@ static void run_fit(const options *chosen, report *out, coding_mode mode, zest_f
   form.fit.effort = level;
   for (size_t at = 0; at < chosen->headers.count; at++) {
     form.header = chosen->headers.items[at];
-    form.index = false;
-    run_format(chosen, out, &form);
-    form.index = true;
-    run_format(chosen, out, &form);
+    run_trailers(chosen, out, form);
   }
 }
 
@@ -74,8 +85,9 @@ static void run_field(const options *chosen, report *out, const raw_file *file) 
   for (size_t type = 0; type < chosen->types.count; type++) {
     for (size_t size = 0; size < chosen->sizes.count; size++) {
       for (size_t dims = 0; dims < chosen->dims.count; dims++) {
-        recipe steps = {(zest_type)chosen->types.items[type], chosen->sizes.items[size],
-                        chosen->shape, (unsigned)chosen->dims.items[dims]};
+        recipe steps = {(zest_type)chosen->types.items[type], chosen->swap,
+                        chosen->sizes.items[size], chosen->shape,
+                        (unsigned)chosen->dims.items[dims]};
         sample_make(&out->state->input, file, &steps);
         run_sample(chosen, out);
       }

@@ -5,13 +5,15 @@
 #include "bench/measure.h"
 
 typedef enum metric {
-  GPU_THROUGHPUT,   /* GB/s */
-  GPU_STEADY_CALL,  /* microseconds */
-  GPU_FIRST_CALL,   /* microseconds */
-  TIMES_PEER,       /* serial against the peer's serial, which has no fit */
-  TIMES_ONE_CORE,   /* omp against serial; a share of the copy roof will also do */
-  DECODING_SPEEDUP, /* omp against serial */
-  CONTROL_SPEEDUP,  /* independent serial coders against one */
+  GPU_THROUGHPUT,    /* GB/s */
+  GPU_STEADY_CALL,   /* microseconds */
+  GPU_FIRST_CALL,    /* microseconds */
+  TIMES_PEER,        /* serial against the peer's serial, which has no fit */
+  TIMES_PEER_AVX512, /* the same, where the serial back end uses AVX-512 */
+  TIMES_FILLED_IN,   /* serial against the same with zeros for the missing values */
+  TIMES_ONE_CORE,    /* omp against serial; a share of the copy roof will also do */
+  DECODING_SPEEDUP,  /* omp against serial */
+  CONTROL_SPEEDUP,   /* independent serial coders against one */
 } metric;
 
 /* Bounds of 0 are not set. */
@@ -27,7 +29,7 @@ typedef struct target {
   double aim[DIRECTIONS];
 } target;
 
-enum { TARGET_LIMIT = 128, TARGET_CORES = 16, TARGET_ROOF_PERCENT = 70 };
+enum { TARGET_LIMIT = 256, TARGET_CORES = 16, TARGET_ROOF_PERCENT = 70 };
 
 /* Fills `targets` in the order to run them, and returns their number. */
 size_t list_targets(target targets[TARGET_LIMIT]);

@@ -20,6 +20,10 @@ static bool is_time(metric measured) {
   return measured == GPU_STEADY_CALL || measured == GPU_FIRST_CALL;
 }
 
+static bool needs_peer(metric measured) {
+  return measured == TIMES_PEER || measured == TIMES_PEER_AVX512;
+}
+
 static const char *unit(metric measured) {
   return measured == GPU_THROUGHPUT ? "GB/s" : is_time(measured) ? "us" : "x";
 }
@@ -44,7 +48,7 @@ static bool is_selected(const target *row, const char *only) {
 /* False if none of the chosen policies serves this target. */
 static bool choose_engine(const options *chosen, const target *row, engine *on) {
   *on = (engine){.memory = row->memory};
-  if (row->measured == TIMES_PEER) {
+  if (needs_peer(row->measured) || row->measured == TIMES_FILLED_IN) {
     on->policy = ZEST_EXEC_SERIAL;
   } else if (row->measured == TIMES_ONE_CORE || row->measured == DECODING_SPEEDUP ||
              row->measured == CONTROL_SPEEDUP) {
@@ -94,21 +98,36 @@ static score measure_control(const bench *state, unsigned threads) {
   return result;
 }
 
-static score measure_once(report *out, const target *row, engine on) {
+/* The case that a row's figure is a multiple of. */
+static target baseline_of(const target *row) {
+  target base = *row;
+  base.form.fit = (fit_choice){0};
+  if (row->measured == TIMES_FILLED_IN) {
+    base.steps.swap.to = "0";
+    base.form.keep_missing = false;
+  }
+  return base;
+}
+
+static measurement measure_baseline(const options *chosen, report *out, const target *row,
+                                    score *result) {
+  bool differs = row->form.fit.effort || row->measured == TIMES_FILLED_IN;
+  if (differs) {
+    target base = baseline_of(row);
+    prepare_case(chosen, out->state, &base);
+  }
+  measurement timed = measure_and_record(out, (engine){.peer = needs_peer(row->measured)}, result);
+  if (differs) {
+    prepare_case(chosen, out->state, row);
+  }
+  return timed;
+}
+
+static score measure_once(const options *chosen, report *out, const target *row, engine on) {
   score result = {0};
   out->state->first_call = row->measured == GPU_FIRST_CALL;
   measurement own = measure_and_record(out, on, &result);
-  measurement base = own;
-  if (!is_gpu(on.policy)) {
-    format plain = {.mode = row->form.mode, .header = row->form.header};
-    if (row->form.fit.effort) {
-      bench_set_format(out->state, &plain);
-    }
-    base = measure_and_record(out, (engine){.peer = row->measured == TIMES_PEER}, &result);
-    if (row->form.fit.effort) {
-      bench_set_format(out->state, &row->form);
-    }
-  }
+  measurement base = is_gpu(on.policy) ? own : measure_baseline(chosen, out, row, &result);
   for (direction way = COMPRESS; way < DIRECTIONS; way++) {
     double seconds = out->state->first_call ? own.first_seconds[way] : own.seconds[way];
     result.figure[way] = row->measured == GPU_THROUGHPUT ? throughput(&own, way)
@@ -124,12 +143,12 @@ static score measure_once(report *out, const target *row, engine on) {
 
 /* A shared core changes speed between the two sides of a ratio by more than these rows' margins, so
  * the sides take turns. */
-static score measure_in_rounds(report *out, const target *row, engine on) {
+static score measure_in_rounds(const options *chosen, report *out, const target *row, engine on) {
   enum { ROUNDS = 5 };
   double figures[DIRECTIONS][ROUNDS];
   score result = {0};
   for (unsigned round = 0; round < ROUNDS && !result.fault; round++) {
-    result = measure_once(out, row, on);
+    result = measure_once(chosen, out, row, on);
     figures[COMPRESS][round] = result.figure[COMPRESS];
     figures[DECOMPRESS][round] = result.figure[DECOMPRESS];
   }
@@ -139,12 +158,12 @@ static score measure_in_rounds(report *out, const target *row, engine on) {
   return result;
 }
 
-static score measure_target(report *out, const target *row, engine on) {
+static score measure_target(const options *chosen, report *out, const target *row, engine on) {
   if (row->measured == CONTROL_SPEEDUP) {
     return measure_control(out->state, on.threads);
   }
-  bool is_close = strcmp(row->group, "cpu-main") == 0 || strcmp(row->group, "cpu-fit") == 0;
-  return is_close ? measure_in_rounds(out, row, on) : measure_once(out, row, on);
+  bool is_close = on.policy == ZEST_EXEC_SERIAL && strcmp(row->group, "cpu-matrix") != 0;
+  return is_close ? measure_in_rounds(chosen, out, row, on) : measure_once(chosen, out, row, on);
 }
 
 static bool reaches(const target *row, const score *result, const double bounds[DIRECTIONS]) {
@@ -162,7 +181,7 @@ static short_text pair_text(const double pair[DIRECTIONS], bool measured) {
   short_text halves[DIRECTIONS];
   for (direction way = COMPRESS; way < DIRECTIONS; way++) {
     halves[way] = measured    ? figure_text(pair[way])
-                  : pair[way] ? short_format(pair[way] < 1 ? "%.1f" : "%.0f", pair[way])
+                  : pair[way] ? short_format(pair[way] < 1 ? "%.2g" : "%.0f", pair[way])
                               : short_format("-");
   }
   return short_format("%s / %s", halves[COMPRESS].text, halves[DECOMPRESS].text);
@@ -188,16 +207,29 @@ static void record(report *out, const target *row, const score *result, const ch
 
 typedef enum verdict { NOT_RUN, NOT_JUDGED, MISSED, MET, VERDICTS } verdict;
 
+/* What the row lacks, or NULL. */
+static const char *obstacle(const options *chosen, const bench *state, const target *row,
+                            engine *on) {
+  if (!choose_engine(chosen, row, on)) {
+    return "no such back end";
+  }
+  if (needs_peer(row->measured) && !chosen->peer) {
+    return "needs --peer";
+  }
+  const char *processor = zest_stream_processor(state->host.backends[on->policy].stream);
+  return row->measured == TIMES_PEER_AVX512 && strcmp(processor, "avx512") != 0 ? "needs AVX-512"
+                                                                                : NULL;
+}
+
 static verdict run_target(const options *chosen, report *out, const target *row) {
   engine on;
-  bool has_policy = choose_engine(chosen, row, &on);
-  if (!has_policy || (row->measured == TIMES_PEER && !chosen->peer)) {
-    record(out, row, &(score){.figure = {NAN, NAN}},
-           has_policy ? "not run: needs --peer" : "not run: no such back end");
+  const char *lack = obstacle(chosen, out->state, row, &on);
+  if (lack) {
+    record(out, row, &(score){.figure = {NAN, NAN}}, short_format("not run: %s", lack).text);
     return NOT_RUN;
   }
   bool capped = prepare_case(chosen, out->state, row);
-  score result = measure_target(out, row, on);
+  score result = measure_target(chosen, out, row, on);
   if (result.fault) {
     record(out, row, &result, result.fault);
     return MISSED;
@@ -216,9 +248,9 @@ bool run_targets(const options *chosen, report *out) {
   static target targets[TARGET_LIMIT];
   size_t count = list_targets(targets);
   unsigned tally[VERDICTS] = {0};
-  fputs(
-      "\nFigures are compress / decompress; x is the ratio to the peer (cpu) or one core (omp).\n",
-      out->table);
+  fputs("\nFigures are compress / decompress; x is the ratio to the peer (cpu), to one core (omp)\n"
+        "or to a plain field (cpu-missing).\n",
+        out->table);
   fprintf(out->table, ROW, "group", "case", "unit", "measured", "must", "aim", "% of roof",
           "verdict");
   for (const target *row = targets; row < targets + count; row++) {
