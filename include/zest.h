@@ -219,7 +219,7 @@ typedef enum zest_option {
   ZEST_OPTION_THREADS = 2,      /* OpenMP threads; default 0, as many as OpenMP offers */
   ZEST_OPTION_CHUNK = 3,        /* blocks that an OpenMP thread takes at once; default 0, chosen */
   ZEST_OPTION_INDEX = 4,        /* store a block index at variable rate; default 0 */
-  ZEST_OPTION_CHECKSUM = 5,     /* store a checksum; default 0 */
+  ZEST_OPTION_CHECKSUM = 5,     /* store a checksum, of this zest_checksum; default 0 */
   ZEST_OPTION_KEEP_MISSING = 6, /* NaN and infinities come back exactly; default 0 */
   ZEST_OPTION_EXPECT_TRAILER = 7, /* decoding fails without a trailer; default 0 */
   ZEST_OPTION_DEVICE_MEMORY = 8,  /* most bytes of GPU memory to work in; default 256 MiB */
@@ -231,6 +231,13 @@ typedef enum zest_option {
   /* With a tolerance, no value decodes below zero, and none may be; implies the fit; default 0. */
   ZEST_OPTION_NON_NEGATIVE = 12
 } zest_option;
+
+/* Both kinds detect the same damage, and decoding verifies whichever is stored. */
+typedef enum zest_checksum {
+  ZEST_CHECKSUM_OFF = 0,
+  ZEST_CHECKSUM_CHAINED = 1, /* one hash of the whole stream, which every release reads */
+  ZEST_CHECKSUM_PARALLEL = 2 /* faster on a GPU and on several threads; read from zest 1.1 */
+} zest_checksum;
 
 /* A fitted encoder checks each block's true error, and so needs fewer bits for a tolerance, or errs
  * less at a rate. Every zfp reader decodes its streams. Later releases may make them smaller. */
@@ -395,7 +402,7 @@ typedef struct zest_trailer_info {
   uint64_t index_bytes;   /* 0 if there is no index */
   uint64_t missing_bytes; /* 0 if there is no list of missing values */
   uint64_t missing_values;
-  uint32_t has_checksum;
+  uint32_t has_checksum; /* a zest_checksum */
   uint32_t reserved[7];
 } zest_trailer_info;
 
@@ -528,11 +535,10 @@ ZEST_API zest_status zest_copy(zest_stream *stream, void *to, const void *from, 
  * These enqueue work on `gpu_stream`, a cudaStream_t or hipStream_t, and neither allocate nor
  * synchronise, so they can be captured in a graph. Use one GPU stream at a time with each zest
  * stream. Every pointer to data, buffers, items and results must be one that the GPU can reach. The
- * return value covers what is known at once; the rest lands in the result's status. Checksums and
- * kept missing values need the synchronous calls. */
+ * return value covers what is known at once; the rest lands in the result's status. */
 
-/* Sets aside the workspace that `count` such fields need in the stream's mode. Fixed rate needs
- * none. */
+/* Sets aside the workspace that `count` such fields need in the stream's mode. Fixed rate with
+ * no trailer needs none. */
 ZEST_API zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field,
                                          size_t count);
 
@@ -540,9 +546,10 @@ ZEST_API zest_status zest_compress_async(zest_stream *stream, const zest_field *
                                          const void *data, void *buffer, size_t capacity,
                                          zest_result *result, void *gpu_stream);
 
-/* Mode, shape and ZEST_OPTION_INDEX must be those of the compression; a header is checked against
- * them on the device. If `compressed` is not NULL it is an earlier call's result: its size replaces
- * `size` where smaller, and its failure becomes this call's. */
+/* Mode, shape and the options for an index, a checksum and missing values must be those of the
+ * compression; a header is checked against them on the device. If `compressed` is not NULL it is an
+ * earlier call's result: its size replaces `size` where smaller, and its failure becomes this
+ * call's. */
 ZEST_API zest_status zest_decompress_async(zest_stream *stream, const zest_field *field, void *data,
                                            const void *buffer, size_t size,
                                            const zest_result *compressed, zest_result *result,

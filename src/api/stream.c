@@ -64,7 +64,10 @@ zest_status zest_stream_set_option(zest_stream *stream, zest_option option, int6
   case ZEST_OPTION_INDEX:
     return set_switch(stream, &stream->index, value);
   case ZEST_OPTION_CHECKSUM:
-    return set_switch(stream, &stream->checksum, value);
+    ZEST_TRY(check_range(stream, "The kind of checksum", value, ZEST_CHECKSUM_OFF,
+                         ZEST_CHECKSUM_PARALLEL));
+    stream->checksum = (zest_checksum)value;
+    return ZEST_OK;
   case ZEST_OPTION_KEEP_MISSING:
     return set_switch(stream, &stream->keep_missing, value);
   case ZEST_OPTION_EXPECT_TRAILER:

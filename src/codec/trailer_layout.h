@@ -7,6 +7,7 @@
 #define ZEST_CODEC_TRAILER_LAYOUT_H
 
 #include "codec/inline.h"
+#include "zest.h"
 
 #define ZEST_TRAILER_MAGIC 0x000172747473657aULL     /* "zesttr", then version 1 in 16 bits */
 #define ZEST_TRAILER_END_MAGIC 0x646e652d7473657aULL /* "zest-end" */
@@ -27,7 +28,21 @@ enum {
   ZEST_FOOTER_WORDS
 };
 
-enum { ZEST_CONTENTS_INDEX = 1, ZEST_CONTENTS_MISSING = 2, ZEST_CONTENTS_CHECKSUM = 4 };
+/* A checksum adds its zest_checksum times ZEST_CONTENTS_CHECKSUM. */
+enum {
+  ZEST_CONTENTS_INDEX = 1,
+  ZEST_CONTENTS_MISSING = 2,
+  ZEST_CONTENTS_CHECKSUM = 4,
+  ZEST_CONTENTS_KNOWN = 15
+};
+
+/* The parallel checksum hashes leaves of this size, each by itself. */
+enum { ZEST_LEAF_BYTES = 4096 };
+
+/* Contents that claim both kinds get one, and so differ from those of the frame that is due. */
+ZEST_INLINE zest_checksum zest_checksum_in(uint64_t contents) {
+  return (zest_checksum)zest_min(contents / ZEST_CONTENTS_CHECKSUM % 4, ZEST_CHECKSUM_PARALLEL);
+}
 
 typedef struct zest_trailer_frame {
   uint64_t head[ZEST_HEAD_WORDS];
@@ -36,12 +51,12 @@ typedef struct zest_trailer_frame {
 
 ZEST_INLINE zest_trailer_frame zest_make_trailer_frame(uint64_t stream_bits, uint64_t tie,
                                                        uint64_t index_bytes, uint64_t missing_bytes,
-                                                       bool checksum) {
+                                                       zest_checksum checksum) {
   zest_trailer_frame frame;
   frame.head[ZEST_HEAD_MAGIC] = ZEST_TRAILER_MAGIC;
   frame.head[ZEST_HEAD_CONTENTS] = (index_bytes ? ZEST_CONTENTS_INDEX : 0) |
                                    (missing_bytes ? ZEST_CONTENTS_MISSING : 0) |
-                                   (checksum ? ZEST_CONTENTS_CHECKSUM : 0);
+                                   (unsigned)checksum * ZEST_CONTENTS_CHECKSUM;
   frame.head[ZEST_HEAD_INDEX_BYTES] = index_bytes;
   frame.head[ZEST_HEAD_MISSING_BYTES] = missing_bytes;
   frame.footer[ZEST_FOOTER_STREAM_BITS] = stream_bits;

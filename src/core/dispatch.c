@@ -202,7 +202,7 @@ zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_ran
 
 void zest_share(const zest_stream *stream, const zest_plan *plan, uint64_t count, zest_task *task,
                 void *shared) {
-  if (stream->backend->share && count > 1) {
+  if (stream && stream->backend->share && count > 1) {
     stream->backend->share(&stream->context, plan->coding.dims, plan->blocks, count, task, shared);
     return;
   }

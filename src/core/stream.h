@@ -2,8 +2,8 @@
 #ifndef ZEST_CORE_STREAM_H
 #define ZEST_CORE_STREAM_H
 
-#include "backend/backend.h"
 #include "backend/fp_environment.h"
+#include "backend/gpu_calls.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(size_t) == 8,
                "zest needs a 64-bit little-endian machine");
@@ -52,9 +52,9 @@ struct zest_stream {
   double pointwise;
   double magnitude;
 
+  zest_checksum checksum;
   bool header;
   bool index;
-  bool checksum;
   bool keep_missing;
   bool expect_trailer;
   bool empty_trailer;

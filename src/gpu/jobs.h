@@ -2,6 +2,7 @@
 #ifndef ZEST_GPU_JOBS_H
 #define ZEST_GPU_JOBS_H
 
+#include "backend/gpu_calls.h"
 #include "gpu/launch/codec.h"
 
 zest_status gpu_encode(zest_context *context, const zest_encode_job *job, zest_outcome *outcome)

@@ -4,6 +4,7 @@
 
 #include ZEST_GPU_RUNTIME
 
+#include "backend/gpu_calls.h"
 #include "gpu/launch/codec.h"
 
 typedef GPU(Error_t) gpu_error;

@@ -19,7 +19,7 @@ static zest_status fill_trailer(zest_reader *reader, zest_trailer *trailer) {
     ZEST_TRY(zest_walk_reading(reading, trailer->unit_bits));
     ZEST_TRY(zest_reader_verify(reader));
   }
-  trailer->info.has_checksum = stream->checksum || stored->has_checksum;
+  zest_choose_checksum(trailer, stream->checksum ? stream->checksum : stored->has_checksum);
   ZEST_TRY(zest_load_sound_runs(reader));
   return zest_borrow_runs(stream, trailer, &reading->missing);
 }

@@ -15,7 +15,9 @@ static void release_before(zest_reader *reader, uint64_t offset) {
   zest_file *file = &reader->reading.file;
   if (file->is_pipe && offset > file->released + ZEST_FOOTER_BYTES) {
     uint64_t size = offset - ZEST_FOOTER_BYTES - file->released;
-    zest_hash_add(&reader->hash, file->window + (file->released - file->window_begin), size);
+    const uint8_t *bytes = file->window + (file->released - file->window_begin);
+    zest_hash_add(&reader->chained, bytes, size);
+    zest_hash_add(&reader->parallel, bytes, size);
     file->released += size;
   }
 }
@@ -67,7 +69,9 @@ static zest_status finish(zest_reader *reader) {
     return ZEST_OK;
   }
   if (reading->file.is_pipe && reading->trailer.info.has_checksum) {
-    ZEST_TRY(zest_check_checksum(&reading->file, &reading->trailer, &reader->hash,
+    bool chained = reading->trailer.info.has_checksum == ZEST_CHECKSUM_CHAINED;
+    ZEST_TRY(zest_check_checksum(&reading->file, &reading->trailer,
+                                 chained ? &reader->chained : &reader->parallel,
                                  reading->file.released));
     reading->verified = true;
   }

@@ -122,7 +122,8 @@ zest_status zest_reader_open(zest_stream *stream, const zest_io *io, zest_field 
   }
   *made = (zest_reader){.io = *io};
   made->reading.file = zest_file_of_io(stream, &made->io);
-  zest_hash_start(&made->hash);
+  zest_hash_start(&made->chained, ZEST_CHECKSUM_CHAINED);
+  zest_hash_start(&made->parallel, ZEST_CHECKSUM_PARALLEL);
   zest_status status = begin(made, stream->header ? NULL : field);
   if (status != ZEST_OK) {
     zest_reader_close(made, NULL);

@@ -5,7 +5,9 @@
 #include "io/slabs.h"
 
 struct zest_reader {
-  zest_hash hash; /* of the bytes that a pipe has released */
+  /* Of the bytes that a pipe has released. Only its end tells which kind is wanted. */
+  zest_hash chained;
+  zest_hash parallel;
   zest_io io;
   zest_reading reading;
   zest_position next;  /* its bit is not kept up where an index is used */

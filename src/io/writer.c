@@ -69,9 +69,7 @@ static zest_status send(zest_writer *writer, const uint8_t *bytes, uint64_t bits
   writer->bits += bits;
   size_t complete = writer->bits / 8 - offset;
   writer->last_byte = writer->bits % 8 ? bytes[complete] : 0;
-  if (writer->trailer.info.has_checksum) {
-    zest_hash_add(&writer->trailer.hash, bytes, complete);
-  }
+  ZEST_TRY(zest_hash_buffer(writer->stream, &writer->trailer.hash, bytes, complete));
   return zest_write_file(writer->stream, &writer->io, offset, bytes, complete);
 }
 

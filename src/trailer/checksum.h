@@ -6,16 +6,20 @@
 
 enum { ZEST_HASH_STATE_BYTES = 576 };
 
-/* XXH3's state, kept opaque so that only checksum.c compiles xxHash. It may be copied. */
+/* It may be copied. One of all zeros is of no kind, and ignores what it is given. */
 typedef struct zest_hash {
+  /* XXH3's, of all bytes or of the latest leaf; opaque so that only checksum.c compiles xxHash. */
   _Alignas(64) unsigned char state[ZEST_HASH_STATE_BYTES];
+  zest_checksum kind;
+  uint64_t bytes; /* parallel: given so far */
+  uint64_t sum;   /* parallel: of the complete leaves */
 } zest_hash;
 
-void zest_hash_start(zest_hash *hash);
+void zest_hash_start(zest_hash *hash, zest_checksum kind);
 void zest_hash_add(zest_hash *hash, const void *bytes, size_t size);
 uint64_t zest_hash_value(const zest_hash *hash);
 
-/* Adds bytes in any memory that the stream's policy can reach. */
+/* Adds bytes in any memory that the stream's policy can reach, on its threads if it has any. */
 zest_status zest_hash_buffer(zest_stream *stream, zest_hash *hash, const void *bytes, size_t size);
 
 /* Identifies a field's type and shape and a normalised mode. */

@@ -17,7 +17,7 @@ static zest_status fail_cut(zest_stream *stream) {
 }
 
 static zest_status check_version(zest_stream *stream, const uint64_t head[ZEST_HEAD_WORDS]) {
-  uint64_t known = ZEST_CONTENTS_INDEX | ZEST_CONTENTS_MISSING | ZEST_CONTENTS_CHECKSUM;
+  uint64_t known = ZEST_CONTENTS_KNOWN;
   if (head[ZEST_HEAD_MAGIC] != ZEST_TRAILER_MAGIC) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
                      "The trailer is of version %u, but zest %s reads version %u: it needs a newer "
@@ -50,7 +50,7 @@ static zest_status parse_head(zest_file *file, const uint64_t head[ZEST_HEAD_WOR
   zest_trailer_info *info = &trailer->info;
   info->index_bytes = head[ZEST_HEAD_INDEX_BYTES];
   info->missing_bytes = head[ZEST_HEAD_MISSING_BYTES];
-  info->has_checksum = (head[ZEST_HEAD_CONTENTS] & ZEST_CONTENTS_CHECKSUM) != 0;
+  info->has_checksum = zest_checksum_in(head[ZEST_HEAD_CONTENTS]);
   zest_trailer_frame frame =
       zest_make_trailer_frame(0, 0, info->index_bytes, info->missing_bytes, info->has_checksum);
   uint64_t either = info->index_bytes | info->missing_bytes;

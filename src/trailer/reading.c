@@ -243,7 +243,7 @@ zest_status zest_reach_end(zest_reading *reading, uint64_t end_bit) {
 zest_status zest_verify_reading(zest_reading *reading) {
   if (reading->trailer.info.has_checksum && !reading->verified) {
     zest_hash hash;
-    zest_hash_start(&hash);
+    zest_hash_start(&hash, reading->trailer.info.has_checksum);
     ZEST_TRY(zest_check_checksum(&reading->file, &reading->trailer, &hash, 0));
     reading->verified = true;
   }

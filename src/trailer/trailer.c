@@ -6,13 +6,17 @@
 
 void zest_start_empty_trailer(const zest_plan *field, zest_trailer *trailer) {
   *trailer = (zest_trailer){.field = *field, .tie = zest_tie(field)};
-  zest_hash_start(&trailer->hash);
+}
+
+void zest_choose_checksum(zest_trailer *trailer, zest_checksum kind) {
+  trailer->info.has_checksum = kind;
+  zest_hash_start(&trailer->hash, kind);
 }
 
 zest_status zest_start_trailer(zest_stream *stream, const zest_plan *field, bool whole,
                                zest_trailer *trailer) {
   zest_start_empty_trailer(field, trailer);
-  trailer->info.has_checksum = stream->checksum;
+  zest_choose_checksum(trailer, stream->checksum);
   trailer->keeps_missing = field->coding.keep_missing;
   if (zest_wants_index(stream, field)) {
     /* A process that gets a few pieces of a huge field never touches most of calloc's pages. */
@@ -94,6 +98,7 @@ static zest_status load(zest_stream *stream, const void *buffer, size_t size,
     return zest_fail_for_runs(stream);
   }
   trailer->info = parsed->info;
+  zest_choose_checksum(trailer, parsed->info.has_checksum);
   trailer->info.missing_values = missing.values;
   return zest_borrow_runs(stream, trailer, &missing);
 }

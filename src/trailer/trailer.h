@@ -56,6 +56,9 @@ static inline const zest_index *zest_trailer_index(const zest_trailer *trailer) 
 /* Starts a trailer with no index and no checksum. */
 void zest_start_empty_trailer(const zest_plan *field, zest_trailer *trailer);
 
+/* Comes before any byte is hashed. */
+void zest_choose_checksum(zest_trailer *trailer, zest_checksum kind);
+
 /* Starts a trailer that holds what the stream's options and the plan ask for. `whole` says that it
  * is about to get every block. */
 zest_status zest_start_trailer(zest_stream *stream, const zest_plan *field, bool whole,

@@ -17,6 +17,7 @@ void c_facts(int *to) {
                            ZEST_EXEC_HIP,
                            ZEST_OPTION_NON_NEGATIVE,
                            ZEST_FIT_THOROUGH,
+                           ZEST_CHECKSUM_PARALLEL,
                            ZEST_PIECE_SIZE_IS_BOUND,
                            ZEST_MEMORY_DEVICE,
                            ZEST_MAX_MINBITS,

@@ -63,7 +63,7 @@ contains
         integer(c_int), intent(out) :: facts(*)
       end subroutine
     end interface
-    integer(c_int) :: facts(26), own(26)
+    integer(c_int) :: facts(27), own(27)
     call c_facts(facts)
     own(:13) = [storage_size(zest_result()), storage_size(zest_field()), &
       storage_size(zest_params()), storage_size(zest_timing()), storage_size(zest_range()), &
@@ -72,8 +72,8 @@ contains
       storage_size(zest_io()), storage_size(zest_summary())] / 8
     own(14:) = [ZEST_ERROR_IO, ZEST_WARNING_TARGET_EXCEEDED, ZEST_TARGET_RATIO, ZEST_DOUBLE, &
       ZEST_MODE_REVERSIBLE, ZEST_EXEC_HIP, ZEST_OPTION_NON_NEGATIVE, ZEST_FIT_THOROUGH, &
-      ZEST_PIECE_SIZE_IS_BOUND, ZEST_MEMORY_DEVICE, ZEST_MAX_MINBITS, ZEST_HEADER_MAX_BYTES, &
-      ZEST_FOOTER_BYTES]
+      ZEST_CHECKSUM_PARALLEL, ZEST_PIECE_SIZE_IS_BOUND, ZEST_MEMORY_DEVICE, ZEST_MAX_MINBITS, &
+      ZEST_HEADER_MAX_BYTES, ZEST_FOOTER_BYTES]
     CHECK(all(own == facts))
   end subroutine
 

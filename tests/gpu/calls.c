@@ -2,7 +2,8 @@
 
 void make_asynchronous(sample *given) {
   settings *chosen = &given->settings;
-  chosen->checksum = chosen->keep_missing = chosen->has_fill = chosen->little_device_memory = false;
+  chosen->checksum = ZEST_CHECKSUM_OFF;
+  chosen->keep_missing = chosen->has_fill = chosen->little_device_memory = false;
   use_sample(given);
 }
 

@@ -136,7 +136,7 @@ static const settings indexed = {.mode = ZEST_MODE_ACCURACY, .number = 0.01, .in
 static const settings with_everything = {.mode = ZEST_MODE_ACCURACY,
                                          .number = 0.01,
                                          .index = true,
-                                         .checksum = true,
+                                         .checksum = ZEST_CHECKSUM_CHAINED,
                                          .keep_missing = true};
 
 static zest_status compress(const zest_field *field, void *to, const void *from, size_t size) {

@@ -55,6 +55,7 @@ endforeach()
 
 zest_add_cunit_program(zest-test-api api/abi.c api/arguments.c api/files.c api/headers.c api/main.c
                        api/other_writers.c api/trailers.c)
+target_include_directories(zest-test-api SYSTEM PRIVATE ${ZEST_XXHASH_INCLUDE_DIR})
 target_link_libraries(zest-test-api PRIVATE zest-test-harness)
 zest_add_test(library-api COMMAND zest-test-api serial)
 

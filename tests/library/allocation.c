@@ -254,7 +254,8 @@ static size_t peak_bytes(settings chosen, size_t layers) {
 }
 
 static void memory_does_not_grow_at_fixed_rate(void) {
-  settings chosen = {.mode = ZEST_MODE_RATE, .number = 5.3, .checksum = true, .threads = 2};
+  settings chosen = {
+      .mode = ZEST_MODE_RATE, .number = 5.3, .checksum = ZEST_CHECKSUM_CHAINED, .threads = 2};
   size_t smaller = peak_bytes(chosen, 64);
   CHECK(peak_bytes(chosen, 256) <= smaller + 4096);
 }

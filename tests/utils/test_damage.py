@@ -35,8 +35,10 @@ def test_trailer_cut_without_a_header(zest, mode):
     zest.refuses(f"{options} --checksum", "no checksum", data=plain)
 
 
-def test_checksum_finds_any_changed_byte(zest):
-    stream = zest(f"{save(SMALL)} -a 0.5 -h --checksum -z -").stdout
+@pytest.mark.parametrize("kind", ["chained", "parallel"])
+def test_checksum_finds_any_changed_byte(zest, kind):
+    stream = zest(f"{save(SMALL)} -a 0.5 -h --checksum={kind} -z -").stdout
+    assert f"stored, {kind}".encode() in zest("-z - --info", data=stream).stdout
     for at in range(len(stream)):
         damaged = bytearray(stream)
         damaged[at] ^= 0x10

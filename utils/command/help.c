@@ -38,6 +38,7 @@ const char help_text[] =
     "Extras, kept in a trailer that zfp ignores:\n"
     "  --fill V           V marks missing data and comes back exactly, as NaN and infinities do\n"
     "  --checksum         store a checksum; when decoding, insist on one\n"
+    "                     (--checksum=parallel is faster on GPUs and threads; zest 1.1 reads it)\n"
     "  --index            store a block index; with -z alone, add one to that file\n"
     "  --expect-trailer   when decoding, fail without a trailer\n"
     "Decoding a part:\n"

@@ -37,6 +37,8 @@ enum {
   TIMING
 };
 
+const char *const checksum_names[] = {"none", "chained", "parallel"};
+
 static const struct option long_options[] = {{"shape", required_argument, NULL, SHAPE},
                                              {"relative", required_argument, NULL, RELATIVE},
                                              {"fill", required_argument, NULL, FILL},
@@ -46,7 +48,7 @@ static const struct option long_options[] = {{"shape", required_argument, NULL, 
                                              {"version", no_argument, NULL, VERSION},
                                              {"no-header", no_argument, NULL, NO_HEADER},
                                              {"index", no_argument, NULL, INDEX},
-                                             {"checksum", no_argument, NULL, CHECKSUM},
+                                             {"checksum", optional_argument, NULL, CHECKSUM},
                                              {"expect-trailer", no_argument, NULL, EXPECT_TRAILER},
                                              {"verify", no_argument, NULL, VERIFY},
                                              {"big-endian", no_argument, NULL, BIG_ENDIAN_FILES},
@@ -75,7 +77,6 @@ static bool *find_switch(options *chosen, int option) {
                   {NO_HEADER, &chosen->no_header},
                   {NON_NEGATIVE, &chosen->fit.non_negative},
                   {INDEX, &chosen->index},
-                  {CHECKSUM, &chosen->checksum},
                   {EXPECT_TRAILER, &chosen->expect_trailer},
                   {VERIFY, &chosen->verify},
                   {BIG_ENDIAN_FILES, &chosen->big_endian},
@@ -148,6 +149,13 @@ static bounds parse_region(char *text) {
   return region;
 }
 
+static zest_checksum parse_checksum(const char *text) {
+  return ZEST_CHECKSUM_CHAINED +
+         (text ? parse_choice("--checksum", text, checksum_names + ZEST_CHECKSUM_CHAINED,
+                              ZEST_CHECKSUM_PARALLEL)
+               : 0);
+}
+
 static void parse_shape(zest_field *field) {
   if (field->dims) {
     fail("--shape: a shape was already given");
@@ -188,6 +196,9 @@ static void parse_option(options *chosen, int option, int argc, char **argv) {
     break;
   case FIT:
     chosen->fit.effort = parse_effort(optarg);
+    break;
+  case CHECKSUM:
+    chosen->checksum = parse_checksum(optarg);
     break;
   case POINTWISE:
     chosen->fit.pointwise = parse_pointwise(optarg);

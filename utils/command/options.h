@@ -20,6 +20,7 @@ typedef struct options {
   zest_field field;       /* type and shape; either may be unset */
   coding_mode mode;
   fit_choice fit;
+  zest_checksum checksum;
   const char *fill;
   bounds region;
   bool has_policy;
@@ -30,7 +31,6 @@ typedef struct options {
   bool header;
   bool no_header;
   bool index;
-  bool checksum;
   bool expect_trailer;
   bool verify;
   bool big_endian;
@@ -41,6 +41,8 @@ typedef struct options {
   bool timing;
   bool quiet;
 } options;
+
+extern const char *const checksum_names[]; /* by zest_checksum */
 
 /* Ends the program for --help, --version and options that make no sense together. */
 options parse_options(int argc, char **argv);

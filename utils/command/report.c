@@ -85,7 +85,8 @@ static void print_info(const session *run) {
                                  : run->summary.fixed_rate ? "not needed"
                                                            : "none");
   printf("missing values: %" PRIu64 "\n", trailer->missing_values);
-  printf("checksum:       %s\n", trailer->has_checksum ? "stored" : "none");
+  printf("checksum:       %s%s\n", trailer->has_checksum ? "stored, " : "",
+         checksum_names[trailer->has_checksum]);
 }
 
 typedef struct phase {

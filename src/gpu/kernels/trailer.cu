@@ -79,7 +79,7 @@ struct PagePart {
 DEVICE void write_frame(const gpu_trailer_launch &launch, const Item &item, u64 stream_bits,
                         u32 span_shift, u64 index_words) {
   zest_trailer_frame frame =
-      zest_make_trailer_frame(stream_bits, launch.tie, 8 * index_words, 0, false);
+      zest_make_trailer_frame(stream_bits, launch.tie, 8 * index_words, 0, ZEST_CHECKSUM_OFF);
   u64 head = zest_padded_bytes(stream_bits) / 8;
   u64 footer = head + ZEST_HEAD_WORDS + index_words;
   UNROLLED for (u32 i = 0; i < ZEST_HEAD_WORDS; i++) {
@@ -175,7 +175,8 @@ DEVICE u32 read_trailer(const gpu_trailer_launch &launch, const Buffer &buffer, 
   index.bytes = head + 8 * ZEST_HEAD_WORDS;
   index.words = (trailer_bytes - sizeof(zest_trailer_frame)) / 8;
   u32 status = compare_frame(
-      zest_make_trailer_frame(index.end, launch.tie, 8 * index.words, 0, false), head, footer);
+      zest_make_trailer_frame(index.end, launch.tie, 8 * index.words, 0, ZEST_CHECKSUM_OFF), head,
+      footer);
   if (status != ZEST_OK) {
     return status;
   }

@@ -2,6 +2,7 @@
 #ifndef ZEST_GPU_LAUNCH_VALUES_H
 #define ZEST_GPU_LAUNCH_VALUES_H
 
+#include "codec/missing_list.h"
 #include "gpu/launch/codec.h"
 
 #ifdef __cplusplus

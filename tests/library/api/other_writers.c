@@ -50,8 +50,9 @@ static void a_smaller_shape_in_the_header_does_not_shed_the_trailer(void) {
   char buffer[2048];
   zest_field field = zest_field_1d(ZEST_FLOAT, LENGTH);
   zest_result result;
-  CHECK(
-      configure(subject, &(settings){ZEST_MODE_RATE, .number = 600, .checksum = true}, ZEST_FLOAT));
+  CHECK(configure(subject,
+                  &(settings){ZEST_MODE_RATE, .number = 600, .checksum = ZEST_CHECKSUM_CHAINED},
+                  ZEST_FLOAT));
   CHECK_OK(zest_compress(subject, &field, values, buffer, sizeof buffer, &result));
   buffer[SIZE_BYTE] ^= (char)EIGHT;
   CHECK_REFUSED(decode(buffer, result.size, values, NULL), ZEST_ERROR_CORRUPT, "its trailer");

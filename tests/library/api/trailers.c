@@ -2,11 +2,14 @@
 
 #include <math.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { SIDE = 12, VALUES = SIDE * SIDE };
 
 static const settings plain = {.mode = ZEST_MODE_ACCURACY, .number = 0.01};
 static const settings everything = {ZEST_MODE_ACCURACY, .number = 0.01, .index = true,
-                                    .checksum = true, .keep_missing = true};
+                                    .checksum = ZEST_CHECKSUM_CHAINED, .keep_missing = true};
 
 static sample ramp(settings chosen, bool with_nan) {
   float values[VALUES];
@@ -72,6 +75,39 @@ static void trailers_from_the_future_are_named(void) {
   head[6] = 2;
   CHECK_REFUSED(decode(&trip, trip.stream.size), ZEST_ERROR_UNSUPPORTED, "version 2");
   free_trip(&trip);
+}
+
+static void a_trailer_has_one_kind_of_checksum(void) {
+  round_trip trip = trip_of(everything, true);
+  trip.stream.bytes[padded_bytes(trip.result.bits) + 8] |= 8;
+  CHECK_REFUSED(decode(&trip, trip.stream.size), ZEST_ERROR_CORRUPT, "not valid");
+  CHECK_REFUSED(zest_stream_set_option(subject, ZEST_OPTION_CHECKSUM, 3), ZEST_ERROR_ARGUMENT,
+                "0 to 2");
+  free_trip(&trip);
+}
+
+/* At this rate each block adds a word, so the hashed bytes end on both sides of a leaf's end. */
+static void the_parallel_checksum_is_as_the_format_says(void) {
+  enum { LEAF = 4096, MOST_BLOCKS = 1016, AFTER = 8 + ZEST_FOOTER_BYTES };
+  static const float values[4 * MOST_BLOCKS] = {1, 2, 3};
+  settings chosen = {ZEST_MODE_RATE, .number = 16, .checksum = ZEST_CHECKSUM_PARALLEL};
+  for (size_t blocks = MOST_BLOCKS - 6; blocks <= MOST_BLOCKS; blocks++) {
+    sample given = sample_of(zest_field_1d(ZEST_FLOAT, 4 * blocks), values, chosen);
+    round_trip trip = subject_trip(&given);
+    uint8_t hashed[3 * LEAF] = {0};
+    size_t before = trip.stream.size - AFTER;
+    memcpy(hashed, trip.stream.bytes, before);
+    memcpy(hashed + before, trip.stream.bytes + before + 8, ZEST_FOOTER_BYTES);
+    uint64_t sum = 0;
+    for (size_t leaf = 0; leaf * LEAF < before + ZEST_FOOTER_BYTES; leaf++) {
+      uint64_t hash = XXH3_64bits(hashed + leaf * LEAF, LEAF);
+      sum += XXH3_64bits_withSeed(&hash, sizeof hash, leaf);
+    }
+    CHECK(memcmp(&sum, trip.stream.bytes + before, sizeof sum) == 0);
+    CHECK(trip.stream.bytes[padded_bytes(trip.result.bits) + 8] == 8);
+    free_trip(&trip);
+    free_array(&given.values);
+  }
 }
 
 static void a_trailer_is_tied_to_its_field_and_mode(void) {
@@ -192,7 +228,8 @@ static void the_bound_covers_the_worst_record(void) {
   for (unsigned place = 0; place < 1000; place++) {
     patterns[place] = 0x7ff0000000000000 + place;
   }
-  settings chosen = {ZEST_MODE_RATE, .number = 3, .checksum = true, .keep_missing = true};
+  settings chosen = {ZEST_MODE_RATE, .number = 3, .checksum = ZEST_CHECKSUM_CHAINED,
+                     .keep_missing = true};
   sample given = sample_of(zest_field_1d(ZEST_DOUBLE, 1000), patterns, chosen);
   round_trip trip = subject_trip(&given);
   CHECK(trip.stream.size == zest_compress_bound(subject, &given.values.field));
@@ -201,9 +238,15 @@ static void the_bound_covers_the_worst_record(void) {
   free_array(&given.values);
 }
 
-const CU_TestInfo trailer_tests[] = {
-    TEST(a_trailer_is_written_only_when_needed), TEST(a_lost_trailer_is_an_error),
-    TEST(trailers_from_the_future_are_named),    TEST(a_trailer_is_tied_to_its_field_and_mode),
-    TEST(a_read_trailer_describes_and_verifies), TEST(a_header_does_not_count_toward_the_span),
-    TEST(a_trailer_takes_each_block_once),       TEST(missing_values_need_a_trailer_to_come_back),
-    TEST(the_bound_covers_the_worst_record),     CU_TEST_INFO_NULL};
+const CU_TestInfo trailer_tests[] = {TEST(a_trailer_is_written_only_when_needed),
+                                     TEST(a_lost_trailer_is_an_error),
+                                     TEST(trailers_from_the_future_are_named),
+                                     TEST(a_trailer_has_one_kind_of_checksum),
+                                     TEST(the_parallel_checksum_is_as_the_format_says),
+                                     TEST(a_trailer_is_tied_to_its_field_and_mode),
+                                     TEST(a_read_trailer_describes_and_verifies),
+                                     TEST(a_header_does_not_count_toward_the_span),
+                                     TEST(a_trailer_takes_each_block_once),
+                                     TEST(missing_values_need_a_trailer_to_come_back),
+                                     TEST(the_bound_covers_the_worst_record),
+                                     CU_TEST_INFO_NULL};

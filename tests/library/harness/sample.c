@@ -190,7 +190,8 @@ static void choose_options(sample *made, unsigned traits) {
   chosen->little_device_memory = one_in(random, 4) != (bool)(traits & LARGE);
   if (traits & WITH_TRAILERS) {
     chosen->index = one_in(random, 2);
-    chosen->checksum = one_in(random, 4);
+    uint64_t kind = random_below(random, 8);
+    chosen->checksum = kind <= ZEST_CHECKSUM_PARALLEL ? (zest_checksum)kind : ZEST_CHECKSUM_OFF;
     chosen->keep_missing = one_in(random, 3);
     chosen->has_fill = chosen->keep_missing && one_in(random, 2);
     chosen->fill = one_in(random, 8) ? 0 : random_bits(random);

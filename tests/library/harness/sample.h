@@ -13,12 +13,12 @@ typedef struct settings {
   unsigned chunk;
   bool no_header;
   bool index;
-  bool checksum;
   bool keep_missing;
   bool has_fill;
   bool little_device_memory;
   bool non_negative;
   bool has_magnitude;
+  zest_checksum checksum;
   zest_fit_effort fit;
   double pointwise;
   double magnitude;

@@ -51,7 +51,8 @@ static bool is_verdict_on_stream(zest_status status) {
 }
 
 static void check_checksum(sample *given) {
-  CHECK_OK(zest_stream_set_option(reference, ZEST_OPTION_CHECKSUM, 1));
+  int64_t kind = random_between(&given->random, ZEST_CHECKSUM_CHAINED, ZEST_CHECKSUM_PARALLEL);
+  CHECK_OK(zest_stream_set_option(reference, ZEST_OPTION_CHECKSUM, kind));
   round_trip trip = reference_trip(given);
   expect_any_trailer(&trip);
   flip_a_bit(&given->random, &trip);

@@ -150,9 +150,9 @@ static void check_copy(sample *given) {
   }
   round_trip original = reference_trip(given);
   bool index = one_in(&given->random, 2);
-  bool checksum = one_in(&given->random, 2);
+  zest_checksum checksum = (zest_checksum)random_below(&given->random, ZEST_CHECKSUM_PARALLEL + 1);
   set_both(ZEST_OPTION_INDEX, index || had->index);
-  set_both(ZEST_OPTION_CHECKSUM, checksum || had->checksum);
+  set_both(ZEST_OPTION_CHECKSUM, checksum ? checksum : had->checksum);
   round_trip due = reference_trip(given);
   set_both(ZEST_OPTION_INDEX, index);
   set_both(ZEST_OPTION_CHECKSUM, checksum);

@@ -102,7 +102,8 @@ static void check_needs_trailer(sample *given, blob stream) {
 }
 
 static void a_fitted_stream_that_has_lost_its_trailer_is_refused(void) {
-  const settings trailers[] = {{.index = true}, {.checksum = true}, {.keep_missing = true}};
+  const settings trailers[] = {
+      {.index = true}, {.checksum = ZEST_CHECKSUM_CHAINED}, {.keep_missing = true}};
   for (unsigned run = 0; run < 2 * 3; run++) {
     sample given = waves(run % 2 ? ZEST_FLOAT : ZEST_DOUBLE, trailers[run / 2]);
     set_number(&given.values, 5, given.settings.keep_missing ? NAN : 2);

@@ -25,7 +25,10 @@ static const golden_file files[] = {
      {ZEST_MODE_ACCURACY, .number = 40, .index = true}},
     {"checksum_4d.zfp",
      {ZEST_INT32, 4, {5, 4, 3, 2}, {0}, {0}},
-     {ZEST_MODE_REVERSIBLE, .checksum = true}},
+     {ZEST_MODE_REVERSIBLE, .checksum = ZEST_CHECKSUM_CHAINED}},
+    {"parallel_checksum_3d.zfp",
+     {ZEST_FLOAT, 3, {20, 16, 12}, {0}, {0}},
+     {ZEST_MODE_RATE, .number = 20, .checksum = ZEST_CHECKSUM_PARALLEL}},
     {"missing_2d.zfp",
      {ZEST_FLOAT, 2, {50, 41}, {0}, {0}},
      {ZEST_MODE_ACCURACY, .number = 1, .index = true, .keep_missing = true, .has_fill = true,
@@ -35,7 +38,8 @@ static const golden_file files[] = {
      {ZEST_MODE_RATE, .number = 60, .keep_missing = true, .has_fill = true, .fill = FILL}},
     {"everything_3d.zfp",
      {ZEST_DOUBLE, 3, {10, 7, 6}, {0}, {0}},
-     {ZEST_MODE_ACCURACY, .number = 0.01, .index = true, .checksum = true, .keep_missing = true}}};
+     {ZEST_MODE_ACCURACY, .number = 0.01, .index = true, .checksum = ZEST_CHECKSUM_CHAINED,
+      .keep_missing = true}}};
 
 /* Every step is exact, so the values are the same on any machine. */
 static sample golden_sample(const golden_file *file) {
@@ -80,7 +84,8 @@ static void golden_files_are_read_and_written(void) {
 static const golden_file fitted_files[] = {
     {"fitted_3d.zfp",
      {ZEST_FLOAT, 3, {21, 10, 6}, {0}, {0}},
-     {ZEST_MODE_ACCURACY, .number = 0.3, .index = true, .checksum = true, .fit = ZEST_FIT_FAST}},
+     {ZEST_MODE_ACCURACY, .number = 0.3, .index = true, .checksum = ZEST_CHECKSUM_CHAINED,
+      .fit = ZEST_FIT_FAST}},
     {"fitted_pointwise_2d.zfp",
      {ZEST_DOUBLE, 2, {30, 21}, {0}, {0}},
      {ZEST_MODE_ACCURACY, .number = 0.001, .keep_missing = true, .pointwise = 0.01}}};

@@ -23,7 +23,8 @@ static sample make_scene(scene chosen, zest_field field) {
     given.settings.fill = is_rare ? bits_at(&given.values, place) : given.settings.fill;
   }
   given.settings.has_fill = given.settings.keep_missing = chosen == MASKED;
-  given.settings.index = given.settings.checksum = chosen == MASKED;
+  given.settings.index = chosen == MASKED;
+  given.settings.checksum = chosen == MASKED ? ZEST_CHECKSUM_CHAINED : ZEST_CHECKSUM_OFF;
   return given;
 }
 

@@ -12,7 +12,8 @@ static void check_large_index(sample *given) {
                                .number = (double)random_between(&given->random, 2, 30),
                                .threads = 3,
                                .index = true,
-                               .checksum = true};
+                               .checksum = (zest_checksum)random_between(
+                                   &given->random, ZEST_CHECKSUM_CHAINED, ZEST_CHECKSUM_PARALLEL)};
   use_sample(given);
   check_round_trip(given);
 }
