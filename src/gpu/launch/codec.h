@@ -114,6 +114,8 @@ typedef struct gpu_buffer {
   zest_result *results;          /* one for each field, zeroed */
   uint32_t header[5];
   uint32_t header_bits;
+  /* Decoding: if set, replaces the launch's `start`. Only the device may know a header's length. */
+  const uint64_t *found_start;
 } gpu_buffer;
 
 typedef struct gpu_encode_launch {

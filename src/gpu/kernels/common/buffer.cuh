@@ -108,6 +108,10 @@ DEVICE Item find_item(const gpu_buffer &launch, char *data, u32 number) {
   return {in_global_memory(data), Buffer(bytes, size, (u32 *)result->reserved), result};
 }
 
+DEVICE u64 start_of(const gpu_buffer &launch, u64 start) {
+  return launch.found_start ? opaque(*launch.found_start) : start;
+}
+
 // The first failure stands.
 DEVICE void report_failure(zest_result *result, u32 status) {
   if (*(volatile u32 *)&result->status == ZEST_OK) {

@@ -67,6 +67,11 @@ DEVICE void integers_to_values(Word (&values)[Values], int exponent) {
   }
 }
 
+// A kept missing value raises the warning only where the driver asks, to learn that there is one.
+DEVICE bool warns_of_missing(const zest_coding &coding) {
+  return !coding.keep_missing || coding.checks & ZEST_WARNING_NONFINITE;
+}
+
 // Returns a bit for each value that was missing.
 template <class Word, int Values>
 DEVICE u64 zero_missing(Word (&values)[Values], const zest_coding &coding) {
@@ -129,8 +134,8 @@ DEVICE Quantized<Word> quantize_lossy(Word (&values)[Values], const zest_coding 
   }
   u64 missing = 0;
   if (coding.has_fill || top >= zest_overflowing_magnitude(width)) {
-    warnings |= !coding.keep_missing && zest_is_nonfinite(top, width) ? ZEST_WARNING_NONFINITE : 0;
     missing = zero_missing(values, coding);
+    warnings |= missing && warns_of_missing(coding) ? ZEST_WARNING_NONFINITE : 0;
     top = top_magnitude(values);
     bool may_overflow =
         coding.checks & ZEST_WARNING_OVERFLOW && top >= zest_overflowing_magnitude(width);

@@ -19,7 +19,8 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
   u32 blocks = (u32)lesser<u64>(launch.box.blocks - first_block, tile.blocks);
   u32 block_bits = launch.coding.maxbits;
   Item item = find_item(launch.buffer, launch.box.data, field);
-  u64 start = item.buffer.lead + launch.start + (u64)first_block * block_bits;
+  u64 start =
+      item.buffer.lead + start_of(launch.buffer, launch.start) + (u64)first_block * block_bits;
   // Seats past the tile's last block repeat it, so that every thread reaches every barrier.
   auto offset_of = [&](u32 block) { return lesser(block, blocks - 1) * block_bits; };
   auto stage = [&](u32 block) {

@@ -10,7 +10,7 @@ DEVICE u32 own_field(const gpu_decode_launch &launch) {
 
 // What one thread of a field's first tile has to say about a fixed-rate stream.
 DEVICE void judge_fixed_rate(const gpu_decode_launch &launch, const Item &item, u32 field) {
-  u64 end = launch.start + launch.box.blocks * launch.coding.maxbits;
+  u64 end = start_of(launch.buffer, launch.start) + launch.box.blocks * launch.coding.maxbits;
   u32 status = check_opening(launch.buffer, item, field);
   if (status == ZEST_OK && end > item.buffer.bits()) {
     status = ZEST_ERROR_TRUNCATED;

@@ -89,8 +89,9 @@ DEVICE Entry<Dims> find_entry(const gpu_decode_launch &launch, const Item &item,
     start = marks[0];
     end = marks[1];
   }
-  start += launch.start;
-  end += launch.start;
+  u64 origin = start_of(launch.buffer, launch.start);
+  start += origin;
+  end += origin;
   if (wanted && !(valid && start <= end && end <= item.buffer.bits() && end - start < 1U << 31)) {
     report_failure(item.result,
                    launch.addressing == GPU_BY_RATE ? ZEST_ERROR_TRUNCATED : ZEST_ERROR_CORRUPT);

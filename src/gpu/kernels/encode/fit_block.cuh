@@ -63,8 +63,8 @@ DEVICE Survey<Word> survey_block(Word (&values)[Values], const zest_coding &codi
   Word top = largest_magnitude(values);
   u64 missing = 0;
   if (coding.has_fill || zest_is_nonfinite(top, width)) {
-    noted_warnings<Dims>() |= coding.keep_missing ? 0 : ZEST_WARNING_NONFINITE;
     missing = zero_missing(values, coding);
+    noted_warnings<Dims>() |= missing && warns_of_missing(coding) ? ZEST_WARNING_NONFINITE : 0;
     top = largest_magnitude(values);
   }
   if (coding.checks & ZEST_WARNING_DECODES_AS_FILL && any_near_fill(values, top, missing, coding)) {

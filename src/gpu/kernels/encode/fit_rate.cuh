@@ -255,7 +255,8 @@ template <class Word>
 struct RateFittingCoder {
   DEVICE gpu_encode_launch narrowed(gpu_encode_launch launch) {
     launch.coding.floating = true;
-    launch.coding.checks &= ZEST_WARNING_OVERFLOW | ZEST_WARNING_DECODES_AS_FILL;
+    launch.coding.checks &=
+        ZEST_WARNING_NONFINITE | ZEST_WARNING_OVERFLOW | ZEST_WARNING_DECODES_AS_FILL;
     return launch;
   }
 
