@@ -5,17 +5,40 @@
 
 #include <string.h>
 
-enum { STRETCH = 32, RUNS_SENT_AT_ONCE = 1 << 15 };
+enum { STRETCH = 32, PREFETCH_BYTES = 2048, RUNS_SENT_AT_ONCE = 1 << 15 };
+
+/* Scans ever thicker slabs until one has a missing value, and counts only that slab's. */
+static zest_status scan_until_missing(zest_stream *stream, const zest_plan *plan,
+                                      zest_range *range) {
+  enum { GROWTH = 8 };
+  unsigned axis = plan->coding.dims - 1;
+  uint64_t size = plan->view.size[axis], thickness = size / GROWTH / GROWTH + 1;
+  int64_t step = plan->view.stride[axis] * (plan->coding.width / 8);
+  zest_plan slab = *plan;
+  *range = (zest_range){0};
+  for (uint64_t done = 0; done < size && !range->missing; done += thickness, thickness *= GROWTH) {
+    slab.view.data = (uint8_t *)plan->view.data + (int64_t)done * step;
+    slab.view.size[axis] = zest_min(thickness, size - done);
+    ZEST_TRY(zest_scan_range(stream, &slab, range));
+  }
+  return ZEST_OK;
+}
 
 zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan) {
-  if (plan->coding.keep_missing || plan->awaits_magnitude) {
-    zest_range range;
+  if (!plan->coding.keep_missing && !plan->awaits_magnitude) {
+    return ZEST_OK;
+  }
+  zest_range range;
+  if (plan->awaits_magnitude || plan->coding.checks & ZEST_WARNING_DECODES_AS_FILL ||
+      zest_on_device(stream, plan->view.data)) {
     ZEST_TRY(zest_scan_range(stream, plan, &range));
     ZEST_TRY(plan->awaits_magnitude ? zest_plan_magnitude(stream, &range, plan) : ZEST_OK);
-    plan->coding.keep_missing &= range.missing > 0;
-    plan->coding.has_fill &= range.missing > 0;
     zest_plan_for_range(plan, &range);
+  } else {
+    ZEST_TRY(scan_until_missing(stream, plan, &range));
   }
+  plan->coding.keep_missing &= range.missing > 0;
+  plan->coding.has_fill &= range.missing > 0;
   return ZEST_OK;
 }
 
@@ -36,6 +59,7 @@ typedef struct finder {
   uint64_t span_length;
   uint64_t span_end; /* in the box, of the latest span */
   uint64_t shift;    /* from a place of that span to its place in the field */
+  zest_run open;     /* on the host, a run whose end is still to come; it then has a length of 1 */
 } finder;
 
 static zest_status take_runs(void *receiver, const zest_run *runs, size_t count) {
@@ -47,10 +71,10 @@ static zest_status take_runs(void *receiver, const zest_run *runs, size_t count)
         found->span_end = (place / found->span_length + 1) * found->span_length;
         found->shift = zest_place_in_field(found->box, place) - place;
       }
-      zest_run part = {place + found->shift, zest_min(end, found->span_end) - place,
-                       runs[number].value};
-      ZEST_TRY(zest_runs_add(found->builder, part));
-      place += part.length;
+      uint64_t length = zest_min(end, found->span_end) - place;
+      ZEST_TRY(zest_runs_add(found->builder,
+                             (zest_run){place + found->shift, length, runs[number].value}));
+      place += length;
     }
   }
   return ZEST_OK;
@@ -66,43 +90,87 @@ ZEST_INLINE uint64_t value_at(const uint8_t *line, uint64_t x, int64_t stride, u
   return zest_load_word(place, 0);
 }
 
-/* False only if none of STRETCH neighbours is missing. It looks at their top 32 bits, without
- * branches, so that the compiler turns it into vector code on any processor. */
-ZEST_INLINE bool may_hold_missing(const uint8_t *values, const zest_coding *coding,
-                                  unsigned width) {
-  uint32_t infinity = (uint32_t)(zest_infinity_bits(width) >> (width - 32));
-  uint32_t fill = coding->has_fill ? (uint32_t)(coding->fill >> (width - 32)) : infinity;
-  uint32_t any = 0;
-  for (unsigned x = 0; x < STRETCH; x++) {
-    uint32_t top = (uint32_t)(value_at(values, x, 1, width) >> (width - 32));
-    any |= ((top & infinity) == infinity) | (top == fill);
-  }
-  return any;
+/* Ends the open run, and opens another if the value is missing. Places that are left out must be
+ * valid or repeat the value before them. */
+ZEST_INLINE zest_status visit(finder *found, const zest_coding *coding, uint64_t place,
+                              uint64_t value) {
+  zest_run ended = {found->open.start, place - found->open.start, found->open.value};
+  bool was_open = found->open.length;
+  found->open = (zest_run){place, zest_is_missing(value, coding->width, coding), value};
+  return was_open ? take_runs(found, &ended, 1) : ZEST_OK;
 }
 
-ZEST_INLINE zest_status find_in_line(const zest_plan *plan, uint64_t line, finder *found,
-                                     unsigned width) {
-  const uint8_t *values = line_start(plan, line);
-  uint64_t size = plan->view.size[0];
-  int64_t stride = plan->view.stride[0];
-  for (uint64_t x = 0; x < size;) {
-    uint64_t stop = zest_min(x + STRETCH, size);
-    if (stride == 1 && stop - x == STRETCH &&
-        !may_hold_missing(values + x * (width / 8), &plan->coding, width)) {
-      x = stop;
+/* The next two give a bit for each of STRETCH neighbours. They have no branches, so that the
+ * compiler turns them into vector code on any processor. */
+#define FOUR_BITS(low) 1U << (low), 2U << (low), 4U << (low), 8U << (low)
+static const uint32_t bit_of[STRETCH] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),
+                                         FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20),
+                                         FOUR_BITS(24), FOUR_BITS(28)};
+
+/* It looks only at their top 32 bits, so it may include valid ones. */
+ZEST_INLINE uint32_t may_be_missing(const uint8_t *values, const zest_coding *coding,
+                                    unsigned width) {
+  uint32_t infinity = (uint32_t)(zest_infinity_bits(width) >> (width - 32));
+  uint32_t fill = coding->has_fill ? (uint32_t)(coding->fill >> (width - 32)) : infinity;
+  uint32_t bits = 0;
+  for (unsigned x = 0; x < STRETCH; x++) {
+    uint32_t top = (uint32_t)(value_at(values, x, 1, width) >> (width - 32));
+    bits |= bit_of[x] & (-(uint32_t)((top & infinity) == infinity) | -(uint32_t)(top == fill));
+  }
+  return bits;
+}
+
+ZEST_INLINE uint32_t differ_from_previous(const uint8_t *values, unsigned width) {
+  uint32_t bits = 0;
+  for (unsigned x = 0; x < STRETCH; x++) {
+    uint64_t change = value_at(values, x, 1, width) ^ value_at(values - width / 8, x, 1, width);
+    bits |= bit_of[x] & -(uint32_t)((uint32_t)(change | change >> 32) != 0);
+  }
+  return bits;
+}
+
+/* Of a line with neighbours side by side, visits only the places where a run may start or end. */
+ZEST_INLINE zest_status find_edges(const zest_coding *coding, const uint8_t *values, uint64_t size,
+                                   uint64_t start, finder *found, unsigned width) {
+  ZEST_TRY(visit(found, coding, start, value_at(values, 0, 1, width)));
+  for (uint64_t x = 1; x < size; x += STRETCH) {
+    uint64_t first = zest_min(x, size - STRETCH); /* the last stretch overlaps the one before */
+    const uint8_t *stretch = values + first * (width / 8);
+    __builtin_prefetch((const void *)((uintptr_t)stretch + PREFETCH_BYTES));
+    __builtin_prefetch((const void *)((uintptr_t)stretch + PREFETCH_BYTES + 2 * width));
+    uint32_t edges = may_be_missing(stretch, coding, width) >> (x - first);
+    edges |= edges << 1 | (uint32_t)found->open.length;
+    if (edges) {
+      edges &= differ_from_previous(stretch, width) >> (x - first);
     }
-    while (x < stop) {
-      zest_run run = {line * size + x, 1, value_at(values, x, stride, width)};
-      x++;
-      if (zest_is_missing(run.value, width, &plan->coding)) {
-        for (; x < size && value_at(values, x, stride, width) == run.value; x++) {
-          run.length++;
-        }
-        ZEST_TRY(take_runs(found, &run, 1));
-      }
+    for (; edges; edges &= edges - 1) {
+      uint64_t edge = x + (unsigned)__builtin_ctz(edges);
+      ZEST_TRY(visit(found, coding, start + edge, value_at(values, edge, 1, width)));
     }
   }
   return ZEST_OK;
+}
+
+ZEST_INLINE zest_status find_on_host(const zest_plan *plan, finder *found, unsigned width) {
+  zest_coding coding = plan->coding;
+  coding.width = width;
+  uint64_t size = plan->view.size[0];
+  int64_t stride = plan->view.stride[0];
+  for (uint64_t line = 0; line * size < plan->values; line++) {
+    const uint8_t *values = line_start(plan, line);
+    if (stride == 1 && size > STRETCH) {
+      ZEST_TRY(find_edges(&coding, values, size, line * size, found, width));
+      continue;
+    }
+    for (uint64_t x = 0; x < size; x++) {
+      uint64_t value = value_at(values, x, stride, width);
+      if (found->open.length ? value != found->open.value
+                             : zest_is_missing(value, width, &coding)) {
+        ZEST_TRY(visit(found, &coding, line * size + x, value));
+      }
+    }
+  }
+  return visit(found, &coding, plan->values, 0);
 }
 
 static zest_status find(zest_stream *stream, const zest_plan *plan, finder *found) {
@@ -110,12 +178,7 @@ static zest_status find(zest_stream *stream, const zest_plan *plan, finder *foun
     return stream->backend->gpu->find_missing(&stream->context, &plan->coding, &plan->view,
                                               take_runs, found);
   }
-  uint64_t lines = plan->values / plan->view.size[0];
-  for (uint64_t line = 0; line < lines; line++) {
-    ZEST_TRY(plan->coding.width == 32 ? find_in_line(plan, line, found, 32)
-                                      : find_in_line(plan, line, found, 64));
-  }
-  return ZEST_OK;
+  return plan->coding.width == 32 ? find_on_host(plan, found, 32) : find_on_host(plan, found, 64);
 }
 
 zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
@@ -127,18 +190,21 @@ zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const 
   return zest_explain(stream, status == ZEST_OK ? zest_runs_finish(builder) : status);
 }
 
-ZEST_INLINE void fill_on_host(const zest_plan *plan, zest_run run, unsigned width) {
-  uint64_t size = plan->view.size[0];
-  int64_t step = plan->view.stride[0] * (width / 8);
-  uint64_t line = run.start / size;
-  for (uint64_t x = run.start % size; run.length; x = 0, line++) {
-    uint8_t *values = line_start(plan, line);
-    uint64_t end = zest_min(x + run.length, size);
-    run.length -= end - x;
-    for (; x < end; x++) {
-      memcpy(values + (int64_t)x * step, &run.value, width / 8);
+/* The last store overlaps those before it, which saves a loop over what is left. */
+ZEST_INLINE void fill_line(uint8_t *values, uint64_t count, int64_t stride, uint64_t value,
+                           unsigned width) {
+  uint64_t word = width == 32 ? value << 32 | (uint32_t)value : value, pair[2] = {word, word};
+  uint64_t bytes = count * (width / 8);
+  if (stride != 1 || bytes < sizeof pair) {
+    for (uint64_t x = 0; x < count; x++) {
+      memcpy(values + (int64_t)x * stride * (width / 8), &value, width / 8);
     }
+    return;
   }
+  for (uint64_t done = 0; done + sizeof pair < bytes; done += sizeof pair) {
+    memcpy(values + done, pair, sizeof pair);
+  }
+  memcpy(values + bytes - sizeof pair, pair, sizeof pair);
 }
 
 typedef struct restorer {
@@ -146,7 +212,22 @@ typedef struct restorer {
   const zest_plan *plan;
   zest_run *waiting; /* runs on their way to the device; NULL for an array on the host */
   size_t count;
+  uint8_t *line;     /* on the host, that of the latest run */
+  uint64_t line_end; /* the place after it */
 } restorer;
+
+ZEST_INLINE void fill_on_host(restorer *to, zest_run run, unsigned width) {
+  uint64_t size = to->plan->view.size[0], end = run.start + run.length;
+  int64_t stride = to->plan->view.stride[0];
+  for (uint64_t place = run.start; place < end; place = to->line_end) {
+    if (place >= to->line_end) {
+      to->line = line_start(to->plan, place / size);
+      to->line_end = (place / size + 1) * size;
+    }
+    fill_line(to->line + (int64_t)(place + size - to->line_end) * stride * (width / 8),
+              zest_min(end, to->line_end) - place, stride, run.value, width);
+  }
+}
 
 static zest_status send_waiting(restorer *to) {
   size_t count = to->count;
@@ -162,9 +243,9 @@ static zest_status restore_run(restorer *to, zest_run run) {
     return to->count == RUNS_SENT_AT_ONCE ? send_waiting(to) : ZEST_OK;
   }
   if (to->plan->coding.width == 32) {
-    fill_on_host(to->plan, run, 32);
+    fill_on_host(to, run, 32);
   } else {
-    fill_on_host(to->plan, run, 64);
+    fill_on_host(to, run, 64);
   }
   return ZEST_OK;
 }

@@ -8,6 +8,10 @@ if(TARGET zest_omp)
 endif()
 zest_add_test(cpu COMMAND zest-test-cpu ENVIRONMENT OMP_WAIT_POLICY=passive)
 
+zest_add_cunit_program(zest-test-cpu-missing test_missing.c)
+target_link_libraries(zest-test-cpu-missing PRIVATE zest)
+zest_add_test(cpu-missing COMMAND zest-test-cpu-missing)
+
 # scripts/test-neon links these itself. Here they are only compiled, so that they are linted.
 add_library(zest-test-cross OBJECT cross_check.c print_samples.c)
 target_link_libraries(zest-test-cross PRIVATE zest_single_block)

@@ -45,10 +45,13 @@ static analysis convert_any(const zest_coding *coding, const vector *values, vec
   vector largest = clear_missing(coding, values, integers, &missing);
   analysis found = {biased_exponents(largest), {0}, 0, largest};
   scale by = scale_for(found.biased, 1);
-  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
-    if (coding->floating) {
+  size_t count = zest_block_values(coding->dims);
+  if (coding->floating) {
+    for (size_t i = 0; i < count; i++) {
       integers[i] = quantize(integers[i], by);
-    } else {
+    }
+  } else {
+    for (size_t i = 0; i < count; i++) {
       outside |= integers[i] ^ integers[i] << 1;
     }
   }

@@ -24,8 +24,8 @@ ZEST_INLINE void scan_vector(const zest_coding *coding, vector bits, vector pres
   }
   vector valid = present & ~missing;
   vector key = key_of(coding, bits);
-  found->least = select_bits(valid & is_less(key, found->least), key, found->least);
-  found->most = select_bits(valid & is_less(found->most, key), key, found->most);
+  found->least = least_of(found->least, select_bits(valid, key, splat(~SIGN_BIT)));
+  found->most = most_of(found->most, select_bits(valid, key, splat(SIGN_BIT)));
   found->missing -= present & missing;
 }
 
