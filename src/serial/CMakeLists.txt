@@ -53,8 +53,6 @@ endif()
 add_library(zest_serial OBJECT backend.c block_cursor.c block_runs.c block_stream.c decode_by_entry.c
                                scan.c)
 add_library(zest_single_block STATIC single_block.c)
-# Packing a line's scalars into vectors goes through memory, and stalls on the way back.
-target_compile_options(zest_single_block PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
 
 set(includes ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 foreach(library ${engine_libraries})
@@ -63,6 +61,25 @@ foreach(library ${engine_libraries})
   target_sources(zest PRIVATE $<TARGET_OBJECTS:${library}>)
 endforeach()
 target_include_directories(zest_serial PRIVATE ${includes})
+
+# A vector holds at most one line of a single block, so 32-bit values take 16 bytes even with AVX2.
+function(zest_add_single isa width definitions options)
+  set(name zest_single_${isa}_${width})
+  zest_add_build(${name} single/coder.c "ZEST_WIDTH=${width};${definitions}" "${options}")
+  # Packing a line's scalars into vectors goes through memory, and stalls on the way back.
+  target_compile_options(${name} PRIVATE -fno-tree-slp-vectorize)
+  target_include_directories(${name} PRIVATE ${includes})
+  target_sources(zest_single_block PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+zest_add_single(portable 32 "" "")
+zest_add_single(portable 64 "" "")
+if(TARGET zest_lanes_avx2_32)
+  zest_add_single(avx2 32 "" "${avx2}")
+  zest_add_single(avx2 64 ZEST_USE_AVX2 "${avx2}")
+  target_compile_definitions(zest_single_block PRIVATE ZEST_BUILD_X86)
+endif()
+
 target_include_directories(zest_single_block PUBLIC ${includes})
 target_link_libraries(zest_single_block PRIVATE Threads::Threads)
 target_sources(zest PRIVATE $<TARGET_OBJECTS:zest_serial>)

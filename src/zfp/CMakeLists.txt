@@ -13,6 +13,9 @@ foreach(feature OPENMP CUDA HIP)
   get_property(with_${feature} GLOBAL PROPERTY ZEST_HAS_${feature})
 endforeach()
 
+# Moving a mode's parameters through vector registers delays every block.
+set_source_files_properties(blocks.c PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
 foreach(word_bits 8 64)
   set(target zfp-word${word_bits})
   set(library_dir ${CMAKE_INSTALL_LIBDIR}/zest/${target})

@@ -12,15 +12,19 @@ ZEST_INLINE bool zest_zfp_valid(uint minbits, uint maxbits, uint maxprec) {
   return minbits <= maxbits && maxprec >= 1 && maxprec <= ZFP_MAX_PREC;
 }
 
+ZEST_INLINE uint32_t zest_zfp_width(zfp_type type) {
+  return type == zfp_type_int32 || type == zfp_type_float ? 32 : 64;
+}
+
 /* Callers write the parameters themselves, so the result need not be valid. */
 ZEST_INLINE zest_coding zest_zfp_coding(const zfp_stream *stream, zfp_type type, unsigned dims) {
-  int minexp = stream->minexp < ZFP_MIN_EXP ? ZFP_MIN_EXP - 1 : stream->minexp;
-  return (zest_coding){.width = type == zfp_type_int32 || type == zfp_type_float ? 32 : 64,
+  int minexp = stream->minexp > ZEST_HIGHEST_MINEXP ? ZEST_HIGHEST_MINEXP : stream->minexp;
+  return (zest_coding){.width = zest_zfp_width(type),
                        .dims = dims,
                        .minbits = stream->minbits,
                        .maxbits = stream->maxbits,
                        .maxprec = stream->maxprec,
-                       .minexp = minexp > ZEST_HIGHEST_MINEXP ? ZEST_HIGHEST_MINEXP : minexp,
+                       .minexp = stream->minexp < ZFP_MIN_EXP ? ZFP_MIN_EXP - 1 : minexp,
                        .floating = type == zfp_type_float || type == zfp_type_double};
 }
 

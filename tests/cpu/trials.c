@@ -169,14 +169,18 @@ bool resynchronizes(uint64_t samples) {
 }
 
 static bool encodes_single_block(const sample *made) {
-  const void *values = made->field.view.data;
-  guarded buffer = guarded_allocate(made->stream.size);
-  uint64_t start = made->starts[0], bits = made->starts[1] - start;
-  bool same =
-      zest_encode_single_block(&made->coding, values, buffer.bytes, buffer.size, start) == bits &&
-      memcmp(buffer.bytes, made->stream.bytes, buffer.size) == 0 &&
-      !zest_encode_single_block(&made->coding, values, buffer.bytes + 1, buffer.size - 1, start);
-  guarded_free(buffer);
+  uint64_t start = made->starts[0], bits = made->starts[1] - start, held = start % 64;
+  const uint8_t *expected = made->stream.bytes + start / 64 * 8;
+  uint64_t stage[ZEST_SINGLE_STAGE_WORDS], size = zest_divide_up(held + bits, 8);
+  memset(stage, 0xa5, sizeof stage);
+  stage[0] = 0;
+  memcpy(stage, expected, zest_min(size, 8));
+  stage[0] &= ((uint64_t)1 << held) - 1;
+  uint64_t filled = zest_encode_single_block(&made->coding, made->field.view.data, stage, held);
+  bool same = zest_max(filled, made->coding.minbits) == bits;
+  for (uint64_t byte = 0; byte < size; byte++) {
+    same &= expected[byte] == (byte / 8 <= (held + filled) / 64 ? ((uint8_t *)stage)[byte] : 0);
+  }
   return same;
 }
 
@@ -188,7 +192,7 @@ static bool decodes_single_block(const sample *made) {
   job.view = expected.view;
   bool same =
       reference_decode(&job, &end) == ZEST_OK &&
-      zest_decode_single_block(&job.coding, found.view.data, stream, UINT64_MAX, start) ==
+      zest_decode_single_block(&job.coding, found.view.data, stream, UINT64_MAX / 16, start) ==
           end - start &&
       memcmp(found.memory.bytes, expected.memory.bytes, found.memory.size) == 0 &&
       !zest_decode_single_block(&job.coding, found.view.data, stream, made->stream.size - 1, start);
@@ -198,9 +202,12 @@ static bool decodes_single_block(const sample *made) {
 }
 
 bool codes_single_blocks(uint64_t samples) {
+  const zest_engine *engines[ZEST_MAX_ENGINES];
+  unsigned count = zest_list_engines(engines);
   bool passed = true;
   for (uint64_t seed = 0; seed < samples; seed++) {
     sample made = random_sample(seed, 1);
+    zest_use_single_coders_of(engines[seed % count]);
     if (!made.coding.keep_missing && !made.coding.fit.search) {
       made.coding.checks = 0;
       passed &= report(encodes_single_block(&made), "encoding", &made, seed);

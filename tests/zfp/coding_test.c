@@ -146,6 +146,37 @@ static void code_blocks(uint64_t *seed) {
 
 static void test_single_blocks(void) { compare(code_blocks, 6000); }
 
+/* Blocks of zeros have routes of their own, and low rates a reader of their own. */
+static void code_sparse_blocks(uint64_t *seed) {
+  enum { BLOCKS = 24 };
+  sample input = sample_of_size(seed, 1 + random_below(seed, 4), (size_t[]){4, 4, 4, 4}, false);
+  sample zeros = blank_like(&input);
+  memset(zeros.memory, 0, zeros.bytes);
+  zfp_stream *stream = open_patterned(BLOCKS * 4096);
+  set_random_mode(seed, stream, &input);
+  if (one_in(seed, 2)) {
+    ZFP(zfp_stream_set_rate)
+    (stream, 0.25 * (double)random_between(seed, 1, 64), input.field.type, input.dims, zfp_false);
+  }
+  for (unsigned block = 0; block < BLOCKS; block++) {
+    NOTE(code_block("encode", CONTIGUOUS, stream, one_in(seed, 4) ? &input.field : &zeros.field));
+    note_writer(stream->stream);
+  }
+  note_flush(stream);
+  ZFP(zfp_stream_rewind)(stream);
+  for (unsigned block = 0; block < BLOCKS; block++) {
+    memset(input.memory, 0x5a, input.bytes);
+    NOTE(code_block("decode", CONTIGUOUS, stream, &input.field));
+    NOTE(digest(input.memory, input.bytes));
+    note_reader(stream->stream);
+  }
+  close_both(stream);
+  free(input.memory);
+  free(zeros.memory);
+}
+
+static void test_sparse_blocks(void) { compare(code_sparse_blocks, 400); }
+
 /* Any bits are a block. A reversible one may then claim more planes than the mode would write. */
 static void decode_noise(uint64_t *seed) {
   sample output = sample_of_size(seed, 1 + random_below(seed, 4), (size_t[]){4, 4, 4, 4}, false);
@@ -295,8 +326,12 @@ static void convert_integers(uint64_t *seed) {
 
 static void test_promotion(void) { compare(convert_integers, 100); }
 
-const CU_TestInfo coding_tests[] = {
-    TEST(test_bit_streams),       TEST(test_single_blocks),
-    TEST(test_damaged_blocks),    TEST(test_several_fields_among_own_bits),
-    TEST(test_bad_headers),       TEST(test_promotion),
-    TEST(test_blocks_of_no_bits), CU_TEST_INFO_NULL};
+const CU_TestInfo coding_tests[] = {TEST(test_bit_streams),
+                                    TEST(test_single_blocks),
+                                    TEST(test_damaged_blocks),
+                                    TEST(test_several_fields_among_own_bits),
+                                    TEST(test_bad_headers),
+                                    TEST(test_promotion),
+                                    TEST(test_blocks_of_no_bits),
+                                    TEST(test_sparse_blocks),
+                                    CU_TEST_INFO_NULL};

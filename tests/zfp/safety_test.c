@@ -118,6 +118,24 @@ static void test_blocks_and_bits_keep_within_the_buffer(void) {
   close_both(stream);
 }
 
+static void test_blocks_of_zeros_keep_within_the_buffer(void) {
+  library = our_library;
+  for (uint bits = 1; bits < 200; bits += 3) {
+    float block[4] = {0};
+    zfp_stream *stream = open_on(guarded(40), 40);
+    ZFP(zfp_stream_set_params)(stream, bits, 200, 32, -1074);
+    for (uint at = 0; at < 320 / bits + 2; at++) {
+      CU_ASSERT_EQUAL(ZFP(zfp_encode_block_float_1)(stream, block), at < 320 / bits ? bits : 0);
+    }
+    memset(ZFP(stream_data)(stream->stream), 0, 40);
+    ZFP(zfp_stream_rewind)(stream);
+    for (uint at = 0; at < 320 / bits + 2; at++) {
+      CU_ASSERT_EQUAL(ZFP(zfp_decode_block_float_1)(stream, block), at < 320 / bits ? bits : 0);
+    }
+    close_both(stream);
+  }
+}
+
 /* zfpy sets its rate with no type, so that nothing raises 8 bits to the 9 of a float's exponent. */
 static void test_rate_below_the_block_header_fails(void) {
   library = our_library;
@@ -232,6 +250,7 @@ const CU_TestInfo safety_tests[] = {TEST(test_overstated_size_touches_only_the_s
                                     TEST(test_blocks_and_bits_keep_within_the_buffer),
                                     TEST(test_rate_below_the_block_header_fails),
                                     TEST(test_blocks_that_fail_are_zeros),
+                                    TEST(test_blocks_of_zeros_keep_within_the_buffer),
                                     TEST(test_meaningless_arguments_fail),
                                     TEST(test_threads_work_on_copies),
                                     TEST(test_copies_outlive_their_original),
