@@ -67,6 +67,7 @@ set_target_properties(zest-command PROPERTIES OUTPUT_NAME zest)
 
 add_executable(
   zest-bench
+  bench/block_calls.c
   bench/catalog.c
   bench/control.c
   bench/decimal_comma.c

@@ -65,12 +65,12 @@ def test_trailers_are_the_commands(bench, zest, peer):
     field[3:9, :17] = -999
     field.tofile("land_100x48x20.f32")
     options = f"land_100x48x20.f32 --relative 1e-3 --index off --header on --fill -999 {peer}"
-    rows = results(bench, f"{options} --checksum=off,on")
+    rows = results(bench, f"{options} --checksum=off,parallel")
     rows += results(bench, f"{options} --fill-as nan --keep-missing")
     cases = [(row["checksum"], row["keep_missing"], row["fill"]) for row in rows]
-    assert cases == [(False, True, "-999"), (True, True, "-999"), (False, True, None)]
+    assert cases == [("off", True, "-999"), ("parallel", True, "-999"), ("off", True, None)]
     arrays = [field, field, np.where(field == -999, np.float32("nan"), field)]
-    flags = ["--fill -999", "--fill -999 --checksum", ""]
+    flags = ["--fill -999", "--fill -999 --checksum=parallel", ""]
     for row, array, flag in zip(rows, arrays, flags, strict=True):
         report = command_report(zest, array, f"--relative 1e-3 -h {flag}")
         assert (row["check"], row["warnings"], row["compressed_bytes"]) == ("ok", [], report["zfp"])
@@ -144,11 +144,11 @@ def test_targets_on_small_fields(bench, real_fields, peer):
     targets = json.loads(bench(options).stdout)["targets"]
     measured = [target for target in targets if target["measured"][0]]
     groups = {target["group"].removeprefix("cpu-") for target in measured}
-    assert groups == {"main", "missing", "fit", "matrix"}
+    assert groups == {"main", "missing", "fit", "matrix", "block"}
     lines = [f"{target['group']} {target['name']}" for target in targets]
     assert all(sum(line in other for other in lines) == 1 for line in lines), "--only can pick each"
     assert all(target["verdict"].startswith("not judged") for target in measured)
-    assert len(json.loads(bench(f"{options} --only 'main uvel,i32 4D'").stdout)["targets"]) == 4
+    assert len(json.loads(bench(f"{options} --only 'main u,ix i32 4D'").stdout)["targets"]) == 4
 
 
 def test_the_scaling_control_is_not_judged(bench, real_fields):

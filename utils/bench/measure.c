@@ -7,6 +7,8 @@
 /* From this size the serial back end would take longer than the measurement. */
 enum { PARALLEL_REFERENCE_BYTES = 16 << 20 };
 
+const char *const checksum_choices[] = {"off", "chained", "parallel"};
+
 static const void *fill_of(const reference *expected) {
   return expected->form.fill ? &expected->fill : NULL;
 }
@@ -26,12 +28,13 @@ static zest_stream *open_for(const bench *state, unsigned threads) {
 
 short_text format_name(const format *form) {
   static const char *const efforts[] = {"", " +fit", " +thorough"};
+  static const char *const checksums[] = {"", " +checksum", " +checksum=parallel"};
   const fit_choice *fit = &form->fit;
   short_text pointwise = short_format(" +pointwise %g", fit->pointwise);
   return short_format("%s%s%s%s%s%s%s%s", mode_text(&form->mode).text, efforts[fit->effort],
                       fit->pointwise > 0 ? pointwise.text : "",
                       fit->non_negative ? " +non-negative" : "", form->header ? " +header" : "",
-                      form->index ? " +index" : "", form->checksum ? " +checksum" : "",
+                      form->index ? " +index" : "", checksums[form->checksum],
                       form->fill           ? " +fill"
                       : form->keep_missing ? " +missing"
                                            : "");

@@ -18,10 +18,12 @@ typedef struct format {
   bool header;
   bool index;
   fit_choice fit;
-  bool checksum;
+  zest_checksum checksum;
   bool keep_missing;
   const char *fill; /* as the user wrote it, since its bits depend on the type; or NULL */
 } format;
+
+extern const char *const checksum_choices[ZEST_CHECKSUM_PARALLEL + 1];
 
 static inline bool keeps_missing(const format *form) { return form->keep_missing || form->fill; }
 

@@ -30,8 +30,8 @@ static const char help[] =
     "  --pointwise R, --non-negative     further bounds on fitted tolerances; they imply --fit\n"
     "  --header LIST       off, on (default: off)\n"
     "  --index LIST        off, on; for variable rate (default: off,on)\n"
-    "  --checksum[=LIST]   off, on (default: off; alone: on)\n"
-    "  --keep-missing[=LIST]        the same; NaN and infinities come back exactly\n"
+    "  --checksum[=LIST]   off, chained, parallel (default: off; alone: chained)\n"
+    "  --keep-missing[=LIST]        off, on; NaN and infinities come back exactly\n"
     "  --fill V            V marks missing data and comes back exactly, as those then do\n"
     "  --fill-as W         replace V by W, such as nan, and declare no fill value\n"
     "Back ends:\n"
@@ -47,7 +47,8 @@ static const char help[] =
     "  --targets DATA_DIR  measure the project's speed targets; --size caps their fields\n"
     "  --only LIST         those whose line contains one of these texts. Groups: gpu-latency,\n"
     "                      gpu-rate, gpu-header, gpu-tolerance, gpu-trailer, gpu-walk, gpu-fit,\n"
-    "                      gpu-small, gpu-host, omp, cpu-main, cpu-missing, cpu-fit, cpu-matrix\n"
+    "                      gpu-small, gpu-host, omp, cpu-main, cpu-missing, cpu-fit, cpu-matrix,\n"
+    "                      cpu-block\n"
     "Output:\n"
     "  --csv PATH, --json PATH      \"-\" is standard output\n"
     "  --help, --version\n"
@@ -189,7 +190,9 @@ static void parse_item(options *chosen, int option, const char *text) {
     list_add(&chosen->indexes, parse_switch("--index", text));
     break;
   case CHECKSUM:
-    list_add(&chosen->checksums, parse_switch("--checksum", text));
+    list_add(&chosen->checksums,
+             text ? parse_choice("--checksum", text, checksum_choices, COUNT_OF(checksum_choices))
+                  : ZEST_CHECKSUM_CHAINED);
     break;
   case KEEP_MISSING:
     list_add(&chosen->keeps_missing, parse_switch("--keep-missing", text));
@@ -310,7 +313,7 @@ static void apply_defaults(options *chosen) {
     list_add(&chosen->efforts, ZEST_FIT_OFF); /* the only way that the peer can run */
   }
   default_to(&chosen->headers, false);
-  default_to(&chosen->checksums, false);
+  default_to(&chosen->checksums, ZEST_CHECKSUM_OFF);
   if (chosen->swap.to) {
     chosen->swap.from = chosen->fill;
     chosen->fill = NULL;

@@ -1,10 +1,12 @@
 #include "bench/peer.h"
 
 #include "common/names.h"
+#include "common/places.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Types and policies have zest's numbers. Every struct stays opaque, so any release will do. */
 enum { ZFP_HEADER_FULL = 7 };
@@ -18,6 +20,8 @@ struct peer {
   void (*close)(void *stream);
   void (*set_bits)(void *stream, void *bits);
   void (*rewind)(void *stream);
+  size_t (*flush)(void *stream);
+  size_t (*compressed_size)(const void *stream);
   int (*set_params)(void *stream, unsigned minbits, unsigned maxbits, unsigned maxprec, int minexp);
   int (*set_execution)(void *stream, int policy);
   int (*set_threads)(void *stream, unsigned threads);
@@ -63,6 +67,8 @@ peer *peer_load(const char *path) {
   bind(library, &library->close, "zfp_stream_close");
   bind(library, &library->set_bits, "zfp_stream_set_bit_stream");
   bind(library, &library->rewind, "zfp_stream_rewind");
+  bind(library, &library->flush, "zfp_stream_flush");
+  bind(library, &library->compressed_size, "zfp_stream_compressed_size");
   bind(library, &library->set_params, "zfp_stream_set_params");
   bind(library, &library->set_execution, "zfp_stream_set_execution");
   bind(library, &library->set_threads, "zfp_stream_set_omp_threads");
@@ -74,6 +80,21 @@ peer *peer_load(const char *path) {
   bind(library, &library->read_header, "zfp_read_header");
   bind(library, &library->compress, "zfp_compress");
   bind(library, &library->decompress, "zfp_decompress");
+  return library;
+}
+
+peer *peer_load_replacement(const peer *model) {
+  Dl_info zest;
+  if (!dladdr(zest_version(), &zest)) {
+    fail("cannot tell where libzest is");
+  }
+  char *path = format_text("%.*szest/zfp-word%zu/libzfp.so.1", folder_length(zest.dli_fname),
+                           zest.dli_fname, *(const size_t *)find(model, "stream_word_bits"));
+  if (access(path, R_OK) != 0) {
+    fail("zest's libzfp is not installed as %s", path);
+  }
+  peer *library = peer_load(path);
+  free(path);
   return library;
 }
 
@@ -145,4 +166,55 @@ size_t peer_decompress(peer *library, void *values) {
   }
   library->set_pointer(library->field, values);
   return library->decompress(library->stream, library->field);
+}
+
+/* The calls of one form and number of dimensions differ only in what their pointer points at. Each
+ * has a loop of its own, since choosing among them takes as long as some do. */
+#define DEFINE_LOOP(name, parameters, ...)                                                         \
+  static void name(void (*call)(void), void *stream, char *values, const char *end, size_t step) { \
+    for (; values < end; values += step) {                                                         \
+      ((size_t(*)(void *, void *UNPACK parameters))call)(stream, __VA_ARGS__);                     \
+    }                                                                                              \
+  }
+#define UNPACK(...) __VA_ARGS__
+
+typedef void block_loop(void (*call)(void), void *stream, char *values, const char *end,
+                        size_t step);
+
+DEFINE_LOOP(contiguous, (), values)
+DEFINE_LOOP(strided_1d, (, ptrdiff_t), values, 1)
+DEFINE_LOOP(strided_2d, (, ptrdiff_t, ptrdiff_t), values, 1, 4)
+DEFINE_LOOP(strided_3d, (, ptrdiff_t, ptrdiff_t, ptrdiff_t), values, 1, 4, 16)
+DEFINE_LOOP(strided_4d, (, ptrdiff_t, ptrdiff_t, ptrdiff_t, ptrdiff_t), values, 1, 4, 16, 64)
+DEFINE_LOOP(partial_1d, (, size_t, ptrdiff_t), values, 3, 1)
+DEFINE_LOOP(partial_2d, (, size_t, size_t, ptrdiff_t, ptrdiff_t), values, 3, 3, 1, 4)
+DEFINE_LOOP(partial_3d, (, size_t, size_t, size_t, ptrdiff_t, ptrdiff_t, ptrdiff_t), values, 3, 3,
+            3, 1, 4, 16)
+DEFINE_LOOP(partial_4d,
+            (, size_t, size_t, size_t, size_t, ptrdiff_t, ptrdiff_t, ptrdiff_t, ptrdiff_t), values,
+            3, 3, 3, 3, 1, 4, 16, 64)
+
+double peer_time_blocks(peer *library, bool encodes, block_form form, const zest_field *block,
+                        char *values, size_t count) {
+  static const char *const forms[] = {"block", "block_strided", "partial_block_strided"};
+  static const char *const types[] = {NULL, "int32", "int64", "float", "double"};
+  static block_loop *const loops[BLOCK_FORMS][4] = {
+      {contiguous, contiguous, contiguous, contiguous},
+      {strided_1d, strided_2d, strided_3d, strided_4d},
+      {partial_1d, partial_2d, partial_3d, partial_4d}};
+  void (*call)(void) = NULL;
+  bind(library, &call,
+       short_format("zfp_%s_%s_%s_%u", encodes ? "encode" : "decode", forms[form],
+                    types[block->type], block->dims)
+           .text);
+  size_t step = zest_field_bytes(block);
+  library->rewind(library->stream);
+  double start = seconds_now();
+  loops[form][block->dims - 1](call, library->stream, values, values + count * step, step);
+  return seconds_now() - start;
+}
+
+size_t peer_flush(peer *library) {
+  library->flush(library->stream);
+  return library->compressed_size(library->stream);
 }

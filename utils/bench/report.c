@@ -99,7 +99,7 @@ static void add_options(json_t *row, const format *form) {
   json_object_set_new(row, "fit", json_string(effort_names[fit->effort]));
   json_object_set_new(row, "pointwise", json_real(fit->pointwise));
   json_object_set_new(row, "non_negative", json_boolean(fit->non_negative));
-  json_object_set_new(row, "checksum", json_boolean(form->checksum));
+  json_object_set_new(row, "checksum", json_string(checksum_choices[form->checksum]));
   json_object_set_new(row, "keep_missing", json_boolean(keeps_missing(form)));
   json_object_set_new(row, "fill", form->fill ? json_text(form->fill) : json_null());
 }

@@ -46,7 +46,7 @@ static void run_format(const options *chosen, report *out, const format *form) {
 
 static void run_trailers(const options *chosen, report *out, format form) {
   for (size_t checksum = 0; checksum < chosen->checksums.count; checksum++) {
-    form.checksum = chosen->checksums.items[checksum];
+    form.checksum = (zest_checksum)chosen->checksums.items[checksum];
     for (size_t keep = 0; keep < chosen->keeps_missing.count; keep++) {
       form.keep_missing = chosen->keeps_missing.items[keep];
       form.fill = form.keep_missing ? chosen->fill : NULL;

@@ -20,6 +20,7 @@
 #define KEEPING(how, amount) WITH(how, amount, .index = true, .keep_missing = true)
 #define RATE(bits) {.mode = {.kind = MODE_RATE, .value = (bits)}}
 #define TOLERANCE(indexed) WITH(RELATIVE, 1e-3, .index = (indexed))
+#define CHECKED(kind) WITH(RATE, 8, .checksum = ZEST_CHECKSUM_##kind)
 #define FITTED_RATE(bits) WITH(RATE, bits, .fit = {.effort = ZEST_FIT_FAST})
 /* With a header, each call scans for the largest magnitude. */
 #define FITTED(how, headed, indexed) \
@@ -47,9 +48,10 @@ static const target table[] = {
   {"gpu-tolerance", {"vorticity f32 3D indexed"}, VORTICITY, MIB(512, 3), TOLERANCE(true),        GPU_THROUGHPUT, MEMORY_DEVICE, {1350, 1450}, {1800, 1800}},
   {"gpu-tolerance", {"vorticity coarse"},         VORTICITY, MIB(512, 3), INDEXED(RELATIVE, 0.1), GPU_THROUGHPUT, MEMORY_DEVICE, {1350, 1450}, {2300, 2300}},
 
-  {"gpu-trailer", {"checksum rate 8"}, VORTICITY, MIB(512, 3), WITH(RATE, 8, .checksum = true), GPU_THROUGHPUT, MEMORY_DEVICE, {700, 700},   {1600, 1600}},
-  {"gpu-trailer", {"none missing"},    VORTICITY, MIB(512, 3), KEEPING(RELATIVE, 1e-3),         GPU_THROUGHPUT, MEMORY_DEVICE, {1200, 1300}, {1800, 1800}},
-  {"gpu-trailer", {"ocean land kept"}, POP,       OCEAN(8192), KEEPING(ACCURACY, 0.01),         GPU_THROUGHPUT, MEMORY_DEVICE, {500, 500},   {1000, 1000}},
+  {"gpu-trailer", {"checksum rate 8"}, VORTICITY, MIB(512, 3), CHECKED(PARALLEL),       GPU_THROUGHPUT, MEMORY_DEVICE, {700, 700},   {1600, 1600}},
+  {"gpu-trailer", {"chained rate 8"},  VORTICITY, MIB(512, 3), CHECKED(CHAINED),        GPU_THROUGHPUT, MEMORY_DEVICE, {300, 300},   {0, 0}},
+  {"gpu-trailer", {"none missing"},    VORTICITY, MIB(512, 3), KEEPING(RELATIVE, 1e-3), GPU_THROUGHPUT, MEMORY_DEVICE, {1200, 1300}, {1800, 1800}},
+  {"gpu-trailer", {"ocean land kept"}, POP,       OCEAN(8192), KEEPING(ACCURACY, 0.01), GPU_THROUGHPUT, MEMORY_DEVICE, {500, 500},   {1000, 1000}},
 
   {"gpu-walk", {"wrf_u 4D tolerance"},     WRF_U,     MIB(512, 4), PLAIN(ACCURACY, 0.1), GPU_THROUGHPUT, MEMORY_DEVICE, {0, 150}, {0, 500}},
   {"gpu-walk", {"vorticity 3D tolerance"}, VORTICITY, MIB(512, 3), TOLERANCE(false),     GPU_THROUGHPUT, MEMORY_DEVICE, {0, 400}, {0, 800}},
@@ -91,6 +93,12 @@ static const target table[] = {
 /* Stands for every other type, dimension and mode. */
 static const target matrix_cell =
   {"cpu-matrix", {""}, NULL, MIB(8, 0), RATE(8), TIMES_PEER, MEMORY_PAGEABLE, {4, 3}, {8, 8}};
+
+/* These stand for every type and dimension. */
+static const target block_cells[] = {
+  {"cpu-block", {"smooth"}, DEEPCONV, {.bytes = 128 << 10}, RATE(4), SMOOTH_BLOCKS, MEMORY_PAGEABLE, {0, 1}, {0, 3}},
+  {"cpu-block", {"zeros"},  DEEPCONV, {.bytes = 128 << 10}, RATE(4), ZERO_BLOCKS,   MEMORY_PAGEABLE, {1, 1}, {2, 2}},
+};
 /* clang-format on */
 
 /* A header may cost a tenth. */
@@ -123,6 +131,27 @@ static size_t list_matrix_modes(target *targets, zest_type type, unsigned dims) 
   return count;
 }
 
+static size_t list_block_cells(target *targets, zest_type type, unsigned dims) {
+  for (size_t at = 0; at < COUNT_OF(block_cells); at++) {
+    target *cell = &targets[at];
+    *cell = block_cells[at];
+    cell->name = short_format("%s %uD %s", type_codes[type], dims, block_cells[at].name.text);
+    cell->steps.type = type;
+    cell->steps.dims = dims;
+  }
+  return COUNT_OF(block_cells);
+}
+
+static size_t list_each_kind(target *targets, size_t (*list_cells)(target *, zest_type, unsigned)) {
+  size_t count = 0;
+  for (zest_type type = ZEST_DOUBLE; type >= ZEST_INT32; type--) {
+    for (unsigned dims = 1; dims <= 4; dims++) {
+      count += list_cells(targets + count, type, dims);
+    }
+  }
+  return count;
+}
+
 size_t list_targets(target targets[TARGET_LIMIT]) {
   size_t count = 0;
   for (const target *row = table; row < table + COUNT_OF(table); row++) {
@@ -131,10 +160,6 @@ size_t list_targets(target targets[TARGET_LIMIT]) {
       targets[count++] = with_header(*row);
     }
   }
-  for (zest_type type = ZEST_DOUBLE; type >= ZEST_INT32; type--) {
-    for (unsigned dims = 1; dims <= 4; dims++) {
-      count += list_matrix_modes(targets + count, type, dims);
-    }
-  }
-  return count;
+  count += list_each_kind(targets + count, list_matrix_modes);
+  return count + list_each_kind(targets + count, list_block_cells);
 }

@@ -10,6 +10,8 @@ typedef enum metric {
   GPU_FIRST_CALL,    /* microseconds */
   TIMES_PEER,        /* serial against the peer's serial, which has no fit */
   TIMES_PEER_AVX512, /* the same, where the serial back end uses AVX-512 */
+  SMOOTH_BLOCKS,     /* libzfp's calls on single blocks against the peer's */
+  ZERO_BLOCKS,       /* the same, with zeros for the field */
   TIMES_FILLED_IN,   /* serial against the same with zeros for the missing values */
   TIMES_ONE_CORE,    /* omp against serial; a share of the copy roof will also do */
   DECODING_SPEEDUP,  /* omp against serial */

@@ -1,5 +1,6 @@
 #include "bench/targets.h"
 
+#include "bench/block_calls.h"
 #include "bench/control.h"
 #include "bench/target_table.h"
 
@@ -20,8 +21,12 @@ static bool is_time(metric measured) {
   return measured == GPU_STEADY_CALL || measured == GPU_FIRST_CALL;
 }
 
+static bool is_of_blocks(metric measured) {
+  return measured == SMOOTH_BLOCKS || measured == ZERO_BLOCKS;
+}
+
 static bool needs_peer(metric measured) {
-  return measured == TIMES_PEER || measured == TIMES_PEER_AVX512;
+  return measured == TIMES_PEER || measured == TIMES_PEER_AVX512 || is_of_blocks(measured);
 }
 
 static const char *unit(metric measured) {
@@ -90,12 +95,15 @@ static measurement measure_and_record(report *out, engine on, score *result) {
   return timed;
 }
 
-static score measure_control(const bench *state, unsigned threads) {
+static score wrong_result(report *out) {
+  out->any_wrong = true;
+  return (score){.figure = {NAN, NAN}, .fault = "WRONG RESULT"};
+}
+
+static score measure_control(report *out, unsigned threads) {
   score result = {.unjudged = "a control"};
-  if (!measure_independent_coders(state, threads, result.figure)) {
-    result = (score){.figure = {NAN, NAN}, .fault = "WRONG RESULT"};
-  }
-  return result;
+  return measure_independent_coders(out->state, threads, result.figure) ? result
+                                                                        : wrong_result(out);
 }
 
 /* The case that a row's figure is a multiple of. */
@@ -160,7 +168,12 @@ static score measure_in_rounds(const options *chosen, report *out, const target 
 
 static score measure_target(const options *chosen, report *out, const target *row, engine on) {
   if (row->measured == CONTROL_SPEEDUP) {
-    return measure_control(out->state, on.threads);
+    return measure_control(out, on.threads);
+  }
+  if (is_of_blocks(row->measured)) {
+    score result = {0};
+    bool right = measure_block_calls(out->state, row->measured == ZERO_BLOCKS, result.figure);
+    return right ? result : wrong_result(out);
   }
   bool is_close = on.policy == ZEST_EXEC_SERIAL && strcmp(row->group, "cpu-matrix") != 0;
   return is_close ? measure_in_rounds(chosen, out, row, on) : measure_once(chosen, out, row, on);

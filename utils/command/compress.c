@@ -4,19 +4,12 @@
 #include "command/tasks.h"
 #include "command/transpose.h"
 #include "command/verify.h"
-#include "common/arguments.h"
+#include "common/scalar.h"
 #include "common/values.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-
-typedef union scalar {
-  int32_t i32;
-  int64_t i64;
-  float f32;
-  double f64;
-} scalar;
 
 typedef struct compression {
   session *run;
@@ -29,23 +22,6 @@ typedef struct compression {
   bool looks_swapped;
 } compression;
 
-static scalar parse_fill(const char *text, zest_type type) {
-  if (type == ZEST_INT32) {
-    return (scalar){.i32 = (int32_t)parse_integer("--fill", text, INT32_MIN, INT32_MAX)};
-  }
-  if (type == ZEST_INT64) {
-    return (scalar){.i64 = parse_integer("--fill", text, INT64_MIN, INT64_MAX)};
-  }
-  double value = parse_real("--fill", text);
-  if (type == ZEST_DOUBLE) {
-    return (scalar){.f64 = value};
-  }
-  if (isfinite(value) && isinf((float)value)) {
-    fail("--fill: '%s' is outside the range of a float", text);
-  }
-  return (scalar){.f32 = (float)value};
-}
-
 static void set_options(compression *job) {
   session *run = job->run;
   const options *chosen = run->chosen;
@@ -57,7 +33,7 @@ static void set_options(compression *job) {
   set_option(run->stream, ZEST_OPTION_KEEP_MISSING, true);
   set_option(run->stream, ZEST_OPTION_EMPTY_TRAILER, chosen->fill != NULL);
   if (chosen->fill) {
-    job->fill = parse_fill(chosen->fill, run->field.type);
+    job->fill = parse_scalar("--fill", chosen->fill, run->field.type);
     job->awaits_fill = !is_reversible(&run->summary.params);
     require(run->stream, zest_stream_set_fill(run->stream, run->field.type, &job->fill));
   }
