@@ -37,9 +37,11 @@ struct Walk {
         item(find_item(launch.buffer, nullptr, field)),
         segments(launch.segments + (u64)field * launch.segment_count) {
     u64 bits = item.buffer.bits();
-    u64 room = bits > launch.start + launch.margin ? bits - launch.start - launch.margin : 0;
+    u64 room = bits > start_of(launch.buffer, launch.start) + launch.margin
+                   ? bits - start_of(launch.buffer, launch.start) - launch.margin
+                   : 0;
     room = lesser(room, launch.blocks * zest_block_max_bits(&launch.coding));
-    limit = launch.start + room;
+    limit = start_of(launch.buffer, launch.start) + room;
     segment_bits = greater<u64>(zest_divide_up(room, launch.segment_count), 8 * GPU_SEGMENT_BYTES);
     likely = launch.possible;
     if (launch.guided && launch.pass == 0 && !is_unlikely(first_header(), launch.usual)) {
@@ -50,11 +52,11 @@ struct Walk {
   MEMBER zest_block_header first_header() const {
     const zest_coding &coding = launch.coding;
     return zest_parse_block_header(&coding, coding.width, coding.dims, false,
-                                   item.buffer.peek(launch.start));
+                                   item.buffer.peek(start_of(launch.buffer, launch.start)));
   }
 
   MEMBER u64 boundary(u32 segment) const {
-    return lesser(launch.start + segment * segment_bits, limit);
+    return lesser(start_of(launch.buffer, launch.start) + segment * segment_bits, limit);
   }
 };
 
