@@ -1,24 +1,7 @@
 /* Asynchronous calls. */
 #include "api/whole_stream.h"
 #include "core/dispatch.h"
-
-/* Plans a call in which the host takes no part, so that no trailer but an index is possible. */
-static zest_status plan_whole_stream(zest_stream *stream, zest_direction direction,
-                                     const zest_field *field, zest_plan *plan,
-                                     zest_packed_header *header) {
-  ZEST_TRY(zest_plan_encoding(stream, field, plan));
-  bool indexed = zest_wants_index(stream, plan);
-  if (zest_trailer_needs_host(stream, plan) ||
-      (direction == ZEST_DECOMPRESS && stream->expect_trailer && !indexed)) {
-    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
-                     "Checksums, kept missing values and expected trailers need zest_compress and "
-                     "zest_decompress, not an asynchronous call.");
-  }
-  if (direction == ZEST_DECOMPRESS) {
-    plan->warnings = 0;
-  }
-  return zest_stream_header(stream, plan, indexed, header);
-}
+#include "trailer/write.h"
 
 zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field, size_t count) {
   zest_plan plan;
@@ -32,6 +15,7 @@ zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field, si
   }
   zest_whole_stream_job job = zest_make_whole_stream_job(stream, &plan, &(zest_packed_header){0});
   job.count = count;
+  job.has_trailer |= stream->expect_trailer;
   return zest_explain(stream, stream->backend->gpu->reserve(&stream->context, &job));
 }
 
@@ -45,15 +29,19 @@ static zest_status enqueue(zest_stream *stream, zest_direction direction, const 
                      "Asynchronous calls need the CUDA or HIP policy.");
   }
   zest_plan plan;
-  zest_packed_header header;
-  ZEST_TRY(plan_whole_stream(stream, direction, field, &plan, &header));
+  zest_whole_stream_job job;
+  ZEST_TRY(zest_plan_encoding(stream, field, &plan));
   ZEST_TRY(zest_plan_data(stream, data, &plan));
+  ZEST_TRY(zest_plan_whole_stream(stream, &plan, zest_needs_trailer(stream, &plan, false), &job));
+  if (direction == ZEST_DECOMPRESS) {
+    job.warnings = 0;
+    job.has_trailer |= stream->expect_trailer;
+  }
   if (zest_is_fixed_rate(&plan.coding)) {
-    uint64_t bits = header.bits + zest_fewest_bits(&plan);
+    uint64_t bits = job.header_bits + zest_fewest_bits(&plan);
     ZEST_TRY(direction == ZEST_COMPRESS ? zest_check_capacity(stream, zest_padded_bytes(bits), size)
                                         : zest_check_length(stream, bits, size));
   }
-  zest_whole_stream_job job = zest_make_whole_stream_job(stream, &plan, &header);
   job.buffer = (uint8_t *)buffer;
   job.size = size;
   job.compressed = compressed;

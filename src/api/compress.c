@@ -81,9 +81,14 @@ static zest_status write_with(const compression *job, zest_trailer *trailer) {
   uint64_t padding = result->size - used;
   result->size += trailer_bytes;
   ZEST_TRY(zest_check_capacity(job->stream, result->size, job->capacity));
+  zest_destination end = {.bytes = job->buffer, .offset = used};
+  if (job->stream->checksum && zest_on_device(job->stream, job->buffer)) {
+    zest_checksum_job checksum = {job->stream->checksum, job->buffer, result->size, .stores = true};
+    ZEST_TRY(zest_store_trailer(job->stream, trailer, padding, end));
+    return zest_checksum_on_device(job->stream, &checksum);
+  }
   ZEST_TRY(zest_trailer_hash(job->stream, trailer, job->buffer, used));
-  return zest_store_trailer(job->stream, trailer, padding,
-                            (zest_destination){.bytes = job->buffer, .offset = used});
+  return zest_store_trailer(job->stream, trailer, padding, end);
 }
 
 static zest_status write_with_trailer(const compression *job) {
@@ -93,15 +98,28 @@ static zest_status write_with_trailer(const compression *job) {
   return status;
 }
 
-static bool gpu_can_write_all(const compression *job, bool with_trailer) {
-  const zest_stream *stream = job->stream;
+/* ZEST_ERROR_UNSUPPORTED means that the host must take part. */
+static zest_status write_on_gpu(const compression *job, bool with_trailer) {
+  zest_stream *stream = job->stream;
   const zest_plan *plan = &job->plan;
-  return stream->backend->gpu && !zest_trailer_needs_host(stream, plan) &&
-         with_trailer == zest_wants_index(stream, plan) &&
-         job->capacity >= zest_padded_bytes(job->header.bits + zest_fewest_bits(plan)) &&
-         zest_on_device(stream, plan->view.data) && zest_on_device(stream, job->buffer);
+  if (!stream->backend->gpu ||
+      job->capacity < zest_padded_bytes(job->header.bits + zest_fewest_bits(plan)) ||
+      !zest_on_device(stream, plan->view.data) || !zest_on_device(stream, job->buffer)) {
+    return ZEST_ERROR_UNSUPPORTED;
+  }
+  zest_whole_stream_job whole;
+  ZEST_TRY(zest_plan_whole_stream(stream, plan, with_trailer, &whole));
+  return zest_run_whole_stream(stream, ZEST_COMPRESS, whole, job->buffer, job->capacity,
+                               job->result);
 }
 
+static zest_status scan(compression *job, bool *with_trailer) {
+  ZEST_TRY(zest_look_for_missing(job->stream, &job->plan));
+  *with_trailer |= job->plan.coding.keep_missing;
+  return zest_stream_header(job->stream, &job->plan, *with_trailer, &job->header);
+}
+
+/* A GPU that writes the whole stream learns of missing values as it codes, and needs no scan. */
 static zest_status compress(compression *job, const zest_field *field, const void *data) {
   zest_stream *stream = job->stream;
   zest_plan *plan = &job->plan;
@@ -110,18 +128,13 @@ static zest_status compress(compression *job, const zest_field *field, const voi
   ZEST_TRY(zest_check_buffer(stream, job->buffer, job->capacity));
   bool with_trailer = zest_needs_trailer(stream, plan, false);
   ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
-  if (plan->coding.keep_missing || plan->awaits_magnitude) {
-    ZEST_TRY(zest_look_for_missing(stream, plan));
-    with_trailer |= plan->coding.keep_missing;
-    ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &job->header));
+  bool scans_first = plan->awaits_magnitude;
+  ZEST_TRY(scans_first ? scan(job, &with_trailer) : ZEST_OK);
+  zest_status status = write_on_gpu(job, with_trailer);
+  if (status != ZEST_ERROR_UNSUPPORTED) {
+    return status;
   }
-  if (gpu_can_write_all(job, with_trailer)) {
-    zest_status status = zest_run_whole_stream(stream, ZEST_COMPRESS, plan, &job->header,
-                                               job->buffer, job->capacity, job->result);
-    if (status != ZEST_ERROR_UNSUPPORTED) {
-      return status;
-    }
-  }
+  ZEST_TRY(!scans_first && plan->coding.keep_missing ? scan(job, &with_trailer) : ZEST_OK);
   return with_trailer ? write_with_trailer(job) : write_plain(job);
 }
 

@@ -5,32 +5,37 @@
 #include "trailer/reading.h"
 
 /* Fetching a header or a trailer from the device takes as long as decoding a small field. So a
- * stream is first taken to be what the caller's own settings would write, if that is a fixed rate
- * that gives its size or has an index, and the GPU checks the guess as it decodes.
+ * stream is first taken to be what the caller's own settings would write, if that has a fixed rate
+ * or an index, and the GPU checks the guess as it decodes.
  * ZEST_ERROR_MISMATCH means that the guess was of no use. */
 static zest_status decode_by_guess(zest_stream *stream, const zest_field *field, void *data,
                                    const void *buffer, size_t size, zest_result *result) {
   zest_plan plan;
-  zest_packed_header header;
+  zest_whole_stream_job job;
   if (!buffer || zest_plan_field(stream, field, &plan) != ZEST_OK ||
       zest_plan_data(stream, data, &plan) != ZEST_OK) {
     return ZEST_ERROR_MISMATCH;
   }
-  bool indexed = zest_wants_index(stream, &plan) && !stream->checksum && !stream->keep_missing;
-  if ((!indexed && (stream->expect_trailer || !zest_is_fixed_rate(&plan.coding))) ||
-      zest_stream_header(stream, &plan, indexed, &header) != ZEST_OK) {
+  bool indexed = zest_wants_index(stream, &plan);
+  bool keeps_missing = stream->keep_missing && !zest_is_reversible(&plan.coding);
+  uint64_t longest_header = stream->header ? ZEST_HEADER_MAX_BYTES * 8 : 0;
+  bool has_more = size > zest_padded_bytes(longest_header + zest_fewest_bits(&plan));
+  bool with_trailer = indexed || stream->checksum || (keeps_missing && has_more);
+  plan.coding.keep_missing = keeps_missing && with_trailer;
+  if ((!indexed && !zest_is_fixed_rate(&plan.coding)) ||
+      (stream->expect_trailer && !with_trailer) ||
+      zest_plan_whole_stream(stream, &plan, with_trailer, &job) != ZEST_OK) {
     return ZEST_ERROR_MISMATCH;
   }
-  uint64_t bits = header.bits + zest_fewest_bits(&plan);
-  if (size < zest_whole_bytes(bits) || (!indexed && size > zest_padded_bytes(bits)) ||
+  uint64_t bits = job.header_bits + zest_fewest_bits(&plan);
+  if (size < zest_whole_bytes(bits) || (!with_trailer && size > zest_padded_bytes(bits)) ||
       !zest_on_device(stream, data) || !zest_on_device(stream, buffer)) {
     return ZEST_ERROR_MISMATCH;
   }
-  zest_status status =
-      zest_run_whole_stream(stream, ZEST_DECOMPRESS, &plan, &header, buffer, size, result);
+  zest_status status = zest_run_whole_stream(stream, ZEST_DECOMPRESS, job, buffer, size, result);
   /* The stream may be sound with another trailer or none, and if not, the host names the cause. */
   bool doubted = status == ZEST_ERROR_TRUNCATED || status == ZEST_ERROR_CORRUPT;
-  return indexed && doubted ? ZEST_ERROR_MISMATCH : status;
+  return with_trailer && doubted ? ZEST_ERROR_MISMATCH : status;
 }
 
 static zest_status decode(zest_reading *reading, const zest_field *field, void *data) {

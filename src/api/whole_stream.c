@@ -4,6 +4,8 @@
 #include "core/fit.h"
 #include "trailer/checksum.h"
 
+#include <string.h>
+
 zest_whole_stream_job zest_make_whole_stream_job(const zest_stream *stream, const zest_plan *plan,
                                                  const zest_packed_header *header) {
   bool indexed = zest_wants_index(stream, plan);
@@ -14,7 +16,23 @@ zest_whole_stream_job zest_make_whole_stream_job(const zest_stream *stream, cons
                                  .header_bits = header->bits,
                                  .warnings = plan->warnings,
                                  .indexed = indexed,
-                                 .tie = indexed ? zest_tie(plan) : 0};
+                                 .has_trailer = indexed || stream->checksum,
+                                 .checksum = stream->checksum,
+                                 .tie = zest_tie(plan)};
+}
+
+zest_status zest_plan_whole_stream(zest_stream *stream, const zest_plan *plan, bool with_trailer,
+                                   zest_whole_stream_job *job) {
+  zest_packed_header header;
+  ZEST_TRY(zest_stream_header(stream, plan, with_trailer, &header));
+  *job = zest_make_whole_stream_job(stream, plan, &header);
+  job->has_trailer = with_trailer;
+  if (plan->coding.keep_missing) {
+    ZEST_TRY(zest_stream_header(stream, plan, true, &header));
+    memcpy(job->listing_header, header.words, sizeof header.words);
+    job->listing_header_bits = header.bits;
+  }
+  return ZEST_OK;
 }
 
 zest_status zest_launch_whole_stream(zest_stream *stream, zest_direction direction,
@@ -32,9 +50,8 @@ zest_status zest_launch_whole_stream(zest_stream *stream, zest_direction directi
 }
 
 zest_status zest_run_whole_stream(zest_stream *stream, zest_direction direction,
-                                  const zest_plan *plan, const zest_packed_header *header,
-                                  const void *buffer, size_t size, zest_result *result) {
-  zest_whole_stream_job job = zest_make_whole_stream_job(stream, plan, header);
+                                  zest_whole_stream_job job, const void *buffer, size_t size,
+                                  zest_result *result) {
   job.buffer = (uint8_t *)buffer;
   job.size = size;
   job.results = result;

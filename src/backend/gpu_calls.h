@@ -20,7 +20,13 @@ typedef struct zest_whole_stream_job {
   uint64_t header[3]; /* written, or compared (ZEST_ERROR_MISMATCH); zeros past header_bits */
   uint32_t header_bits;
   uint32_t warnings; /* known before coding */
-  bool indexed;      /* a trailer with an index and nothing else; never at fixed rate */
+  bool indexed;      /* never at fixed rate */
+  /* A batch has no checksum, keeps no missing values, and has a trailer only for an index. */
+  bool has_trailer; /* even if no value is missing */
+  zest_checksum checksum;
+  /* Replaces the header if the coding keeps missing values, and there is one. */
+  uint64_t listing_header[3];
+  uint32_t listing_header_bits;
   uint64_t tie;
   const zest_result *compressed;
   zest_result *results;
@@ -30,6 +36,25 @@ typedef struct zest_whole_stream_job {
   bool synchronous;
   void *gpu_stream;
 } zest_whole_stream_job;
+
+/* A whole stream in device memory, whose trailer has a checksum of this kind. That is stored, or
+ * else verified (ZEST_ERROR_CHECKSUM). */
+typedef struct zest_checksum_job {
+  zest_checksum kind;
+  uint8_t *bytes;
+  uint64_t size;
+  bool stores;
+} zest_checksum_job;
+
+/* The view, in device memory, is the box at `origin` of the list's field. The list has runs, and is
+ * in any memory. Damage to the chapters that lie in the box's way is ZEST_ERROR_CORRUPT. */
+typedef struct zest_restoring_job {
+  unsigned width;
+  zest_view view;
+  uint64_t origin[4];
+  uint64_t field_size[4];
+  zest_missing_runs missing;
+} zest_restoring_job;
 
 typedef struct zest_gpu_calls {
   /* Both work without a context. Managed memory is in device memory, and the host can reach it. */
@@ -55,8 +80,15 @@ typedef struct zest_gpu_calls {
   zest_status (*restore_missing)(zest_context *context, const zest_coding *coding,
                                  const zest_view *view, const zest_run *runs, size_t count);
 
+  /* Gives the stored form of the view's list, for the caller to free even after a failure. */
+  zest_status (*list_missing)(zest_context *context, const zest_coding *coding,
+                              const zest_view *view, uint8_t **stored, uint64_t *size);
+  zest_status (*restore_runs)(zest_context *context, const zest_restoring_job *job);
+
+  zest_status (*checksum)(zest_context *context, const zest_checksum_job *job);
+
   /* These return what is known on the host; the rest is in the job's results. `reserve` reads the
-   * coding, the view's size, `count` and `indexed`. */
+   * coding, the view's size, `count` and what the trailer holds. */
   zest_status (*reserve)(zest_context *context, const zest_whole_stream_job *job);
   zest_status (*compress)(zest_context *context, const zest_whole_stream_job *job);
   zest_status (*decompress)(zest_context *context, const zest_whole_stream_job *job);

@@ -13,6 +13,12 @@
 #define ZEST_TRAILER_END_MAGIC 0x646e652d7473657aULL /* "zest-end" */
 
 enum {
+  ZEST_TRAILER_NAME_BYTES = 6,
+  /* Fewer bytes of the magic than this, after a stream that promises nothing, may be chance. */
+  ZEST_CONVINCING_BYTES = 4
+};
+
+enum {
   ZEST_HEAD_MAGIC,
   ZEST_HEAD_CONTENTS,
   ZEST_HEAD_INDEX_BYTES,
@@ -42,6 +48,12 @@ enum { ZEST_LEAF_BYTES = 4096 };
 /* Contents that claim both kinds get one, and so differ from those of the frame that is due. */
 ZEST_INLINE zest_checksum zest_checksum_in(uint64_t contents) {
   return (zest_checksum)zest_min(contents / ZEST_CONTENTS_CHECKSUM % 4, ZEST_CHECKSUM_PARALLEL);
+}
+
+/* Sizes that pass are whole words, and can be added up. */
+ZEST_INLINE bool zest_are_section_sizes(uint64_t index_bytes, uint64_t missing_bytes) {
+  uint64_t either = index_bytes | missing_bytes;
+  return either % 8 == 0 && either >> 62 == 0;
 }
 
 typedef struct zest_trailer_frame {

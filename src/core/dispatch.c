@@ -200,6 +200,11 @@ zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_ran
   return end_call(stream, &begun, scan(stream, plan, range));
 }
 
+zest_status zest_checksum_on_device(zest_stream *stream, const zest_checksum_job *job) {
+  call begun = begin_call(stream);
+  return end_call(stream, &begun, stream->backend->gpu->checksum(&stream->context, job));
+}
+
 void zest_share(const zest_stream *stream, const zest_plan *plan, uint64_t count, zest_task *task,
                 void *shared) {
   if (stream && stream->backend->share && count > 1) {

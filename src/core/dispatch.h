@@ -59,6 +59,8 @@ zest_status zest_decode_box(zest_stream *stream, const zest_plan *plan, const ui
 
 zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_range *range);
 
+zest_status zest_checksum_on_device(zest_stream *stream, const zest_checksum_job *job);
+
 /* Runs tasks that do not fail, on the threads that code the plan's blocks. With no such threads, or
  * no stream, they run on this one. */
 void zest_share(const zest_stream *stream, const zest_plan *plan, uint64_t count, zest_task *task,

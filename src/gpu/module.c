@@ -1,6 +1,8 @@
 /* The module's table. Each call works on the stream's device, and leaves the caller's current. */
+#include "gpu/checksum.h"
 #include "gpu/jobs.h"
 #include "gpu/memory.h"
+#include "gpu/missing.h"
 #include "gpu/open.h"
 #include "gpu/walk.h"
 #include "gpu/whole_stream.h"
@@ -89,6 +91,19 @@ static zest_status restore_missing(zest_context *context, const zest_coding *cod
   RETURN_FROM_DEVICE(context, gpu_restore_missing(context, coding, view, runs, count));
 }
 
+static zest_status list_missing(zest_context *context, const zest_coding *coding,
+                                const zest_view *view, uint8_t **stored, uint64_t *size) {
+  RETURN_FROM_DEVICE(context, gpu_list_missing(context, coding, view, stored, size));
+}
+
+static zest_status restore_runs(zest_context *context, const zest_restoring_job *job) {
+  RETURN_FROM_DEVICE(context, gpu_restore_runs(context, job));
+}
+
+static zest_status checksum(zest_context *context, const zest_checksum_job *job) {
+  RETURN_FROM_DEVICE(context, gpu_checksum(context, job));
+}
+
 static zest_status reserve(zest_context *context, const zest_whole_stream_job *job) {
   RETURN_FROM_DEVICE(context, gpu_reserve(context, job));
 }
@@ -128,6 +143,9 @@ static const zest_gpu_calls gpu_calls = {.in_device_memory = in_device_memory,
                                          .range = find_range,
                                          .find_missing = find_missing,
                                          .restore_missing = restore_missing,
+                                         .list_missing = list_missing,
+                                         .restore_runs = restore_runs,
+                                         .checksum = checksum,
                                          .reserve = reserve,
                                          .compress = compress,
                                          .decompress = decompress};

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "gpu/host_copy.h"
+#include "gpu/launch/extras.h"
 #include "gpu/launch/trailer.h"
 #include "gpu/launch/values.h"
 #include "gpu/launch/walk.h"
@@ -16,7 +17,8 @@ enum { MOST_DEVICES = 128 };
  * Every stream does this, since a reset of the device undoes it. */
 static gpu_error load_kernels(const gpu_device *device) {
   enum { SEARCHES = 3, CODERS = 4 * 2 * (GPU_ENCODERS + SEARCHES + GPU_DECODERS) };
-  const void *kernels[1 + CODERS + GPU_WALKERS + GPU_INDEXERS + GPU_SCANNERS];
+  enum { CHECKSUMS = 2, EXTRAS = CHECKSUMS + GPU_FRAMERS + 2 * (GPU_LISTERS + 1) };
+  const void *kernels[1 + CODERS + EXTRAS + GPU_WALKERS + GPU_INDEXERS + GPU_SCANNERS];
   size_t count = 0;
   kernels[count++] = gpu_clear_kernel();
   for (unsigned dims = 1; dims <= 4; dims++) {
@@ -43,6 +45,17 @@ static gpu_error load_kernels(const gpu_device *device) {
   }
   for (gpu_scanner kind = 0; kind < GPU_SCANNERS; kind++) {
     kernels[count++] = gpu_scan_kernel(kind);
+  }
+  kernels[count++] = gpu_checksum_kernel(ZEST_CHECKSUM_CHAINED);
+  kernels[count++] = gpu_checksum_kernel(ZEST_CHECKSUM_PARALLEL);
+  for (gpu_framer kind = 0; kind < GPU_FRAMERS; kind++) {
+    kernels[count++] = gpu_framing_kernel(kind);
+  }
+  for (unsigned width = 32; width <= 64; width += 32) {
+    for (gpu_lister kind = 0; kind < GPU_LISTERS; kind++) {
+      kernels[count++] = gpu_listing_kernel(kind, width);
+    }
+    kernels[count++] = gpu_restoring_kernel(width);
   }
   gpu_error error = GPU(Success);
   for (size_t i = 0; i < count && error == GPU(Success); i++) {

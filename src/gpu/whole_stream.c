@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "codec/fit.h"
+#include "gpu/extras.h"
 #include "gpu/launch/trailer.h"
 #include "gpu/memory.h"
 #include "gpu/plan.h"
@@ -86,6 +87,9 @@ static zest_status begin_asynchronous(zest_context *context, whole_call *call, s
                     "A call cannot write its result over the one that it reads.");
   }
   TRY(reach_everything(context, call));
+  if (gpu_has_extras(call->job)) {
+    return ZEST_OK;
+  }
   gpu_clear_launch results = {(uint64_t *)call->buffer.results,
                               call->fields * (sizeof(zest_result) / 8)};
   gpu_plan clear = {gpu_clear_kernel(), zest_divide_up(results.count, GPU_SMALLEST_GROUP),
@@ -129,6 +133,13 @@ static zest_status end(zest_context *context, const whole_call *call, zest_statu
 static gpu_trailer_launch describe_trailer(const whole_call *call) {
   return (gpu_trailer_launch){call->buffer, call->job->tie, call->box.blocks,
                               .unit_shift = zest_unit_shift(call->job->coding.dims)};
+}
+
+/* Their workspace follows `before` bytes of the codec's. */
+static gpu_extras describe_extras(const whole_call *call, size_t before) {
+  ZEST_ASSERT(before % 8 == 0 && !call->buffer.items);
+  return (gpu_extras){call->job, call->buffer, call->box.data, call->workspace + before,
+                      call->queue};
 }
 
 typedef struct compression {
@@ -182,12 +193,22 @@ static zest_status start_compression(zest_context *context, const whole_call *ca
   return gpu_start(context, &work->index, &trailer, call->queue);
 }
 
+static zest_status start_writing(zest_context *context, whole_call call, compression *work) {
+  if (!gpu_has_extras(call.job)) {
+    return start_compression(context, &call, work);
+  }
+  gpu_extras extras = describe_extras(&call, work->workspace_bytes);
+  TRY(gpu_begin_writing_extras(context, &extras, &call.buffer, &work->launch.coding));
+  TRY(start_compression(context, &call, work));
+  return gpu_end_writing_extras(context, &extras);
+}
+
 zest_status gpu_compress_whole(zest_context *context, const zest_whole_stream_job *job) {
   whole_call call = describe(job);
   compression work;
   plan_compression(context, &call, &work);
-  TRY(begin(context, &call, work.workspace_bytes));
-  return end(context, &call, start_compression(context, &call, &work));
+  TRY(begin(context, &call, work.workspace_bytes + gpu_extras_writing_bytes(context, job)));
+  return end(context, &call, start_writing(context, call, &work));
 }
 
 /* Returns the bytes of workspace. */
@@ -197,11 +218,13 @@ static size_t plan_decompression(const whole_call *call, uint64_t size, gpu_walk
     return job->indexed ? sizeof(zest_index) : 0;
   }
   *walk = (gpu_walk_launch){.coding = job->coding, .blocks = call->box.blocks};
-  return gpu_plan_walk(walk, size, call->fields);
+  return zest_padded_bytes(8 * gpu_plan_walk(walk, size, call->fields));
 }
 
+/* `found_index` is set if a launch has already looked for it. */
 static zest_status start_decompression(zest_context *context, const whole_call *call,
-                                       uint64_t start, gpu_walk_launch *walk) {
+                                       uint64_t start, gpu_walk_launch *walk,
+                                       const zest_index *found_index) {
   const zest_whole_stream_job *job = call->job;
   const uint64_t corner[4] = {0};
   bool fixed = zest_is_fixed_rate(&job->coding);
@@ -213,6 +236,9 @@ static zest_status start_decompression(zest_context *context, const whole_call *
   if (fixed) {
     launch.addressing = GPU_BY_RATE;
     launch.start = start;
+  } else if (found_index) {
+    launch.addressing = GPU_BY_INDEX;
+    launch.found_index = found_index;
   } else if (job->indexed) {
     gpu_trailer_launch trailer = describe_trailer(call);
     gpu_plan find = {gpu_index_kernel(GPU_INDEX_FIND), 1, .threads = GPU_SMALLEST_GROUP};
@@ -224,18 +250,32 @@ static zest_status start_decompression(zest_context *context, const whole_call *
     walk->start = start;
     TRY(gpu_start_walk(context, walk, call->fields, call->workspace, call->queue));
     launch.addressing = GPU_BY_LIST;
+    launch.buffer.found_start = NULL; /* the start bits include it */
     launch.start_bits = walk->start_bits;
   }
   gpu_plan plan = gpu_plan_decoding(gpu_state_of(context)->device, &launch, call->fields);
   return gpu_start(context, &plan, &launch, call->queue);
 }
 
+static zest_status start_reading(zest_context *context, whole_call call, uint64_t start,
+                                 gpu_walk_launch *walk, size_t workspace) {
+  if (!gpu_has_extras(call.job)) {
+    return start_decompression(context, &call, start, walk, NULL);
+  }
+  gpu_extras extras = describe_extras(&call, workspace);
+  TRY(gpu_begin_reading_extras(context, &extras, &call.buffer));
+  TRY(start_decompression(context, &call, start, walk,
+                          call.job->indexed ? &gpu_ledger_of(&extras)->index : NULL));
+  return gpu_end_reading_extras(context, &extras);
+}
+
 zest_status gpu_decompress_from(zest_context *context, const zest_whole_stream_job *job,
                                 uint64_t start) {
   whole_call call = describe(job);
   gpu_walk_launch walk;
-  TRY(begin(context, &call, plan_decompression(&call, job->items ? UINT64_MAX : job->size, &walk)));
-  return end(context, &call, start_decompression(context, &call, start, &walk));
+  size_t workspace = plan_decompression(&call, job->items ? UINT64_MAX : job->size, &walk);
+  TRY(begin(context, &call, workspace + gpu_extras_reading_bytes(job)));
+  return end(context, &call, start_reading(context, call, start, &walk, workspace));
 }
 
 zest_status gpu_decompress_whole(zest_context *context, const zest_whole_stream_job *job) {
@@ -253,7 +293,8 @@ zest_status gpu_reserve(zest_context *context, const zest_whole_stream_job *job)
   zest_whole_stream_job reading = *job;
   reading.coding = zest_coding_for_reading(job->coding);
   call.job = &reading;
-  bytes = zest_max(bytes, plan_decompression(&call, UINT64_MAX, &walk));
+  bytes = zest_max(bytes + gpu_extras_writing_bytes(context, job),
+                   plan_decompression(&call, UINT64_MAX, &walk) + gpu_extras_reading_bytes(job));
   if (bytes > context->device_memory) {
     return gpu_fail(context, ZEST_ERROR_MEMORY,
                     "The workspace takes %zu bytes, more than ZEST_OPTION_DEVICE_MEMORY allows.",

@@ -3,20 +3,9 @@
 #ifndef ZEST_TRAILER_MISSING_RUNS_H
 #define ZEST_TRAILER_MISSING_RUNS_H
 
+#include "codec/missing_list.h"
 #include "trailer/list.h"
 #include "trailer/staged_output.h"
-
-/* A list in host memory. Its parts have the sizes that it states; their contents are not trusted.
- */
-typedef struct zest_missing_runs {
-  uint64_t values;
-  uint64_t runs;
-  uint64_t text_bytes;
-  const uint8_t *directory;
-  const uint8_t *text;
-  uint64_t field_values;
-  unsigned value_bytes;
-} zest_missing_runs;
 
 /* The most bytes that a list of this field can take. */
 uint64_t zest_runs_bound(const zest_plan *plan);
@@ -32,8 +21,7 @@ void zest_write_runs_directory(const zest_missing_runs *missing, zest_staged_out
 bool zest_open_runs(const zest_plan *plan, const uint8_t *bytes, uint64_t size,
                     zest_missing_runs *missing);
 
-/* The same for the counts alone, which need only this much of the list. */
-enum { ZEST_RUNS_HEAD_BYTES = 24 };
+/* The same for the counts alone, which need only the head of the list. */
 bool zest_count_runs(const zest_plan *plan, const uint8_t *head, uint64_t size,
                      zest_missing_runs *missing);
 

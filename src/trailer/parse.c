@@ -5,11 +5,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { NAME_BYTES = 6, VERSION_SHIFT = 8 * NAME_BYTES, HASHED_AT_ONCE = 4 << 20 };
+enum { VERSION_SHIFT = 8 * ZEST_TRAILER_NAME_BYTES, HASHED_AT_ONCE = 4 << 20 };
 
 bool zest_starts_like_trailer(const void *bytes, uint64_t size) {
   static const uint64_t magic = ZEST_TRAILER_MAGIC;
-  return memcmp(bytes, &magic, zest_min(size, NAME_BYTES)) == 0;
+  return memcmp(bytes, &magic, zest_min(size, ZEST_TRAILER_NAME_BYTES)) == 0;
 }
 
 static zest_status fail_cut(zest_stream *stream) {
@@ -53,8 +53,8 @@ static zest_status parse_head(zest_file *file, const uint64_t head[ZEST_HEAD_WOR
   info->has_checksum = zest_checksum_in(head[ZEST_HEAD_CONTENTS]);
   zest_trailer_frame frame =
       zest_make_trailer_frame(0, 0, info->index_bytes, info->missing_bytes, info->has_checksum);
-  uint64_t either = info->index_bytes | info->missing_bytes;
-  if (either % 8 || either >= ZEST_BIT_LIMIT || memcmp(frame.head, head, sizeof frame.head) != 0) {
+  if (!zest_are_section_sizes(info->index_bytes, info->missing_bytes) ||
+      memcmp(frame.head, head, sizeof frame.head) != 0) {
     return zest_fail_for_trailer(stream, "the sizes of its sections are not valid");
   }
   room = trailer->size = frame.footer[ZEST_FOOTER_TRAILER_BYTES];

@@ -7,9 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Fewer bytes of the magic than this, after a stream that promises nothing, may be chance. */
-enum { CONVINCING_BYTES = 4 };
-
 static zest_status check_same_field(zest_stream *stream, const zest_plan *stored,
                                     const zest_plan *given) {
   if (stored->type == given->type && stored->coding.dims == given->coding.dims &&
@@ -199,7 +196,7 @@ static zest_status look_at_end(zest_reading *reading, uint64_t end_bit) {
   uint64_t rest = sizeof end.front;
   ZEST_TRY(zest_file_measure(file, padded, &rest));
   ZEST_TRY(zest_file_copy(file, padded - sizeof end.last_word, &end, sizeof end));
-  if (rest >= (reading->promise ? 1 : CONVINCING_BYTES) &&
+  if (rest >= (reading->promise ? 1 : ZEST_CONVINCING_BYTES) &&
       zest_starts_like_trailer(&end.front, rest)) {
     zest_parsed_trailer trailer;
     zest_status parsed =
@@ -241,12 +238,20 @@ zest_status zest_reach_end(zest_reading *reading, uint64_t end_bit) {
 }
 
 zest_status zest_verify_reading(zest_reading *reading) {
-  if (reading->trailer.info.has_checksum && !reading->verified) {
-    zest_hash hash;
-    zest_hash_start(&hash, reading->trailer.info.has_checksum);
-    ZEST_TRY(zest_check_checksum(&reading->file, &reading->trailer, &hash, 0));
-    reading->verified = true;
+  zest_checksum kind = reading->trailer.info.has_checksum;
+  zest_file *file = &reading->file;
+  if (!kind || reading->verified) {
+    return ZEST_OK;
   }
+  if (!file->io && zest_on_device(file->stream, file->buffer)) {
+    zest_checksum_job job = {kind, (uint8_t *)file->buffer, reading->consumed, .stores = false};
+    ZEST_TRY(zest_checksum_on_device(file->stream, &job));
+  } else {
+    zest_hash hash;
+    zest_hash_start(&hash, kind);
+    ZEST_TRY(zest_check_checksum(file, &reading->trailer, &hash, 0));
+  }
+  reading->verified = true;
   return ZEST_OK;
 }
 

@@ -2,8 +2,7 @@
 
 void make_asynchronous(sample *given) {
   settings *chosen = &given->settings;
-  chosen->checksum = ZEST_CHECKSUM_OFF;
-  chosen->keep_missing = chosen->has_fill = chosen->little_device_memory = false;
+  chosen->little_device_memory = false;
   use_sample(given);
 }
 
@@ -58,4 +57,20 @@ void check_calls(calls *made) {
   free(written.bytes);
   free(decoded.bytes);
   free_trip(&due);
+}
+
+zest_status decode_asynchronously(sample *given, blob stream) {
+  const array *values = &given->values;
+  zest_result result = {0};
+  placed input = place(&given->random, stream, 1, DEVICE);
+  placed output = place_array(&given->random, values, DEVICE);
+  placed report = place(&given->random, (blob){(uint8_t *)&result, sizeof result}, 8, DEVICE);
+  CHECK_OK(zest_stream_reserve(subject, &values->field, 1));
+  zest_status status =
+      zest_decompress_async(subject, &values->field, output.bytes + values->first, input.bytes,
+                            input.size, NULL, (zest_result *)report.bytes, NULL);
+  take_back(&report, (uint8_t *)&result);
+  take_back(&input, NULL);
+  take_back(&output, NULL);
+  return status != ZEST_OK ? status : (zest_status)result.status;
 }

@@ -21,4 +21,7 @@ zest_status enqueue_calls(zest_stream *stream, const calls *made, void *gpu_stre
 /* Compares with the serial back end on the case's present values, and frees the memory. */
 void check_calls(calls *made);
 
+/* Gives the status that lands in the result. */
+zest_status decode_asynchronously(sample *given, blob stream);
+
 #endif

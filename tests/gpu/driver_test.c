@@ -15,23 +15,6 @@ static void asynchronous_calls_equal_serial_ones(void) {
   for_each_sample(12, ANY | LARGE, check_asynchronous);
 }
 
-/* Gives the status that lands in the result. */
-static zest_status decode_asynchronously(sample *given, blob stream) {
-  const array *values = &given->values;
-  zest_result result = {0};
-  placed input = place(&given->random, stream, 1, DEVICE);
-  placed output = place_array(&given->random, values, DEVICE);
-  placed report = place(&given->random, (blob){(uint8_t *)&result, sizeof result}, 8, DEVICE);
-  CHECK_OK(zest_stream_reserve(subject, &values->field, 1));
-  zest_status status =
-      zest_decompress_async(subject, &values->field, output.bytes + values->first, input.bytes,
-                            input.size, NULL, (zest_result *)report.bytes, NULL);
-  take_back(&report, (uint8_t *)&result);
-  take_back(&input, NULL);
-  take_back(&output, NULL);
-  return status != ZEST_OK ? status : (zest_status)result.status;
-}
-
 static void check_damage(sample *given) {
   given->settings.no_header = false;
   make_asynchronous(given);
@@ -144,6 +127,8 @@ static void timing_splits_transfers_from_kernels(void) {
   free_array(&given.values);
 }
 
+extern const CU_TestInfo extras_tests[];
+
 int main(int argc, char **argv) {
   static const CU_TestInfo tests[] = {TEST(asynchronous_calls_equal_serial_ones),
                                       TEST(the_device_judges_damaged_streams),
@@ -152,6 +137,6 @@ int main(int argc, char **argv) {
                                       TEST(refusals_leave_the_stream_usable),
                                       TEST(timing_splits_transfers_from_kernels),
                                       CU_TEST_INFO_NULL};
-  static const CU_TestInfo *const lists[] = {tests, NULL};
+  static const CU_TestInfo *const lists[] = {tests, extras_tests, NULL};
   return run_on_policy(argc, argv, lists);
 }

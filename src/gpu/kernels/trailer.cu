@@ -1,21 +1,7 @@
 // Writes and finds a trailer that holds only an index, for calls that never return to the host.
-#include "codec/trailer_layout.h"
-#include "gpu/kernels/common/buffer.cuh"
+#include "gpu/kernels/common/frame.cuh"
 #include "gpu/kernels/common/prefix.cuh"
 #include "gpu/launch/trailer.h"
-
-// Drops a word that does not fit.
-DEVICE void store_word(const Buffer &buffer, u64 word, u64 value) {
-  u8 *at = buffer.bytes() + 8 * word;
-  if (8 * (word + 1) > buffer.size) {
-    return;
-  }
-  if ((uintptr_t)at % 8 == 0) {
-    *(u64 *)at = value;
-  } else {
-    ROLLED for (u32 i = 0; i < 8; i++) { at[i] = (u8)(value >> 8 * i); }
-  }
-}
 
 constexpr u32 OWN_ENTRIES = ZEST_INDEX_PAGE / GPU_INDEX_PACKERS;
 
@@ -78,18 +64,10 @@ struct PagePart {
 
 DEVICE void write_frame(const gpu_trailer_launch &launch, const Item &item, u64 stream_bits,
                         u32 span_shift, u64 index_words) {
-  zest_trailer_frame frame =
-      zest_make_trailer_frame(stream_bits, launch.tie, 8 * index_words, 0, ZEST_CHECKSUM_OFF);
-  u64 head = zest_padded_bytes(stream_bits) / 8;
-  u64 footer = head + ZEST_HEAD_WORDS + index_words;
-  UNROLLED for (u32 i = 0; i < ZEST_HEAD_WORDS; i++) {
-    store_word(item.buffer, head + i, frame.head[i]);
-  }
-  store_word(item.buffer, head + ZEST_HEAD_WORDS, span_shift);
-  UNROLLED for (u32 i = 0; i < ZEST_FOOTER_WORDS; i++) {
-    store_word(item.buffer, footer + i, frame.footer[i]);
-  }
-  u64 size = 8 * (footer + ZEST_FOOTER_WORDS);
+  store_word(item.buffer, zest_padded_bytes(stream_bits) / 8 + ZEST_HEAD_WORDS, span_shift);
+  u64 size =
+      store_frame(item.buffer, zest_make_trailer_frame(stream_bits, launch.tie, 8 * index_words, 0,
+                                                       ZEST_CHECKSUM_OFF));
   item.result->size = size;
   if (size > item.buffer.size) {
     report_failure(item.result, ZEST_ERROR_CAPACITY);
@@ -141,7 +119,7 @@ KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch)
   }
 }
 
-// A trailer with other contents may be sound, but only the host can read it.
+// A trailer with other contents may be sound, but these kernels cannot read it.
 DEVICE u32 compare_frame(const zest_trailer_frame &due, const u8 *head, const u8 *footer) {
   UNROLLED for (u32 i = 0; i < ZEST_FOOTER_WORDS; i++) {
     if (zest_load_word(footer, i) != due.footer[i]) {
@@ -180,15 +158,7 @@ DEVICE u32 read_trailer(const gpu_trailer_launch &launch, const Buffer &buffer, 
   if (status != ZEST_OK) {
     return status;
   }
-  u64 span_shift = zest_load_word(index.bytes, 0);
-  if (span_shift > ZEST_INDEX_MAX_SPAN_SHIFT) {
-    return ZEST_ERROR_CORRUPT;
-  }
-  index.entry_shift = launch.unit_shift + (u32)span_shift;
-  index.entries = zest_shift_up(launch.blocks, index.entry_shift);
-  u64 start = 0;
-  bool sound = index.words >= zest_index_record_word(zest_index_pages(index.entries)) &&
-               zest_index_entry_start(&index, 0, &start) && start == launch.buffer.header_bits;
+  bool sound = open_index(index, launch.blocks, launch.unit_shift, launch.buffer.header_bits);
   return sound ? ZEST_OK : ZEST_ERROR_CORRUPT;
 }
 

@@ -9,6 +9,18 @@
 extern "C" {
 #endif
 
+/* An array that is a box of a field, or all of it. Axes of size 1 are dropped, and those that
+ * continue each other are joined. */
+typedef struct gpu_places {
+  char *data;
+  int64_t stride[4];   /* bytes */
+  gpu_divisor size[4]; /* of the field */
+  uint64_t origin[4];
+  uint64_t extent[4];
+  uint64_t values; /* of the box */
+  uint32_t axes;
+} gpu_places;
+
 typedef struct gpu_extremes {
   int64_t least; /* zest_ordered_bits of floating-point values, sign-extended */
   int64_t greatest;
