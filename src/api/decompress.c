@@ -1,7 +1,6 @@
 /* Decompression of a whole field. */
 #include "api/whole_stream.h"
 #include "core/dispatch.h"
-#include "trailer/missing_values.h"
 #include "trailer/reading.h"
 
 /* Fetching a header or a trailer from the device takes as long as decoding a small field. So a
@@ -53,9 +52,8 @@ static zest_status decode(zest_reading *reading, const zest_field *field, void *
                              zest_decode_blocks(stream, &reading->plan, &source, index, &end_bit)));
   ZEST_TRY(zest_reach_end(reading, end_bit));
   ZEST_TRY(zest_verify_reading(reading));
-  ZEST_TRY(zest_load_runs(reading));
   zest_box box = zest_whole_box(&reading->plan);
-  return zest_restore_missing(stream, &reading->plan, &box, &reading->missing);
+  return zest_restore_from_reading(reading, &reading->plan, &box);
 }
 
 static zest_status decompress(zest_stream *stream, const zest_field *field, void *data,

@@ -95,8 +95,7 @@ static zest_status decode_in_stream(zest_reading *reading, const zest_field *fie
   zest_source source =
       zest_source_at(reading->file.buffer, zest_blocks_limit(reading), reading->header_bits);
   ZEST_TRY(zest_judge_blocks(reading, decode(stream, &chosen, &source, index)));
-  ZEST_TRY(zest_load_runs(reading));
-  return zest_restore_missing(stream, &chosen.plan, &chosen.box, &reading->missing);
+  return zest_restore_from_reading(reading, &chosen.plan, &chosen.box);
 }
 
 zest_status zest_decompress_region(zest_stream *stream, const zest_field *field,

@@ -5,9 +5,6 @@
 #include "backend/backend.h"
 #include "codec/missing_list.h"
 
-/* Takes runs in rising order; neighbours may continue each other. */
-typedef zest_status zest_run_sink(void *receiver, const zest_run *runs, size_t count);
-
 /* Whole streams, header to trailer, coded on a GPU with no help from the host: one field, or
  * `count` like ones where `items` is set. */
 typedef struct zest_whole_stream_job {
@@ -72,18 +69,13 @@ typedef struct zest_gpu_calls {
   zest_status (*release)(zest_context *context, void *memory);
   zest_status (*copy)(zest_context *context, void *to, const void *from, size_t size);
 
-  /* For views in device memory. Runs to restore are in host memory and lie within the view. */
+  /* For views in device memory. */
   zest_status (*range)(zest_context *context, const zest_coding *coding, const zest_view *view,
                        zest_range *range);
-  zest_status (*find_missing)(zest_context *context, const zest_coding *coding,
-                              const zest_view *view, zest_run_sink *sink, void *receiver);
-  zest_status (*restore_missing)(zest_context *context, const zest_coding *coding,
-                                 const zest_view *view, const zest_run *runs, size_t count);
-
-  /* Gives the stored form of the view's list, for the caller to free even after a failure. */
+  /* Gives the stored form of the view's list, for the caller to free. */
   zest_status (*list_missing)(zest_context *context, const zest_coding *coding,
                               const zest_view *view, uint8_t **stored, uint64_t *size);
-  zest_status (*restore_runs)(zest_context *context, const zest_restoring_job *job);
+  zest_status (*restore_missing)(zest_context *context, const zest_restoring_job *job);
 
   zest_status (*checksum)(zest_context *context, const zest_checksum_job *job);
 

@@ -96,7 +96,12 @@ zest_status gpu_list_missing(zest_context *context, const zest_coding *coding,
   gpu_end_stage(context, slot, GPU_KERNELS);
   TRY(gpu_copy(context, size, &launch->state->stored_bytes, sizeof *size));
   *stored = *size ? malloc(*size) : NULL;
-  return *size && !*stored ? ZEST_ERROR_MEMORY : fetch_list(context, &listing, *stored, *size);
+  zest_status status =
+      *size && !*stored ? ZEST_ERROR_MEMORY : fetch_list(context, &listing, *stored, *size);
+  if (status != ZEST_OK) {
+    free(*stored);
+  }
+  return status;
 }
 
 zest_status gpu_start_restoring(zest_context *context, unsigned width, gpu_restoring_launch *launch,
@@ -189,7 +194,7 @@ static zest_status restore_from_host(zest_context *context, const zest_restoring
   return ZEST_OK;
 }
 
-zest_status gpu_restore_runs(zest_context *context, const zest_restoring_job *job) {
+zest_status gpu_restore_missing(zest_context *context, const zest_restoring_job *job) {
   gpu_pointer found;
   TRY(gpu_locate(context, job->view.data, &found));
   TRY(gpu_locate(context, job->missing.directory, &found));

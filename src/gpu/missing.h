@@ -25,7 +25,7 @@ zest_status gpu_start_restoring(zest_context *context, unsigned width, gpu_resto
 zest_status gpu_list_missing(zest_context *context, const zest_coding *coding,
                              const zest_view *view, uint8_t **stored, uint64_t *size)
     PER_VENDOR(gpu_list_missing);
-zest_status gpu_restore_runs(zest_context *context, const zest_restoring_job *job)
-    PER_VENDOR(gpu_restore_runs);
+zest_status gpu_restore_missing(zest_context *context, const zest_restoring_job *job)
+    PER_VENDOR(gpu_restore_missing);
 
 #endif

@@ -81,23 +81,13 @@ static zest_status find_range(zest_context *context, const zest_coding *coding,
   RETURN_FROM_DEVICE(context, gpu_range(context, coding, view, range));
 }
 
-static zest_status find_missing(zest_context *context, const zest_coding *coding,
-                                const zest_view *view, zest_run_sink *sink, void *receiver) {
-  RETURN_FROM_DEVICE(context, gpu_find_missing(context, coding, view, sink, receiver));
-}
-
-static zest_status restore_missing(zest_context *context, const zest_coding *coding,
-                                   const zest_view *view, const zest_run *runs, size_t count) {
-  RETURN_FROM_DEVICE(context, gpu_restore_missing(context, coding, view, runs, count));
-}
-
 static zest_status list_missing(zest_context *context, const zest_coding *coding,
                                 const zest_view *view, uint8_t **stored, uint64_t *size) {
   RETURN_FROM_DEVICE(context, gpu_list_missing(context, coding, view, stored, size));
 }
 
-static zest_status restore_runs(zest_context *context, const zest_restoring_job *job) {
-  RETURN_FROM_DEVICE(context, gpu_restore_runs(context, job));
+static zest_status restore_missing(zest_context *context, const zest_restoring_job *job) {
+  RETURN_FROM_DEVICE(context, gpu_restore_missing(context, job));
 }
 
 static zest_status checksum(zest_context *context, const zest_checksum_job *job) {
@@ -141,10 +131,8 @@ static const zest_gpu_calls gpu_calls = {.in_device_memory = in_device_memory,
                                          .release = release,
                                          .copy = copy,
                                          .range = find_range,
-                                         .find_missing = find_missing,
-                                         .restore_missing = restore_missing,
                                          .list_missing = list_missing,
-                                         .restore_runs = restore_runs,
+                                         .restore_missing = restore_missing,
                                          .checksum = checksum,
                                          .reserve = reserve,
                                          .compress = compress,

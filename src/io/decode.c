@@ -166,6 +166,5 @@ zest_status zest_reader_region(zest_reader *reader, const zest_region *region, v
   ZEST_TRY(zest_plan_data(stream, data, &box.plan));
   ZEST_TRY(find_index(reader, &index));
   ZEST_TRY(decode_box(reading, index, box));
-  ZEST_TRY(zest_load_runs(reading));
-  return zest_restore_missing(stream, &box.plan, &box.box, &reading->missing);
+  return zest_restore_from_reading(reading, &box.plan, &box.box);
 }

@@ -2,39 +2,24 @@
 
 #include <string.h>
 
-enum { HEAD_VALUES, HEAD_RUNS, HEAD_TEXT_BYTES, HEAD_WORDS };
-_Static_assert(8 * HEAD_WORDS == ZEST_RUNS_HEAD_BYTES, "the head is whole words");
-
-/* Each chapter of runs has an entry in the directory, and can be read without those before it. */
-enum { CHAPTER_RUNS = 128 };
-enum { ENTRY_PLACE, ENTRY_OFFSET, ENTRY_WORDS };
-
-enum { MAX_VARINT_BYTES = 9, MAX_RUN_BYTES = 2 * MAX_VARINT_BYTES + 8 };
-
-static uint64_t chapters(uint64_t runs) { return zest_divide_up(runs, CHAPTER_RUNS); }
-static uint64_t directory_bytes(uint64_t runs) { return chapters(runs) * ENTRY_WORDS * 8; }
-
-static uint64_t stored_bytes(uint64_t runs, uint64_t text_bytes) {
-  return HEAD_WORDS * sizeof(uint64_t) + directory_bytes(runs) + 8 * zest_divide_up(text_bytes, 8);
-}
+enum { MAX_RUN_BYTES = 2 * ZEST_MAX_VARINT_BYTES + 8 };
 
 static zest_missing_runs no_runs(const zest_plan *plan) {
   return (zest_missing_runs){.field_values = plan->values, .value_bytes = plan->coding.width / 8};
 }
 
 uint64_t zest_runs_bound(const zest_plan *plan) {
-  /* At worst each value is a run with a pattern of its own. */
-  return stored_bytes(plan->values, plan->values * (2 + plan->coding.width / 8));
+  return zest_most_runs_bytes(plan->values, plan->coding.width / 8);
 }
 
 uint64_t zest_runs_bytes(const zest_missing_runs *missing) {
-  return missing->runs ? stored_bytes(missing->runs, missing->text_bytes) : 0;
+  return zest_stored_runs_bytes(missing->runs, missing->text_bytes);
 }
 
 void zest_write_runs_directory(const zest_missing_runs *missing, zest_staged_output *output) {
-  uint64_t head[HEAD_WORDS] = {missing->values, missing->runs, missing->text_bytes};
+  uint64_t head[ZEST_RUNS_HEAD_WORDS] = {missing->values, missing->runs, missing->text_bytes};
   zest_staged_write(output, head, sizeof head);
-  zest_staged_write(output, missing->directory, directory_bytes(missing->runs));
+  zest_staged_write(output, missing->directory, zest_text_offset(missing->runs) - sizeof head);
 }
 
 void zest_write_runs(const zest_missing_runs *missing, zest_staged_output *output) {
@@ -48,14 +33,7 @@ void zest_write_runs(const zest_missing_runs *missing, zest_staged_output *outpu
 bool zest_count_runs(const zest_plan *plan, const uint8_t *head, uint64_t size,
                      zest_missing_runs *missing) {
   *missing = no_runs(plan);
-  if (size < stored_bytes(0, 0)) {
-    return size == 0;
-  }
-  missing->values = zest_load_word(head, HEAD_VALUES);
-  missing->runs = zest_load_word(head, HEAD_RUNS);
-  missing->text_bytes = zest_load_word(head, HEAD_TEXT_BYTES);
-  return missing->values <= plan->values && missing->runs <= missing->values &&
-         missing->text_bytes <= size && zest_runs_bytes(missing) == size;
+  return zest_take_run_counts(missing, head, size);
 }
 
 bool zest_open_runs(const zest_plan *plan, const uint8_t *bytes, uint64_t size,
@@ -63,64 +41,23 @@ bool zest_open_runs(const zest_plan *plan, const uint8_t *bytes, uint64_t size,
   if (!zest_count_runs(plan, bytes, size, missing)) {
     return false;
   }
-  if (missing->runs) {
-    missing->directory = bytes + ZEST_RUNS_HEAD_BYTES;
-    missing->text = missing->directory + directory_bytes(missing->runs);
-  }
+  zest_place_runs(missing, bytes);
   return true;
 }
 
 static uint64_t run_end(const zest_run *run) { return run->start + run->length; }
 
-static uint64_t entry_word(const zest_missing_runs *missing, uint64_t chapter, unsigned word) {
-  return zest_load_word(missing->directory, chapter * ENTRY_WORDS + word);
-}
-
-static bool read_varint(zest_run_cursor *cursor, uint64_t *value) {
-  *value = 0;
-  for (unsigned count = 0; count < MAX_VARINT_BYTES; count++) {
-    if (cursor->text_read >= cursor->missing.text_bytes) {
-      return false;
-    }
-    uint8_t byte = cursor->missing.text[cursor->text_read++];
-    *value |= (uint64_t)(byte & 0x7f) << 7 * count;
-    if (byte < 0x80) {
-      return true;
-    }
-  }
-  return false;
-}
-
-static bool read_value(zest_run_cursor *cursor) {
-  const zest_missing_runs *missing = &cursor->missing;
-  if (missing->text_bytes - cursor->text_read < missing->value_bytes) {
-    return false;
-  }
-  memcpy(&cursor->run.value, missing->text + cursor->text_read, missing->value_bytes);
-  cursor->text_read += missing->value_bytes;
-  return true;
-}
-
 static bool read_run(zest_run_cursor *cursor) {
   const zest_missing_runs *missing = &cursor->missing;
   uint64_t place = run_end(&cursor->run);
-  uint64_t chapter = cursor->runs_read / CHAPTER_RUNS;
-  bool opens_chapter = cursor->runs_read++ % CHAPTER_RUNS == 0;
-  if (opens_chapter && (entry_word(missing, chapter, ENTRY_PLACE) != place ||
-                        entry_word(missing, chapter, ENTRY_OFFSET) != cursor->text_read)) {
+  uint64_t chapter = cursor->runs_read / ZEST_CHAPTER_RUNS;
+  bool opens_chapter = cursor->runs_read++ % ZEST_CHAPTER_RUNS == 0;
+  if (opens_chapter &&
+      (zest_chapter_word(missing, chapter, ZEST_CHAPTER_PLACE) != place ||
+       zest_chapter_word(missing, chapter, ZEST_CHAPTER_OFFSET) != cursor->text_read)) {
     return false;
   }
-  uint64_t gap;
-  uint64_t length_and_flag;
-  if (!read_varint(cursor, &gap) || !read_varint(cursor, &length_and_flag)) {
-    return false;
-  }
-  /* Places are below 2^61 and varints below 2^63, so these sums cannot wrap. */
-  cursor->run.start = place + gap;
-  cursor->run.length = length_and_flag / 2 + 1;
-  bool has_value = length_and_flag % 2;
-  return run_end(&cursor->run) <= missing->field_values &&
-         (has_value ? read_value(cursor) : !opens_chapter);
+  return zest_read_run(missing, &cursor->text_read, opens_chapter, &cursor->run);
 }
 
 void zest_next_run(zest_run_cursor *cursor) {
@@ -142,22 +79,15 @@ zest_run_cursor zest_first_run(const zest_missing_runs *missing) {
 /* Goes to the last chapter that starts at or before `place`, if that is still ahead. */
 static void skip_chapters(zest_run_cursor *cursor, uint64_t place) {
   const zest_missing_runs *missing = &cursor->missing;
-  uint64_t low = chapters(cursor->runs_read);
-  uint64_t high = chapters(missing->runs);
-  if (low == high || entry_word(missing, low, ENTRY_PLACE) > place) {
+  uint64_t low = zest_chapters(cursor->runs_read);
+  uint64_t high = zest_chapters(missing->runs);
+  if (low == high || zest_chapter_word(missing, low, ZEST_CHAPTER_PLACE) > place) {
     return;
   }
-  while (high - low > 1) {
-    uint64_t middle = low + (high - low) / 2;
-    if (entry_word(missing, middle, ENTRY_PLACE) <= place) {
-      low = middle;
-    } else {
-      high = middle;
-    }
-  }
-  cursor->runs_read = low * CHAPTER_RUNS;
-  cursor->text_read = entry_word(missing, low, ENTRY_OFFSET);
-  cursor->run = (zest_run){.start = entry_word(missing, low, ENTRY_PLACE)};
+  low = zest_find_chapter(missing, low, high, place);
+  cursor->runs_read = low * ZEST_CHAPTER_RUNS;
+  cursor->text_read = zest_chapter_word(missing, low, ZEST_CHAPTER_OFFSET);
+  cursor->run = (zest_run){.start = zest_chapter_word(missing, low, ZEST_CHAPTER_PLACE)};
 }
 
 void zest_seek_run(zest_run_cursor *cursor, uint64_t place) {
@@ -200,16 +130,16 @@ static zest_status write_pending(zest_runs_builder *builder) {
   if (!run.length) {
     return ZEST_OK;
   }
-  uint64_t entry[ENTRY_WORDS] = {run_end(&builder->written),
-                                 builder->text_passed + builder->text.bytes};
-  bool opens_chapter = missing->runs % CHAPTER_RUNS == 0;
+  uint64_t entry[ZEST_CHAPTER_WORDS] = {run_end(&builder->written),
+                                        builder->text_passed + builder->text.bytes};
+  bool opens_chapter = missing->runs % ZEST_CHAPTER_RUNS == 0;
   uint8_t *room = zest_list_room(&builder->text, MAX_RUN_BYTES);
   if (!room || (opens_chapter && !zest_list_append(&builder->directory, entry, sizeof entry))) {
     return ZEST_ERROR_MEMORY;
   }
   bool has_value = opens_chapter || run.value != builder->written.value;
-  uint8_t *to = write_varint(room, run.start - entry[ENTRY_PLACE]);
-  to = write_varint(to, 2 * (run.length - 1) + has_value);
+  uint8_t *to = write_varint(room, run.start - entry[ZEST_CHAPTER_PLACE]);
+  to = write_varint(to, zest_length_code(run.length, has_value));
   memcpy(to, &run.value, sizeof run.value);
   builder->text.bytes += (size_t)(to - room) + (has_value ? missing->value_bytes : 0);
   builder->written = run;

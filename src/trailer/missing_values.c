@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { STRETCH = 32, PREFETCH_BYTES = 2048, RUNS_SENT_AT_ONCE = 1 << 15 };
+enum { STRETCH = 32, PREFETCH_BYTES = 2048 };
 
 /* Scans ever thicker slabs until one has a missing value, and counts only that slab's. */
 static zest_status scan_until_missing(zest_stream *stream, const zest_plan *plan,
@@ -62,20 +62,17 @@ typedef struct finder {
   zest_run open;     /* on the host, a run whose end is still to come; it then has a length of 1 */
 } finder;
 
-static zest_status take_runs(void *receiver, const zest_run *runs, size_t count) {
-  finder *found = receiver;
-  for (size_t number = 0; number < count; number++) {
-    uint64_t end = runs[number].start + runs[number].length;
-    for (uint64_t place = runs[number].start; place < end;) {
-      if (place >= found->span_end) {
-        found->span_end = (place / found->span_length + 1) * found->span_length;
-        found->shift = zest_place_in_field(found->box, place) - place;
-      }
-      uint64_t length = zest_min(end, found->span_end) - place;
-      ZEST_TRY(zest_runs_add(found->builder,
-                             (zest_run){place + found->shift, length, runs[number].value}));
-      place += length;
+/* Takes runs in rising order; neighbours may continue each other. */
+static zest_status take_run(finder *found, zest_run run) {
+  uint64_t end = run.start + run.length;
+  for (uint64_t place = run.start; place < end;) {
+    if (place >= found->span_end) {
+      found->span_end = (place / found->span_length + 1) * found->span_length;
+      found->shift = zest_place_in_field(found->box, place) - place;
     }
+    uint64_t length = zest_min(end, found->span_end) - place;
+    ZEST_TRY(zest_runs_add(found->builder, (zest_run){place + found->shift, length, run.value}));
+    place += length;
   }
   return ZEST_OK;
 }
@@ -97,7 +94,7 @@ ZEST_INLINE zest_status visit(finder *found, const zest_coding *coding, uint64_t
   zest_run ended = {found->open.start, place - found->open.start, found->open.value};
   bool was_open = found->open.length;
   found->open = (zest_run){place, zest_is_missing(value, coding->width, coding), value};
-  return was_open ? take_runs(found, &ended, 1) : ZEST_OK;
+  return was_open ? take_run(found, ended) : ZEST_OK;
 }
 
 /* The next two give a bit for each of STRETCH neighbours. They have no branches, so that the
@@ -173,12 +170,37 @@ ZEST_INLINE zest_status find_on_host(const zest_plan *plan, finder *found, unsig
   return visit(found, &coding, plan->values, 0);
 }
 
+/* The list of the whole field is kept as it comes. That of a box has to be put in its place. */
+static zest_status take_list(const zest_plan *plan, uint8_t *stored, uint64_t size, finder *found) {
+  zest_runs_builder *builder = found->builder;
+  zest_missing_runs missing;
+  bool is_list = zest_open_runs(plan, stored, size, &missing);
+  ZEST_ASSERT(is_list);
+  if (plan->values == builder->missing.field_values) {
+    builder->missing = missing;
+    builder->text.items = stored;
+    return ZEST_OK;
+  }
+  zest_status status = ZEST_OK;
+  for (zest_run_cursor cursor = zest_first_run(&missing); cursor.has_run && status == ZEST_OK;
+       zest_next_run(&cursor)) {
+    status = take_run(found, cursor.run);
+  }
+  free(stored);
+  return status == ZEST_OK ? zest_runs_finish(builder) : status;
+}
+
 static zest_status find(zest_stream *stream, const zest_plan *plan, finder *found) {
   if (zest_on_device(stream, plan->view.data)) {
-    return stream->backend->gpu->find_missing(&stream->context, &plan->coding, &plan->view,
-                                              take_runs, found);
+    uint8_t *stored;
+    uint64_t size;
+    ZEST_TRY(stream->backend->gpu->list_missing(&stream->context, &plan->coding, &plan->view,
+                                                &stored, &size));
+    return take_list(plan, stored, size, found);
   }
-  return plan->coding.width == 32 ? find_on_host(plan, found, 32) : find_on_host(plan, found, 64);
+  ZEST_TRY(plan->coding.width == 32 ? find_on_host(plan, found, 32)
+                                    : find_on_host(plan, found, 64));
+  return zest_runs_finish(found->builder);
 }
 
 zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
@@ -187,7 +209,7 @@ zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const 
   zest_fp_environment saved = zest_fp_use_default();
   zest_status status = find(stream, plan, &found);
   zest_fp_restore(saved);
-  return zest_explain(stream, status == ZEST_OK ? zest_runs_finish(builder) : status);
+  return zest_explain(stream, status);
 }
 
 /* The last store overlaps those before it, which saves a loop over what is left. */
@@ -208,11 +230,8 @@ ZEST_INLINE void fill_line(uint8_t *values, uint64_t count, int64_t stride, uint
 }
 
 typedef struct restorer {
-  zest_stream *stream;
   const zest_plan *plan;
-  zest_run *waiting; /* runs on their way to the device; NULL for an array on the host */
-  size_t count;
-  uint8_t *line;     /* on the host, that of the latest run */
+  uint8_t *line;     /* that of the latest run */
   uint64_t line_end; /* the place after it */
 } restorer;
 
@@ -229,28 +248,7 @@ ZEST_INLINE void fill_on_host(restorer *to, zest_run run, unsigned width) {
   }
 }
 
-static zest_status send_waiting(restorer *to) {
-  size_t count = to->count;
-  to->count = 0;
-  return count ? to->stream->backend->gpu->restore_missing(&to->stream->context, &to->plan->coding,
-                                                           &to->plan->view, to->waiting, count)
-               : ZEST_OK;
-}
-
-static zest_status restore_run(restorer *to, zest_run run) {
-  if (to->waiting) {
-    to->waiting[to->count++] = run;
-    return to->count == RUNS_SENT_AT_ONCE ? send_waiting(to) : ZEST_OK;
-  }
-  if (to->plan->coding.width == 32) {
-    fill_on_host(to, run, 32);
-  } else {
-    fill_on_host(to, run, 64);
-  }
-  return ZEST_OK;
-}
-
-static zest_status restore_spans(restorer *to, const zest_box *box, zest_run_cursor *cursor) {
+static void restore_spans(restorer *to, const zest_box *box, zest_run_cursor *cursor) {
   uint64_t length = zest_span_length(box);
   for (uint64_t place = 0; place < to->plan->values && cursor->has_run; place += length) {
     uint64_t start = zest_place_in_field(box, place);
@@ -260,14 +258,28 @@ static zest_status restore_spans(restorer *to, const zest_box *box, zest_run_cur
       uint64_t from = zest_max(cursor->run.start, start);
       uint64_t run_end = cursor->run.start + cursor->run.length;
       zest_run part = {place + from - start, zest_min(run_end, end) - from, cursor->run.value};
-      ZEST_TRY(restore_run(to, part));
+      if (to->plan->coding.width == 32) {
+        fill_on_host(to, part, 32);
+      } else {
+        fill_on_host(to, part, 64);
+      }
       if (run_end > end) {
         break;
       }
       zest_next_run(cursor);
     }
   }
-  return send_waiting(to);
+}
+
+static zest_status restore_on_device(zest_stream *stream, const zest_plan *plan,
+                                     const zest_box *box, const zest_missing_runs *missing) {
+  zest_restoring_job job = {plan->coding.width, plan->view, .missing = *missing};
+  memcpy(job.origin, box->origin, sizeof job.origin);
+  memcpy(job.field_size, box->field_size, sizeof job.field_size);
+  zest_fp_environment saved = zest_fp_use_default();
+  zest_status status = stream->backend->gpu->restore_missing(&stream->context, &job);
+  zest_fp_restore(saved);
+  return status == ZEST_ERROR_CORRUPT ? zest_fail_for_runs(stream) : zest_explain(stream, status);
 }
 
 zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
@@ -275,20 +287,10 @@ zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, con
   if (!missing->runs) {
     return ZEST_OK;
   }
-  restorer to = {.stream = stream, .plan = plan};
   if (zest_on_device(stream, plan->view.data)) {
-    to.waiting = malloc(RUNS_SENT_AT_ONCE * sizeof *to.waiting);
-    if (!to.waiting) {
-      return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
-    }
+    return restore_on_device(stream, plan, box, missing);
   }
   zest_run_cursor cursor = zest_first_run(missing);
-  zest_fp_environment saved = zest_fp_use_default();
-  zest_status status = restore_spans(&to, box, &cursor);
-  zest_fp_restore(saved);
-  free(to.waiting);
-  if (status == ZEST_OK && cursor.damaged) {
-    return zest_fail_for_runs(stream);
-  }
-  return zest_explain(stream, status);
+  restore_spans(&(restorer){.plan = plan}, box, &cursor);
+  return cursor.damaged ? zest_fail_for_runs(stream) : ZEST_OK;
 }

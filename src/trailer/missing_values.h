@@ -9,7 +9,8 @@
  * same scan serves a plan that awaits its magnitude. */
 zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan);
 
-/* In both, the plan's view is `box` of the list's field. The builder is a new one. */
+/* In both, the plan's view is `box` of the list's field. The builder is a new one. A list to
+ * restore is in host memory, or in that of the view. */
 zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
                               zest_runs_builder *builder);
 zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,

@@ -297,6 +297,27 @@ zest_status zest_load_runs(zest_reading *reading) {
   return ZEST_OK;
 }
 
+zest_status zest_restore_from_reading(zest_reading *reading, const zest_plan *part,
+                                      const zest_box *box) {
+  zest_file *file = &reading->file;
+  zest_stream *stream = file->stream;
+  uint64_t size = reading->trailer.info.missing_bytes;
+  if (!size || file->io || !zest_on_device(stream, file->buffer) ||
+      !zest_on_device(stream, part->view.data)) {
+    ZEST_TRY(zest_load_runs(reading));
+    return zest_restore_missing(stream, part, box, &reading->missing);
+  }
+  uint64_t offset = zest_runs_offset(&reading->trailer);
+  uint8_t head[ZEST_RUNS_HEAD_BYTES] = {0};
+  zest_missing_runs missing;
+  ZEST_TRY(zest_file_copy(file, offset, head, sizeof head));
+  if (!zest_count_runs(&reading->plan, head, size, &missing)) {
+    return zest_fail_for_runs(stream);
+  }
+  zest_place_runs(&missing, file->buffer + offset);
+  return zest_restore_missing(stream, part, box, &missing);
+}
+
 void zest_end_reading(zest_reading *reading) {
   free(reading->runs_copy);
   free(reading->index_copy);

@@ -3,6 +3,7 @@
 #ifndef ZEST_TRAILER_READING_H
 #define ZEST_TRAILER_READING_H
 
+#include "core/box.h"
 #include "trailer/missing_runs.h"
 #include "trailer/parse.h"
 
@@ -63,5 +64,10 @@ zest_status zest_load_index(zest_reading *reading, const zest_index **index);
 
 /* Brings any missing values to host memory, as `reading->missing`. */
 zest_status zest_load_runs(zest_reading *reading);
+
+/* Puts the missing values back into `part`, whose view is `box` of the field. A list that is on the
+ * same device stays there. */
+zest_status zest_restore_from_reading(zest_reading *reading, const zest_plan *part,
+                                      const zest_box *box);
 
 #endif

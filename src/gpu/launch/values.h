@@ -1,8 +1,7 @@
-/* What the driver passes to the kernels that scan or restore values. */
+/* What the driver passes to the kernels that take values by their places. */
 #ifndef ZEST_GPU_LAUNCH_VALUES_H
 #define ZEST_GPU_LAUNCH_VALUES_H
 
-#include "codec/missing_list.h"
 #include "gpu/launch/codec.h"
 
 #ifdef __cplusplus
@@ -38,38 +37,16 @@ ZEST_INLINE void gpu_merge_extremes(gpu_extremes *all, const gpu_extremes *part)
   all->missing += part->missing;
 }
 
-/* The first or the last place of a run of missing values. */
-typedef struct gpu_edge {
-  uint64_t key; /* twice the place, plus one for the last */
-  uint64_t value;
-} gpu_edge;
-
 /* The groups of a range scan that a multiprocessor holds at once. */
 enum { GPU_SCANNING_GROUPS = 8 };
 
-typedef struct gpu_values_launch {
+typedef struct gpu_range_launch {
   zest_coding coding;
-  char *data;
-  int64_t stride[4]; /* bytes */
-  gpu_divisor size[4];
-  uint32_t axes;
-  uint64_t begin; /* places, x fastest */
-  uint64_t end;
+  gpu_places places;
   gpu_extremes *extremes; /* one for each group */
-  gpu_edge *edges;
-  uint64_t *edge_count; /* zeroed; keeps counting when the edges are full */
-  const zest_run *runs;
-  uint64_t capacity; /* of the edges, or the number of runs */
-} gpu_values_launch;
+} gpu_range_launch;
 
-typedef enum gpu_scanner {
-  GPU_SCAN_RANGE,
-  GPU_SCAN_EDGES,
-  GPU_SCAN_RESTORE,
-  GPU_SCANNERS
-} gpu_scanner;
-
-const void *gpu_scan_kernel(gpu_scanner kind) PER_VENDOR(gpu_scan_kernel);
+const void *gpu_range_kernel(void) PER_VENDOR(gpu_range_kernel);
 
 #ifdef __cplusplus
 }
