@@ -69,12 +69,15 @@ add_executable(
   zest-bench
   bench/block_calls.c
   bench/catalog.c
+  bench/cliffs.c
   bench/control.c
   bench/decimal_comma.c
+  bench/ghosts.c
   bench/machine.c
   bench/main.c
   bench/measure.c
   bench/memory.c
+  bench/option_pairs.c
   bench/options.c
   bench/outputs.c
   bench/peer.c

@@ -1,8 +1,10 @@
 """What zest-bench times and reports. Nothing here depends on a speed."""
 
 import csv
+import itertools
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -94,6 +96,56 @@ def test_sweep_and_first_call(bench):
     assert all(row["first_decompress_seconds"] > 0 for row in rows)
 
 
+def options_of(row):
+    flags = ["header", "index", "scan", "pointwise", "non_negative"]
+    options = {flag for flag in flags if row[flag]} | ({row["checksum"]} - {"off"})
+    if row["fit"] == "thorough":
+        options.add("thorough")
+    elif row["fit"] == "fast" and not options & {"pointwise", "non_negative"}:
+        options.add("fit")
+    if row["keep_missing"]:
+        options.add("fill" if row["fill"] else "missing")
+    return frozenset(options)
+
+
+def test_cliffs_are_sought_in_every_pair_of_options(bench):
+    result = bench("--cliffs --synthetic --tile 70x41x6 --relative 1e-3 -x serial --json -")
+    rows = json.loads(result.stdout)["results"]
+    assert all(row["check"] == "ok" for row in rows)
+    names = ["header", "index", "chained", "parallel", "missing", "fill"]
+    names += ["scan", "fit", "pointwise", "non_negative"]
+    redundant = ["chained parallel", "fit pointwise", "fit non_negative", "missing fill"]
+    sets = {frozenset(some) for size in range(3) for some in itertools.combinations(names, size)}
+    sets -= {frozenset(pair.split()) for pair in redundant}
+    cases = {(row["field"], row["ghost_cells"], options_of(row)): row for row in rows}
+    data = ["smooth", "rough", "sparse", "masked"]
+    assert len(cases) == len(rows)
+    assert set(cases) == set(itertools.product(data, [False, True], sets))
+    smooth, rough, sparse, masked = (cases[name, False, frozenset()] for name in data)
+    assert rough["ratio"] < smooth["ratio"] < sparse["ratio"]
+    assert "NaN" in masked["warnings"][0]
+    assert cases["masked", False, frozenset({"fill"})]["warnings"] == []
+
+
+def test_cliffs_follow_from_the_figures(bench):
+    (-wave((9, 14, 23))).tofile("wave_23x14x9.f32")
+    result = bench("--cliffs wave_23x14x9.f32 -a 0.01 --fit=thorough -x serial --json -")
+    rows = json.loads(result.stdout)["results"]
+    assert not any(row["non_negative"] for row in rows), "the field has negative values"
+    cases = {options_of(row) | ({"ghosts"} if row["ghost_cells"] else set()): row for row in rows}
+    cliffs = [
+        any(
+            row[way] < cases[steps - {step}][way] / 4
+            for step in steps
+            for way in ["compress_gbps", "decompress_gbps"]
+        )
+        for steps, row in cases.items()
+    ]
+    lines = re.findall(r"^accuracy.*", result.stderr, re.MULTILINE)
+    assert [line.endswith("CLIFF") for line in lines] == cliffs
+    assert f"\n{sum(cliffs)} of {len(rows)} cases" in result.stderr
+
+
 def test_wrong_result_is_caught(bench, peer):
     """zfp loses values this small, so its bytes differ from the reference."""
     np.full(64, 1e-33, "float32").tofile("tiny_64.f32")
@@ -172,6 +224,7 @@ def test_the_scaling_control_is_not_judged(bench, real_fields):
         ("--synthetic --peer libm.so.6", "not a libzfp"),
         ("--synthetic --fill 1e99", "range of a float"),
         ("--synthetic --fill-as nan", "--fill names"),
+        ("--synthetic --cliffs --first-call", "--cliffs cannot"),
         ("--targets . --only nothing", "matches --only"),
     ],
 )

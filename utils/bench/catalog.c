@@ -182,7 +182,8 @@ bool identify_file(const char *path, const zest_field *given, raw_file *file, sh
   }
   uint64_t bytes = (uint64_t)status.st_size;
   const struct extension *extension = find_extension(path);
-  *file = (raw_file){path, *given, extension && extension->big_endian};
+  *file =
+      (raw_file){.path = path, .field = *given, .big_endian = extension && extension->big_endian};
   zest_field *field = &file->field;
   if (!field->type && extension) {
     field->type = extension->type;

@@ -2,12 +2,14 @@
 #ifndef BENCH_CATALOG_H
 #define BENCH_CATALOG_H
 
+#include "bench/synthetic.h"
 #include "common/names.h"
 
 typedef struct raw_file {
   const char *path; /* NULL for the synthetic field */
   zest_field field;
   bool big_endian;
+  texture data; /* of the synthetic field */
 } raw_file;
 
 /* What `given` sets (type, shape or both) takes precedence. On failure, `problem` says why. */

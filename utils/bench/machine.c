@@ -20,7 +20,8 @@ backend *machine_backend(machine *host, zest_exec policy) {
   end->staging = (buffer){.kind = MEMORY_PINNED, .owner = end->stream};
   for (memory_kind kind = MEMORY_PINNED; kind < MEMORY_COUNT; kind++) {
     buffer empty = {.kind = kind, .owner = end->stream, .staging = &end->staging};
-    end->spaces[kind] = (workspace){.input = empty, .stream = empty, .output = empty};
+    end->spaces[kind] =
+        (workspace){.input = empty, .ghosted = empty, .stream = empty, .output = empty};
   }
   return end;
 }
@@ -81,6 +82,7 @@ void machine_release(machine *host) {
   for (backend *end = host->backends; end < host->backends + POLICY_COUNT; end++) {
     for (workspace *space = end->spaces; space < end->spaces + MEMORY_COUNT; space++) {
       buffer_release(&space->input);
+      buffer_release(&space->ghosted);
       buffer_release(&space->stream);
       buffer_release(&space->output);
     }

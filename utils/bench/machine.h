@@ -9,6 +9,9 @@
 typedef struct workspace {
   buffer input; /* unused in pageable memory, where the sample itself serves */
   uint64_t input_version;
+  buffer ghosted; /* the input among ghost cells */
+  uint64_t ghosted_version;
+  zest_field ghosted_field;
   buffer stream;
   buffer output;
 } workspace;

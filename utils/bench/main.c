@@ -25,7 +25,8 @@ int main(int argc, char **argv) {
   static bench state;
   state.limits = chosen.limits;
   state.first_call = chosen.first_call;
-  state.speed_only = chosen.targets && !chosen.csv && !chosen.json;
+  state.speed_only = (chosen.targets || chosen.cliffs) && !chosen.csv && !chosen.json;
+  state.keeps_streams = chosen.cliffs;
   state.rival = chosen.peer ? peer_load(chosen.peer) : NULL;
   check_outputs(&chosen);
   open_policies(&chosen.policies, &state.host);

@@ -13,9 +13,8 @@ static const void *fill_of(const reference *expected) {
   return expected->form.fill ? &expected->fill : NULL;
 }
 
-static zest_stream *open_for(const bench *state, unsigned threads) {
+static void apply_options(const bench *state, zest_stream *stream, unsigned threads) {
   const reference *expected = &state->expected;
-  zest_stream *stream = open_stream();
   require(stream, zest_stream_set_fill(stream, state->input.field.type, fill_of(expected)));
   set_option(stream, ZEST_OPTION_KEEP_MISSING, keeps_missing(&expected->form));
   set_option(stream, ZEST_OPTION_CHECKSUM, expected->form.checksum);
@@ -23,7 +22,6 @@ static zest_stream *open_for(const bench *state, unsigned threads) {
   set_option(stream, ZEST_OPTION_INDEX, expected->form.index);
   set_option(stream, ZEST_OPTION_THREADS, threads);
   apply_fit(stream, &expected->form.fit);
-  return stream;
 }
 
 short_text format_name(const format *form) {
@@ -31,7 +29,8 @@ short_text format_name(const format *form) {
   static const char *const checksums[] = {"", " +checksum", " +checksum=parallel"};
   const fit_choice *fit = &form->fit;
   short_text pointwise = short_format(" +pointwise %g", fit->pointwise);
-  return short_format("%s%s%s%s%s%s%s%s", mode_text(&form->mode).text, efforts[fit->effort],
+  return short_format("%s%s%s%s%s%s%s%s%s", mode_text(&form->mode).text,
+                      form->scans ? " +scan" : "", efforts[fit->effort],
                       fit->pointwise > 0 ? pointwise.text : "",
                       fit->non_negative ? " +non-negative" : "", form->header ? " +header" : "",
                       form->index ? " +index" : "", checksums[form->checksum],
@@ -81,7 +80,8 @@ void bench_set_format(bench *state, const format *form) {
   if (form->fill) {
     expected->fill = parse_scalar("--fill", form->fill, field->type);
   }
-  zest_stream *stream = open_for(state, 0);
+  zest_stream *stream = open_stream();
+  apply_options(state, stream, 0);
   if (bytes >= PARALLEL_REFERENCE_BYTES &&
       machine_backend(&state->host, ZEST_EXEC_OMP)->available) {
     require(stream, zest_stream_set_execution(stream, ZEST_EXEC_OMP));
@@ -108,12 +108,17 @@ void bench_set_format(bench *state, const format *form) {
   judge_reference(state, bounded);
 }
 
+static void apply_format(const bench *state, zest_stream *stream, unsigned threads) {
+  const reference *expected = &state->expected;
+  apply_options(state, stream, threads);
+  apply_mode(stream, &expected->absolute, state->input.field.type);
+  require(stream,
+          zest_stream_set_magnitude(stream, expected->form.header ? -1 : expected->magnitude));
+}
+
 zest_stream *bench_open_stream(const bench *state, unsigned threads) {
-  zest_stream *stream = open_for(state, threads);
-  apply_mode(stream, &state->expected.absolute, state->input.field.type);
-  if (!state->expected.form.header) {
-    require(stream, zest_stream_set_magnitude(stream, state->expected.magnitude));
-  }
+  zest_stream *stream = open_stream();
+  apply_format(state, stream, threads);
   return stream;
 }
 
@@ -122,7 +127,9 @@ typedef struct trial {
   bench *state;
   zest_stream *stream; /* NULL for the peer */
   workspace *space;
-  const void *input;
+  layout array;
+  const void *input; /* at the field's first value, as is the output */
+  void *output;
   size_t capacity;
   bool refused;    /* the peer cannot do this */
   bool wrong_size; /* in any call */
@@ -130,8 +137,13 @@ typedef struct trial {
 
 static void compress_with_zest(void *argument) {
   trial *run = argument;
+  const format *form = &run->state->expected.form;
+  if (form->scans) {
+    require(run->stream, zest_stream_set_relative_accuracy(run->stream, form->mode.value,
+                                                           &run->array.field, run->input, NULL));
+  }
   zest_result result;
-  require(run->stream, zest_compress(run->stream, &run->state->input.field, run->input,
+  require(run->stream, zest_compress(run->stream, &run->array.field, run->input,
                                      run->space->stream.bytes, run->capacity, &result));
   run->wrong_size |= result.size != run->state->expected.result.size;
 }
@@ -139,8 +151,8 @@ static void compress_with_zest(void *argument) {
 static void decompress_with_zest(void *argument) {
   trial *run = argument;
   require(run->stream,
-          zest_decompress(run->stream, &run->state->input.field, run->space->output.bytes,
-                          run->space->stream.bytes, run->state->expected.result.size, NULL));
+          zest_decompress(run->stream, &run->array.field, run->output, run->space->stream.bytes,
+                          run->state->expected.result.size, NULL));
 }
 
 /* zfp returns while its kernels still run. A copy of one byte waits for them. */
@@ -162,7 +174,7 @@ static void compress_with_peer(void *argument) {
 
 static void decompress_with_peer(void *argument) {
   trial *run = argument;
-  run->refused = peer_decompress(run->state->rival, run->space->output.bytes) == 0;
+  run->refused = peer_decompress(run->state->rival, run->output) == 0;
   await_peer(&run->space->output);
 }
 
@@ -176,8 +188,11 @@ typedef struct outcome {
 static outcome expected_outcome(const trial *run, direction way) {
   const reference *expected = &run->state->expected;
   if (way == DECOMPRESS) {
-    return (outcome){&run->space->output, expected->values.bytes,
-                     zest_field_bytes(&run->state->input.field)};
+    const void *values = expected->values.bytes;
+    if (run->array.origin) {
+      values = spread_values(&run->state->input.field, values, &run->state->ghosted);
+    }
+    return (outcome){&run->space->output, values, run->array.bytes};
   }
   return (outcome){&run->space->stream, expected->stream.bytes,
                    run->stream ? expected->result.size : divide_up(expected->result.bits, 8)};
@@ -187,54 +202,89 @@ static bool came_true(const trial *run, const outcome *goal) {
   return !run->wrong_size && buffer_equals(goal->filled, goal->wanted, goal->size);
 }
 
+/* The median, after a call that warms up. */
+static double steady_seconds(timed_call *call, trial *run, const outcome *goal, direction way,
+                             measurement *result) {
+  double first = call_seconds(call, run);
+  if (run->refused) {
+    return NAN;
+  }
+  if (run->state->first_call) {
+    result->first_seconds[way] = first;
+    result->wrong = !came_true(run, goal);
+    buffer_spoil(goal->filled, goal->size);
+  }
+  return median_seconds(call, run, &run->state->limits);
+}
+
 /* False if the result is unusable; the measurement then says why. */
 static bool time_direction(trial *run, direction way, measurement *result) {
   static timed_call *const calls[2][DIRECTIONS] = {{compress_with_zest, decompress_with_zest},
                                                    {compress_with_peer, decompress_with_peer}};
   timed_call *call = calls[result->on.peer][way];
+  const effort *limits = &run->state->limits;
   outcome goal = expected_outcome(run, way);
   buffer_spoil(goal.filled, goal.size);
-  double first = call_seconds(call, run);
+  double seconds = limits->hasty
+                       ? hasty_seconds(call, run, limits, result->on.policy == ZEST_EXEC_SERIAL)
+                       : steady_seconds(call, run, &goal, way, result);
   if (run->refused) {
     result->remark = way == COMPRESS ? "the peer cannot compress this" : "the peer cannot decode";
     return false;
   }
-  if (run->state->first_call) {
-    result->first_seconds[way] = first;
-    result->wrong = !came_true(run, &goal);
-    buffer_spoil(goal.filled, goal.size);
-  }
-  double median = median_seconds(call, run, &run->state->limits);
   if (result->wrong || !came_true(run, &goal)) {
     result->wrong = true;
     result->remark = way == COMPRESS ? "WRONG BYTES" : "WRONG VALUES";
     return false;
   }
-  result->seconds[way] = median;
+  result->seconds[way] = seconds;
   return true;
 }
 
-static void prepare_workspace(trial *run, const engine *on) {
+static const char *load_input(const trial *run, const engine *on) {
   const sample *input = &run->state->input;
-  size_t bytes = zest_field_bytes(&input->field);
-  workspace *space = machine_workspace(&run->state->host, on->policy, on->memory);
-  if (on->memory != MEMORY_PAGEABLE && space->input_version != input->version) {
-    buffer_load(&space->input, input->values.bytes, bytes);
+  workspace *space = run->space;
+  if (on->ghosts) {
+    if (space->ghosted_version != input->version ||
+        !same_shape(&space->ghosted_field, &input->field)) {
+      buffer_load(&space->ghosted,
+                  spread_values(&input->field, input->values.bytes, &run->state->ghosted),
+                  run->array.bytes);
+      space->ghosted_version = input->version;
+      space->ghosted_field = input->field;
+    }
+    return space->ghosted.bytes;
+  }
+  if (on->memory == MEMORY_PAGEABLE) {
+    return input->values.bytes;
+  }
+  if (space->input_version != input->version) {
+    buffer_load(&space->input, input->values.bytes, run->array.bytes);
     space->input_version = input->version;
   }
-  buffer_reserve(&space->stream, run->capacity);
-  buffer_reserve(&space->output, bytes);
-  run->space = space;
-  run->input = on->memory == MEMORY_PAGEABLE ? input->values.bytes : space->input.bytes;
+  return space->input.bytes;
 }
 
-/* A new stream, so that the first call is the first after setting the policy. */
+static void prepare_workspace(trial *run, const engine *on) {
+  run->space = machine_workspace(&run->state->host, on->policy, on->memory);
+  run->array = lay_out(&run->state->input.field, on->ghosts);
+  run->input = load_input(run, on) + run->array.origin;
+  run->output = (char *)buffer_reserve(&run->space->output, run->array.bytes) + run->array.origin;
+  buffer_reserve(&run->space->stream, run->capacity);
+}
+
+/* On a new stream, the first call is the first after setting the policy. */
 static void start_zest(trial *run, measurement *result) {
   const reference *expected = &run->state->expected;
   run->capacity = expected->bound;
   prepare_workspace(run, &result->on);
-  run->stream =
-      bench_open_stream(run->state, result->on.policy == ZEST_EXEC_OMP ? result->on.threads : 0);
+  unsigned threads = result->on.policy == ZEST_EXEC_OMP ? result->on.threads : 0;
+  if (run->state->keeps_streams) {
+    run->stream = machine_backend(&run->state->host, result->on.policy)->stream;
+    apply_format(run->state, run->stream, threads);
+    return;
+  }
+  run->stream = bench_open_stream(run->state, threads);
   double start = seconds_now();
   require(run->stream, zest_stream_set_execution(run->stream, result->on.policy));
   result->setup_seconds = seconds_now() - start;
@@ -270,12 +320,17 @@ static double find_roof(bench *state, const engine *on) {
   return machine_copy_rate(&state->host, on->policy, on->threads) / (1 + share);
 }
 
-measurement bench_measure(bench *state, engine on) {
+engine resolve_threads(engine on) {
   if (on.policy != ZEST_EXEC_OMP) {
     on.threads = 1;
   } else if (!on.threads) {
     on.threads = available_threads();
   }
+  return on;
+}
+
+measurement bench_measure(bench *state, engine on) {
+  on = resolve_threads(on);
   measurement result = {.input = &state->input,
                         .expected = &state->expected,
                         .on = on,
@@ -302,7 +357,9 @@ measurement bench_measure(bench *state, engine on) {
   if (time_direction(&run, COMPRESS, &result)) {
     time_direction(&run, DECOMPRESS, &result);
   }
-  zest_stream_close(run.stream);
+  if (!state->keeps_streams) {
+    zest_stream_close(run.stream);
+  }
   return result;
 }
 
@@ -311,10 +368,15 @@ void bench_release(bench *state) {
   sample_release(&state->input);
   buffer_release(&state->expected.stream);
   buffer_release(&state->expected.values);
+  buffer_release(&state->ghosted);
   json_decref(state->expected.warnings);
   machine_release(&state->host);
 }
 
 double throughput(const measurement *result, direction way) {
   return 1e-9 * (double)zest_field_bytes(&result->input->field) / result->seconds[way];
+}
+
+double compression_ratio(const measurement *result) {
+  return (double)zest_field_bytes(&result->input->field) / (double)result->expected->result.size;
 }

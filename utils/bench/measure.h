@@ -2,6 +2,7 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
+#include "bench/ghosts.h"
 #include "bench/machine.h"
 #include "bench/peer.h"
 #include "bench/sample.h"
@@ -17,6 +18,7 @@ typedef struct format {
   coding_mode mode;
   bool header;
   bool index;
+  bool scans; /* each call resolves its relative tolerance, which changes only the time */
   fit_choice fit;
   zest_checksum checksum;
   bool keep_missing;
@@ -38,7 +40,11 @@ typedef struct engine {
   memory_kind memory;
   unsigned threads; /* for omp; 0 takes all */
   bool peer;
+  bool ghosts; /* the arrays have ghost cells */
 } engine;
+
+/* With the number of threads that will run. */
+engine resolve_threads(engine on);
 
 /* The right result for the current sample in one format. */
 typedef struct reference {
@@ -60,10 +66,12 @@ typedef struct bench {
   machine host;
   peer *rival; /* may be NULL */
   effort limits;
-  bool first_call; /* the first call's result is checked too, so that its time can be reported */
-  bool speed_only; /* nobody will see the error, so it need not be measured */
+  bool first_call;    /* the first call's result is checked too, so that its time can be reported */
+  bool speed_only;    /* nobody will see the error, so it need not be measured */
+  bool keeps_streams; /* cases share their back end's stream, since a GPU's takes long to open */
   sample input;
   reference expected;
+  buffer ghosted; /* values on their way to a workspace, or to be compared with one */
 } bench;
 
 /* Figures that could not be measured are NaN, and `remark` says why. */
@@ -96,5 +104,6 @@ void bench_release(bench *state);
 
 /* GB/s of uncompressed data. */
 double throughput(const measurement *result, direction way);
+double compression_ratio(const measurement *result);
 
 #endif

@@ -6,7 +6,7 @@
 #include <omp.h>
 #endif
 
-enum { PAGE_BYTES = 4096, CHUNK_BYTES = 1 << 20, SPOILED_BYTE = 0xa5 };
+enum { PAGE_BYTES = 4096, CHUNK_BYTES = 1 << 20 };
 
 /* A GPU's runtime copies pageable memory with one thread, at a fraction of the link's speed. */
 enum { STAGING_BYTES = 32 << 20 };

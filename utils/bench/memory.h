@@ -29,6 +29,8 @@ void buffer_release(buffer *memory);
 
 void buffer_load(buffer *memory, const void *host, size_t size);
 
+enum { SPOILED_BYTE = 0xa5 };
+
 /* Overwrites the start, so that an earlier result cannot pass for a new one. */
 void buffer_spoil(buffer *memory, size_t size);
 

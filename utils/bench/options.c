@@ -4,6 +4,7 @@
 #include "common/arguments.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <string.h>
 
 static const char help[] =
@@ -43,12 +44,18 @@ static const char help[] =
     "  --seconds S         time for each direction, within 3 to 101 calls (default: 0.1)\n"
     "  --repeats N         exactly N timed calls, after one that warms up\n"
     "  --first-call        also report the first call after setting the policy\n"
+    "Cliffs:\n"
+    "  --cliffs            time each mode with every pair of options, with and without ghost "
+    "cells,\n"
+    "                      and list the cases below a quarter of a plainer one's speed; "
+    "--synthetic\n"
+    "                      then comes smooth, rough, sparse and masked\n"
     "Targets:\n"
     "  --targets DATA_DIR  measure the project's speed targets; --size caps their fields\n"
     "  --only LIST         those whose line contains one of these texts. Groups: gpu-latency,\n"
     "                      gpu-rate, gpu-header, gpu-tolerance, gpu-trailer, gpu-walk, gpu-fit,\n"
-    "                      gpu-small, gpu-host, omp, cpu-main, cpu-missing, cpu-fit, cpu-matrix,\n"
-    "                      cpu-block\n"
+    "                      gpu-repeating, gpu-small, gpu-host, omp, cpu-main, cpu-missing,\n"
+    "                      cpu-fit, cpu-matrix, cpu-block\n"
     "Output:\n"
     "  --csv PATH, --json PATH      \"-\" is standard output\n"
     "  --help, --version\n"
@@ -78,6 +85,7 @@ enum {
   SECONDS,
   REPEATS,
   FIRST_CALL,
+  CLIFFS,
   TARGETS,
   ONLY,
   CSV,
@@ -102,6 +110,7 @@ static const struct option long_options[] = {
     {"seconds", required_argument, NULL, SECONDS},
     {"repeats", required_argument, NULL, REPEATS},
     {"first-call", no_argument, NULL, FIRST_CALL},
+    {"cliffs", no_argument, NULL, CLIFFS},
     {"targets", required_argument, NULL, TARGETS},
     {"only", required_argument, NULL, ONLY},
     {"csv", required_argument, NULL, CSV},
@@ -257,6 +266,9 @@ static void parse_option(options *chosen, int option) {
   case FIRST_CALL:
     chosen->first_call = true;
     break;
+  case CLIFFS:
+    chosen->cliffs = true;
+    break;
   case TARGETS:
     chosen->targets = optarg;
     break;
@@ -294,13 +306,30 @@ static void plan_sweep(list *sizes) {
   list_add(sizes, last);
 }
 
+/* A search for cliffs has some 900 cases, and needs no fine figures. */
+static void plan_timing(options *chosen) {
+  static const effort usual = {.least = 3, .most = 101, .seconds = 0.1};
+  static const effort hasty = {.least = 2, .most = 6, .seconds = 5e-4, .hasty = true};
+  effort *limits = &chosen->limits;
+  if (!limits->least) {
+    double seconds = limits->seconds;
+    *limits = chosen->cliffs && isnan(seconds) ? hasty : usual;
+    limits->seconds = isnan(seconds) ? limits->seconds : seconds;
+  }
+}
+
 static void apply_defaults(options *chosen) {
+  plan_timing(chosen);
   if (chosen->sweep) {
     plan_sweep(&chosen->sizes);
   }
   if (!chosen->mode_count) {
     add_mode(chosen, (coding_mode){.kind = MODE_RATE, .value = 8});
     add_mode(chosen, (coding_mode){.kind = MODE_RELATIVE, .value = 1e-3});
+    if (chosen->cliffs) {
+      add_mode(chosen, (coding_mode){.kind = MODE_PRECISION, .value = 16});
+      add_mode(chosen, (coding_mode){.kind = MODE_REVERSIBLE});
+    }
   }
   if (!chosen->indexes.count) {
     chosen->indexes = (list){{false, true}, 2};
@@ -324,7 +353,7 @@ static void apply_defaults(options *chosen) {
 }
 
 options parse_options(int argc, char **argv) {
-  options chosen = {.limits = {.least = 3, .most = 101, .seconds = 0.1}};
+  options chosen = {.limits.seconds = NAN};
   int option = 0;
   while ((option = getopt_long(argc, argv, FIELD_OPTIONS "r:p:a:Rx:", long_options, NULL)) != -1) {
     if (!parse_field_option(option, argc, argv, &chosen.given)) {
@@ -335,6 +364,9 @@ options parse_options(int argc, char **argv) {
   chosen.path_count = (size_t)(argc - optind);
   if ((chosen.path_count || chosen.synthetic) == (chosen.targets != NULL)) {
     fail("name files or folders to time, or else --targets; see zest-bench --help");
+  }
+  if (chosen.cliffs && (chosen.targets || chosen.peer || chosen.first_call)) {
+    fail("--cliffs cannot go with --targets, --peer or --first-call");
   }
   if (chosen.only && !chosen.targets) {
     fail("--only chooses among --targets");

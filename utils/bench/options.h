@@ -21,6 +21,7 @@ typedef struct options {
   zest_field shape;
   bool synthetic;
   bool sweep;
+  bool cliffs;
   coding_mode modes[LIST_LIMIT];
   size_t mode_count;
   list efforts;

@@ -94,7 +94,8 @@ static json_t *joined(const json_t *sentences) {
   return string;
 }
 
-static void add_options(json_t *row, const format *form) {
+static void add_options(json_t *row, const measurement *result) {
+  const format *form = &result->expected->form;
   const fit_choice *fit = &form->fit;
   json_object_set_new(row, "fit", json_string(effort_names[fit->effort]));
   json_object_set_new(row, "pointwise", json_real(fit->pointwise));
@@ -102,25 +103,23 @@ static void add_options(json_t *row, const format *form) {
   json_object_set_new(row, "checksum", json_string(checksum_choices[form->checksum]));
   json_object_set_new(row, "keep_missing", json_boolean(keeps_missing(form)));
   json_object_set_new(row, "fill", form->fill ? json_text(form->fill) : json_null());
+  json_object_set_new(row, "scan", json_boolean(form->scans));
+  json_object_set_new(row, "ghost_cells", json_boolean(result->on.ghosts));
 }
 
 /* Columns are only ever added at the end. */
-static void write_csv(const report *out, json_t *result, const reference *expected) {
+static void write_csv(const report *out, json_t *record, const measurement *result) {
   FILE *csv = out->csv.text;
-  json_t *row = json_copy(result);
+  json_t *row = json_copy(record);
   json_object_update(row, out->system);
-  json_object_set_new(row, "warnings", joined(expected->warnings));
-  add_options(row, &expected->form);
+  json_object_set_new(row, "warnings", joined(result->expected->warnings));
+  add_options(row, result);
   if (json_array_size(out->results) == 0) {
     write_csv_line(csv, row, true);
   }
   write_csv_line(csv, row, false);
   fflush(csv);
   json_decref(row);
-}
-
-static double compression_ratio(const measurement *result) {
-  return (double)zest_field_bytes(&result->input->field) / (double)result->expected->result.size;
 }
 
 static void set_figure(json_t *row, const char *name, double value) {
@@ -160,9 +159,9 @@ void report_add(report *out, const measurement *result) {
   set_figure(row, "first_decompress_seconds", result->first_seconds[DECOMPRESS]);
   json_object_set_new(row, "check", json_string(result->remark));
   if (out->csv.text) {
-    write_csv(out, row, expected);
+    write_csv(out, row, result);
   }
-  add_options(row, &expected->form);
+  add_options(row, result);
   json_object_set(row, "warnings", expected->warnings);
   json_array_append_new(out->results, row);
   out->any_wrong |= result->wrong;
@@ -175,11 +174,16 @@ short_text figure_text(double value) {
   return short_format("%.*f", value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3, value);
 }
 
+short_text figure_pair_text(const double pair[DIRECTIONS]) {
+  return short_format("%s / %s", figure_text(pair[COMPRESS]).text,
+                      figure_text(pair[DECOMPRESS]).text);
+}
+
 static short_text percent_text(double share) {
   return isnan(share) ? short_format("-") : short_format("%.0f%%", 100 * share);
 }
 
-static short_text engine_text(const engine *on) {
+short_text engine_text(const engine *on) {
   const char *library = on->peer ? "peer " : "";
   const char *policy = policy_names[on->policy];
   if (is_gpu(on->policy)) {
@@ -193,10 +197,7 @@ static short_text engine_text(const engine *on) {
 #define FIRST_CALL_COLUMNS " %9s %8s %8s %8s"
 
 static void print_heading(report *out, const sample *input) {
-  size_t bytes = zest_field_bytes(&input->field);
-  short_text heading =
-      short_format("%.60s: %s %s, %.4g MiB", input->name, shape_text(&input->field).text,
-                   type_codes[input->field.type], (double)bytes / (1 << 20));
+  short_text heading = sample_text(input);
   if (strcmp(heading.text, out->heading.text) == 0) {
     return;
   }

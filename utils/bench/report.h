@@ -28,5 +28,9 @@ void report_close(report *out);
 
 /* Three or four significant digits with no exponent; "-" for NaN. */
 short_text figure_text(double value);
+short_text figure_pair_text(const double pair[DIRECTIONS]);
+
+/* "omp=16", "peer cuda device". */
+short_text engine_text(const engine *on);
 
 #endif

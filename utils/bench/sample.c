@@ -1,6 +1,5 @@
 #include "bench/sample.h"
 
-#include "bench/synthetic.h"
 #include "common/scalar.h"
 #include "common/values.h"
 
@@ -9,12 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *path_of(const raw_file *file) { return file->path ? file->path : "synthetic"; }
+static const char *path_of(const raw_file *file) {
+  return file->path ? file->path : texture_names[file->data];
+}
 
 static void read_values(const raw_file *file, buffer *values) {
   size_t size = zest_field_bytes(&file->field);
   if (!file->path) {
-    synthesize(buffer_reserve(values, size));
+    synthesize(file->data, buffer_reserve(values, size));
     return;
   }
   FILE *input = fopen(file->path, "rb");
@@ -190,6 +191,12 @@ void sample_make(sample *made, const raw_file *file, const recipe *steps) {
     make_values(made, file, &target, &steps->swap);
   }
   made->field = with_dims(target, steps->dims ? steps->dims : target.dims);
+}
+
+short_text sample_text(const sample *made) {
+  return short_format("%.60s: %s %s, %.4g MiB", made->name, shape_text(&made->field).text,
+                      type_codes[made->field.type],
+                      (double)zest_field_bytes(&made->field) / (1 << 20));
 }
 
 void sample_release(sample *made) {

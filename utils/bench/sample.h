@@ -34,4 +34,7 @@ typedef struct sample {
 void sample_make(sample *made, const raw_file *file, const recipe *steps);
 void sample_release(sample *made);
 
+/* Its name, shape, type and size. */
+short_text sample_text(const sample *made);
+
 #endif

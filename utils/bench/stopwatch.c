@@ -2,7 +2,9 @@
 
 #include "common/program.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 double call_seconds(timed_call *call, void *argument) {
   double start = seconds_now();
@@ -31,4 +33,25 @@ double median_seconds(timed_call *call, void *argument, const effort *limits) {
   double seconds = median(times, count);
   free(times);
   return seconds;
+}
+
+static double thread_seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double hasty_seconds(timed_call *call, void *argument, const effort *limits, bool on_this_thread) {
+  double (*now)(void) = on_this_thread ? thread_seconds_now : seconds_now;
+  double deadline = now() + limits->seconds;
+  double fastest = INFINITY;
+  unsigned count = 0;
+  do {
+    double start = now();
+    call(argument);
+    fastest = fmin(fastest, now() - start);
+    count++;
+  } while (fastest < LONG_CALL_SECONDS &&
+           (count < limits->least || (count < limits->most && now() < deadline)));
+  return fastest;
 }

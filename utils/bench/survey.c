@@ -1,27 +1,28 @@
 #include "bench/survey.h"
 
-#include "bench/synthetic.h"
+#include "bench/cliffs.h"
 #include "bench/warnings.h"
 
-static void run_engine(report *out, engine on) {
-  measurement result = bench_measure(out->state, on);
-  report_add(out, &result);
-  report_print(out, &result);
+/* A GPU has one for each kind of memory, and OpenMP for each number of threads. */
+static size_t list_engines(const options *chosen, zest_exec policy, engine engines[LIST_LIMIT]) {
+  bool threaded = policy == ZEST_EXEC_OMP;
+  size_t count = is_gpu(policy) ? chosen->memories.count : threaded ? chosen->threads.count : 1;
+  for (size_t at = 0; at < count; at++) {
+    engines[at] = (engine){.policy = policy,
+                           .memory = is_gpu(policy) ? chosen->memories.items[at] : MEMORY_PAGEABLE,
+                           .threads = threaded ? (unsigned)chosen->threads.items[at] : 0};
+  }
+  return count;
 }
 
-static void run_policy(const options *chosen, report *out, engine on) {
-  if (is_gpu(on.policy)) {
-    for (size_t at = 0; at < chosen->memories.count; at++) {
-      on.memory = (memory_kind)chosen->memories.items[at];
-      run_engine(out, on);
-    }
-  } else if (on.policy == ZEST_EXEC_OMP) {
-    for (size_t at = 0; at < chosen->threads.count; at++) {
-      on.threads = (unsigned)chosen->threads.items[at];
-      run_engine(out, on);
-    }
-  } else {
-    run_engine(out, on);
+static void run_policy(const options *chosen, report *out, zest_exec policy, bool with_peer) {
+  engine engines[LIST_LIMIT];
+  size_t count = list_engines(chosen, policy, engines);
+  for (engine *on = engines; on < engines + count; on++) {
+    on->peer = with_peer;
+    measurement result = bench_measure(out->state, *on);
+    report_add(out, &result);
+    report_print(out, &result);
   }
 }
 
@@ -36,10 +37,10 @@ static void run_format(const options *chosen, report *out, const format *form) {
   for (size_t at = 0; at < chosen->policies.count; at++) {
     zest_exec policy = (zest_exec)chosen->policies.items[at];
     if (for_zest) {
-      run_policy(chosen, out, (engine){.policy = policy});
+      run_policy(chosen, out, policy, false);
     }
     if (for_peer) {
-      run_policy(chosen, out, (engine){.policy = policy, .peer = true});
+      run_policy(chosen, out, policy, true);
     }
   }
 }
@@ -81,6 +82,17 @@ static void run_sample(const options *chosen, report *out) {
   }
 }
 
+static void run_cliffs(const options *chosen, report *out, const raw_file *file,
+                       const recipe *steps) {
+  for (size_t at = 0; at < chosen->policies.count; at++) {
+    engine engines[LIST_LIMIT];
+    size_t count = list_engines(chosen, (zest_exec)chosen->policies.items[at], engines);
+    for (const engine *on = engines; on < engines + count; on++) {
+      find_cliffs(chosen, out, file, steps, *on);
+    }
+  }
+}
+
 static void run_field(const options *chosen, report *out, const raw_file *file) {
   for (size_t type = 0; type < chosen->types.count; type++) {
     for (size_t size = 0; size < chosen->sizes.count; size++) {
@@ -88,8 +100,12 @@ static void run_field(const options *chosen, report *out, const raw_file *file) 
         recipe steps = {(zest_type)chosen->types.items[type], chosen->swap,
                         chosen->sizes.items[size], chosen->shape,
                         (unsigned)chosen->dims.items[dims]};
-        sample_make(&out->state->input, file, &steps);
-        run_sample(chosen, out);
+        if (chosen->cliffs) {
+          run_cliffs(chosen, out, file, &steps);
+        } else {
+          sample_make(&out->state->input, file, &steps);
+          run_sample(chosen, out);
+        }
       }
     }
   }

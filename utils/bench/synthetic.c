@@ -5,6 +5,9 @@
 
 enum { SIDE = 128, OCTAVES = 5, WAVES = 6 * OCTAVES };
 
+const char *const texture_names[] = {"synthetic", "smooth",   "rough",   "sparse",
+                                     "masked",    "constant", "periodic"};
+
 typedef struct wave {
   unsigned step[3]; /* of the phase along each axis, in 1/SIDE of a turn */
   unsigned phase;
@@ -22,7 +25,7 @@ static wave random_wave(unsigned octave, unsigned short seed[3]) {
   return made;
 }
 
-void synthesize(float *values) {
+static void add_up_waves(float *values) {
   unsigned short seed[3] = {1, 2, 3};
   wave waves[WAVES];
   float sines[SIDE];
@@ -43,5 +46,44 @@ void synthesize(float *values) {
       sum += one->amplitude * sines[phase % SIDE];
     }
     values[at] = sum;
+  }
+}
+
+/* From 0 to 1. */
+static float noise(uint64_t place) {
+  for (unsigned round = 0; round < 3; round++) {
+    place = (place + 1) * 0x9e3779b97f4a7c15U;
+    place ^= place >> 32;
+  }
+  return (float)(place >> 40) * 0x1p-24F;
+}
+
+static float textured(texture data, float height, unsigned at, float fill) {
+  /* No trough is as deep as the sea. */
+  const float sea = 9, coast = 1, crest = 2.5F;
+  switch (data) {
+  case TEXTURE_SMOOTH:
+    return sea + height;
+  case TEXTURE_ROUGH:
+    return sea * noise(at);
+  case TEXTURE_SPARSE:
+    return height > crest ? height - crest : 0;
+  case TEXTURE_MASKED:
+    return height > coast ? fill : sea + height;
+  case TEXTURE_CONSTANT:
+    return sea;
+  case TEXTURE_PERIODIC:
+    return sea * noise(at & (7 + 3 * SIDE + 3 * SIDE * SIDE));
+  default:
+    return height;
+  }
+}
+
+void synthesize(texture data, float *values) {
+  float fill = strtof(SYNTHETIC_FILL, NULL);
+  add_up_waves(values);
+#pragma omp parallel for schedule(static)
+  for (unsigned at = 0; at < SIDE * SIDE * SIDE; at++) {
+    values[at] = textured(data, values[at], at, fill);
   }
 }

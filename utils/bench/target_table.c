@@ -59,6 +59,12 @@ static const target table[] = {
   {"gpu-walk", {"vorticity precision 16"}, VORTICITY, MIB(512, 3), PLAIN(PRECISION, 16), GPU_THROUGHPUT, MEMORY_DEVICE, {0, 100}, {0, 400}},
   {"gpu-walk", {"vorticity reversible"},   VORTICITY, MIB(512, 3), PLAIN(REVERSIBLE, 0), GPU_THROUGHPUT, MEMORY_DEVICE, {0, 40},  {0, 400}},
 
+  {"gpu-repeating", {"constant 3D tolerance"},    "constant", MIB(32, 3), PLAIN(ACCURACY, 1e-3), GPU_TO_ONE_CORE, MEMORY_DEVICE, {0, 1}, {0, 0}},
+  {"gpu-repeating", {"constant 1D reversible"},   "constant", MIB(32, 1), PLAIN(REVERSIBLE, 0),  GPU_TO_ONE_CORE, MEMORY_DEVICE, {0, 1}, {0, 0}},
+  {"gpu-repeating", {"periodic 3D precision 16"}, "periodic", MIB(32, 3), PLAIN(PRECISION, 16),  GPU_TO_ONE_CORE, MEMORY_DEVICE, {0, 1}, {0, 0}},
+  {"gpu-repeating", {"periodic 3D reversible"},   "periodic", MIB(32, 3), PLAIN(REVERSIBLE, 0),  GPU_TO_ONE_CORE, MEMORY_DEVICE, {0, 1}, {0, 0}},
+  {"gpu-repeating", {"periodic 1D tolerance"},    "periodic", MIB(32, 1), PLAIN(ACCURACY, 1e-3), GPU_TO_ONE_CORE, MEMORY_DEVICE, {0, 1}, {0, 0}},
+
   {"gpu-fit", {"vorticity magnitude given"}, VORTICITY, MIB(512, 3), FITTED(FAST, false, true),  GPU_THROUGHPUT, MEMORY_DEVICE, {800, 1300}, {1200, 1800}},
   {"gpu-fit", {"vorticity scanning"},        VORTICITY, MIB(512, 3), FITTED(FAST, true, true),   GPU_THROUGHPUT, MEMORY_DEVICE, {620, 0},    {1000, 0}},
   {"gpu-fit", {"vorticity no index"},        VORTICITY, MIB(512, 3), FITTED(FAST, false, false), GPU_THROUGHPUT, MEMORY_DEVICE, {0, 400},    {0, 800}},

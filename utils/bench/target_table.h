@@ -8,6 +8,7 @@ typedef enum metric {
   GPU_THROUGHPUT,    /* GB/s */
   GPU_STEADY_CALL,   /* microseconds */
   GPU_FIRST_CALL,    /* microseconds */
+  GPU_TO_ONE_CORE,   /* against serial */
   TIMES_PEER,        /* serial against the peer's serial, which has no fit */
   TIMES_PEER_AVX512, /* the same, where the serial back end uses AVX-512 */
   SMOOTH_BLOCKS,     /* libzfp's calls on single blocks against the peer's */
@@ -22,7 +23,7 @@ typedef enum metric {
 typedef struct target {
   const char *group;
   short_text name;
-  const char *file;
+  const char *file; /* or a texture of the synthetic field */
   recipe steps;
   format form;
   metric measured;

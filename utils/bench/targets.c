@@ -65,14 +65,24 @@ static bool choose_engine(const options *chosen, const target *row, engine *on) 
   return list_has(&chosen->policies, on->policy);
 }
 
-/* True if --size made the field smaller than the target's. */
-static bool prepare_case(const options *chosen, bench *state, const target *row) {
-  char *path = format_text("%s/%s", chosen->targets, row->file);
-  raw_file file;
+static raw_file find_field(const target *row, const char *path) {
+  raw_file file = {.field = synthetic_field()};
+  for (; file.data < TEXTURES; file.data++) {
+    if (strcmp(row->file, texture_names[file.data]) == 0) {
+      return file;
+    }
+  }
   short_text problem;
   if (!identify_file(path, &(zest_field){0}, &file, &problem)) {
     fail("%s: %s", path, problem.text);
   }
+  return file;
+}
+
+/* True if --size made the field smaller than the target's. */
+static bool prepare_case(const options *chosen, bench *state, const target *row) {
+  char *path = format_text("%s/%s", chosen->targets, row->file);
+  raw_file file = find_field(row, path);
   recipe steps = row->steps;
   uint64_t cap = chosen->sizes.items[0];
   bool capped = cap && (steps.shape.dims || cap < steps.bytes);
@@ -135,7 +145,8 @@ static score measure_once(const options *chosen, report *out, const target *row,
   score result = {0};
   out->state->first_call = row->measured == GPU_FIRST_CALL;
   measurement own = measure_and_record(out, on, &result);
-  measurement base = is_gpu(on.policy) ? own : measure_baseline(chosen, out, row, &result);
+  bool is_ratio = row->measured != GPU_THROUGHPUT && !is_time(row->measured);
+  measurement base = is_ratio ? measure_baseline(chosen, out, row, &result) : own;
   for (direction way = COMPRESS; way < DIRECTIONS; way++) {
     double seconds = out->state->first_call ? own.first_seconds[way] : own.seconds[way];
     result.figure[way] = row->measured == GPU_THROUGHPUT ? throughput(&own, way)
@@ -190,12 +201,11 @@ static bool reaches(const target *row, const score *result, const double bounds[
   return reached;
 }
 
-static short_text pair_text(const double pair[DIRECTIONS], bool measured) {
+static short_text round_pair_text(const double pair[DIRECTIONS]) {
   short_text halves[DIRECTIONS];
   for (direction way = COMPRESS; way < DIRECTIONS; way++) {
-    halves[way] = measured    ? figure_text(pair[way])
-                  : pair[way] ? short_format(pair[way] < 1 ? "%.2g" : "%.0f", pair[way])
-                              : short_format("-");
+    halves[way] =
+        pair[way] ? short_format(pair[way] < 1 ? "%.2g" : "%.0f", pair[way]) : short_format("-");
   }
   return short_format("%s / %s", halves[COMPRESS].text, halves[DECOMPRESS].text);
 }
@@ -207,8 +217,8 @@ static json_t *json_pair(const double pair[DIRECTIONS]) {
 
 static void record(report *out, const target *row, const score *result, const char *verdict) {
   fprintf(out->table, ROW, row->group, row->name.text, unit(row->measured),
-          pair_text(result->figure, true).text, pair_text(row->must, false).text,
-          pair_text(row->aim, false).text, pair_text(result->roof_percent, false).text, verdict);
+          figure_pair_text(result->figure).text, round_pair_text(row->must).text,
+          round_pair_text(row->aim).text, round_pair_text(result->roof_percent).text, verdict);
   fflush(out->table);
   json_array_append_new(out->targets,
                         json_pack("{ss ss ss so so so so ss}", "group", row->group, "name",
@@ -261,8 +271,8 @@ bool run_targets(const options *chosen, report *out) {
   static target targets[TARGET_LIMIT];
   size_t count = list_targets(targets);
   unsigned tally[VERDICTS] = {0};
-  fputs("\nFigures are compress / decompress; x is the ratio to the peer (cpu), to one core (omp)\n"
-        "or to a plain field (cpu-missing).\n",
+  fputs("\nFigures are compress / decompress; x is the ratio to the peer (cpu), to one core (omp,\n"
+        "gpu-repeating) or to a plain field (cpu-missing).\n",
         out->table);
   fprintf(out->table, ROW, "group", "case", "unit", "measured", "must", "aim", "% of roof",
           "verdict");
