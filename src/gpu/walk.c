@@ -4,11 +4,19 @@
 #include "gpu/plan.h"
 
 enum {
+  /* Enough to fill a large GPU. Each costs a guess, which takes as long as parsing many blocks. */
   MOST_SEGMENTS = 64 << 10,
-  /* Passes over all groups at once, before one group settles what is left between them. The first
-   * two are guided, where the mode allows that. */
-  WIDE_PASSES = 4,
-  GUIDED_PASSES = 2,
+  SEGMENT_BLOCKS = 32,
+  SEGMENT_VALUES = 512,
+  /* Places in a segment, and in a tile when guessing, take 32 bits. */
+  LONGEST_SEGMENT_BITS = 1 << 24,
+  /* A later pass mends what lay across the tiles of the one before. */
+  SETTLING_PASSES = 3,
+  FIRST_ROUNDS = 2,
+  FEWEST_ROUNDS = 4,
+  MOST_ROUNDS = 16,
+  MOST_NOTES = 16 << 20,
+  DECLARED_SHARED_BYTES = 1 << 10,
   MOST_WINDOW_BYTES = 128 << 20
 };
 
@@ -16,69 +24,128 @@ static uint64_t most_bytes(const zest_coding *coding, uint64_t blocks) {
   return zest_divide_up(blocks * zest_block_max_bits(coding), 8) + 1;
 }
 
+/* Tracing pays for each stretch, and waits for each block of one, about as much. */
+static uint32_t count_stretches(const gpu_walk_launch *launch) {
+  uint64_t stretches = 1;
+  while (2 * stretches * stretches <= launch->blocks) {
+    stretches *= 2;
+  }
+  return (uint32_t)zest_min(stretches, launch->segment_count);
+}
+
+/* Of one field: room for twice the usual blocks in a segment. In 1D and 2D that would be larger
+ * than the start bits. */
+static uint64_t note_count(const gpu_walk_launch *launch) {
+  bool noted =
+      launch->coding.dims >= 3 && zest_block_max_bits(&launch->coding) <= GPU_LONGEST_NOTED;
+  return noted ? zest_min(zest_divide_up(launch->blocks, 2) * 4, MOST_NOTES) : 0;
+}
+
 size_t gpu_plan_walk(gpu_walk_launch *launch, uint64_t size, uint64_t fields) {
-  uint64_t bytes = zest_min(size, most_bytes(&launch->coding, launch->blocks));
-  uint64_t values = launch->blocks * zest_block_values(launch->coding.dims);
-  launch->segment_count = (uint32_t)zest_min(
-      zest_min(bytes / GPU_SEGMENT_BYTES, values / GPU_SEGMENT_VALUES) + 1, MOST_SEGMENTS);
+  const zest_coding *coding = &launch->coding;
+  uint64_t bits = 8 * zest_min(size, most_bytes(coding, launch->blocks));
+  uint64_t blocks = zest_max(SEGMENT_BLOCKS, SEGMENT_VALUES / zest_block_values(coding->dims));
+  uint64_t count = zest_min(bits / zest_max(GPU_SEGMENT_BITS, zest_block_max_bits(coding)),
+                            launch->blocks / blocks);
+  launch->segment_count =
+      (uint32_t)zest_max(zest_min(count + 1, MOST_SEGMENTS), bits / LONGEST_SEGMENT_BITS + 1);
+  uint32_t tiles = gpu_walk_tiles(launch);
+  launch->progress_words = GPU_WALK_POSTS + tiles + count_stretches(launch);
   uint64_t words =
-      gpu_walk_groups(launch) + gpu_start_bit_count(&launch->coding, launch->phase, launch->blocks);
-  return fields * (launch->segment_count * sizeof(gpu_segment) + 8 * words) + 8;
+      launch->progress_words + gpu_start_bit_count(coding, launch->phase, launch->blocks);
+  return fields * (launch->segment_count * sizeof(gpu_segment) + tiles * sizeof(gpu_walked_tile) +
+                   8 * words + 2 * note_count(launch));
 }
 
-static zest_status start_pass(zest_context *context, gpu_walker kind, gpu_walk_launch *launch,
-                              uint32_t groups, uint64_t fields, gpu_queue queue) {
-  gpu_plan plan = {gpu_walk_kernel(kind), groups * fields, GPU_GROUP,
-                   .shared_bytes = 4 * GPU_GROUP * GPU_WALK_PITCH};
-  launch->groups = groups;
-  zest_status status = gpu_start(context, &plan, launch, queue);
-  launch->pass++;
-  return status;
-}
-
-/* Only a tolerance makes some exponents more likely than others. */
-static bool can_guide(const zest_coding *coding) {
-  return coding->floating && coding->minbits <= 1 && coding->minexp > ZEST_MIN_EXPONENT;
+static gpu_block_rules rules_of(const zest_coding *coding) {
+  bool reversible = zest_is_reversible(coding), floating = coding->floating;
+  unsigned width = coding->width;
+  unsigned count_bits = reversible ? zest_precision_bits(width)
+                        : floating ? zest_exponent_bits(width)
+                                   : 0;
+  int offset = reversible ? 1
+               : floating
+                   ? zest_planes_wanted(-zest_exponent_bias(width), coding->minexp, coding->dims)
+                   : (int)width;
+  return (gpu_block_rules){.coded_flag = floating,
+                           .patterns_flag = floating && reversible ? 2 : 0,
+                           .count_at = zest_block_header_bits(coding) - count_bits,
+                           .patterns_count_at = 2,
+                           .count_bits = count_bits,
+                           .count_mask = (1U << count_bits) - 1,
+                           .count_offset = offset,
+                           .most_planes = reversible ? width : zest_min(coding->maxprec, width),
+                           .values = zest_block_values(coding->dims),
+                           .content_bits = zest_block_content_bits(coding),
+                           .opening_bits = zest_block_header_bits(coding) + 3 * width + 48,
+                           .least_bits = zest_block_min_bits(coding)};
 }
 
 /* The nearest exponent that a header can hold. */
 static int exponent_that_wants(const zest_coding *coding, int planes) {
   int bias = zest_exponent_bias(coding->width);
   int exponent = planes - zest_planes_wanted(0, coding->minexp, coding->dims);
-  return exponent < -bias ? -bias : exponent > bias ? bias + 1 : exponent;
+  return exponent <= -bias ? 1 - bias : exponent > bias ? bias : exponent;
 }
 
-/* No encoder flags a block that has no planes, and few tolerances ask for more than there are. But
- * a fitted stream overstates its exponents until maxprec cuts in. With a tolerance alone it goes up
- * to a level an axis beyond that, and with other bounds by up to as many planes again. */
+/* The least and the greatest exponent are left out as runs of equal bits, which are common
+ * everywhere. No encoder flags a block that has no planes, and few tolerances ask for more than
+ * there are. */
 static void expect_exponents(gpu_walk_launch *launch) {
   const zest_coding *coding = &launch->coding;
-  int width = (int)coding->width, dims = (int)coding->dims, cut = (int)coding->maxprec;
-  launch->usual =
-      (gpu_exponents){exponent_that_wants(coding, 1), exponent_that_wants(coding, width)};
-  launch->possible = launch->usual;
-  if (2 * cut > width && cut <= width) { /* with every plane, maxprec tells nothing */
-    launch->possible.most = exponent_that_wants(coding, cut < width ? 2 * cut : INT32_MAX / 2);
+  int bias = zest_exponent_bias(coding->width);
+  launch->possible = launch->usual = (gpu_interval){1 - bias, bias};
+  if (coding->minexp > ZEST_MIN_EXPONENT) {
+    launch->possible.least = launch->usual.least = exponent_that_wants(coding, 1);
+    launch->usual.most = exponent_that_wants(coding, (int)coding->width);
   }
-  if (cut >= 2 * dims + 2 && cut <= width - 2 * dims) {
-    launch->usual = (gpu_exponents){exponent_that_wants(coding, 2 * dims + 2),
-                                    exponent_that_wants(coding, cut + dims)};
+}
+
+/* `share` is the segments of each group. */
+static zest_status start_walker(zest_context *context, gpu_walker kind, gpu_walk_launch *launch,
+                                uint32_t share, uint64_t fields, gpu_queue queue) {
+  launch->share = share;
+  launch->groups = (uint32_t)zest_divide_up(launch->segment_count, share);
+  gpu_plan plan = {gpu_walk_kernel(kind), launch->groups * fields, .threads = GPU_GROUP};
+  if (kind == GPU_WALK_TRACE) {
+    plan.threads = launch->coding.dims < 3 ? GPU_SMALLEST_GROUP : GPU_GROUP;
+    plan.shared_bytes = 4 * launch->places;
   }
+  plan.shared_bytes += GPU_WALK_ROW_PITCH * plan.threads;
+  return gpu_start(context, &plan, launch, queue);
+}
+
+/* Paths from a block's padding are left out: they would seldom meet. */
+static uint32_t places_to_trace(const gpu_device *device, const zest_coding *coding) {
+  unsigned bits = zest_block_content_bits(coding);
+  unsigned room = device->shared_bytes - DECLARED_SHARED_BYTES - GPU_WALK_ROW_PITCH * GPU_GROUP;
+  return bits <= coding->minbits ? 0 : (uint32_t)zest_min(bits, room / 4);
 }
 
 zest_status gpu_start_walk(zest_context *context, gpu_walk_launch *launch, uint64_t fields,
                            char *workspace, gpu_queue queue) {
-  uint32_t groups = gpu_walk_groups(launch);
+  uint32_t count = launch->segment_count;
+  uint32_t stretch = (uint32_t)zest_divide_up(count, count_stretches(launch));
   launch->segments = (gpu_segment *)workspace;
-  launch->progress = (uint64_t *)(launch->segments + fields * launch->segment_count);
-  launch->start_bits = launch->progress + 1 + fields * groups;
+  launch->tiles = (gpu_walked_tile *)(launch->segments + fields * count);
+  launch->notes = (uint16_t *)(launch->tiles + fields * gpu_walk_tiles(launch));
+  launch->noted_steps = (uint32_t)(note_count(launch) / count);
+  launch->progress = (uint64_t *)(launch->notes + fields * note_count(launch));
+  launch->start_bits = launch->progress + fields * launch->progress_words;
+  launch->rules = rules_of(&launch->coding);
   expect_exponents(launch);
-  for (launch->pass = 0; groups > 1 && launch->pass < WIDE_PASSES;) {
-    launch->guided = launch->pass < GUIDED_PASSES && can_guide(&launch->coding);
-    TRY(start_pass(context, GPU_WALK_SETTLE, launch, groups, fields, queue));
+  launch->places = places_to_trace(gpu_state_of(context)->device, &launch->coding);
+  /* 4D has few segments and many candidates in each, so threads outnumber the segments. */
+  uint32_t sites = launch->coding.dims == 4 ? GPU_SQUAD : GPU_GROUP;
+  TRY(start_walker(context, GPU_WALK_GUESS, launch, sites, fields, queue));
+  for (launch->pass = 0; launch->pass < SETTLING_PASSES; launch->pass++) {
+    launch->rounds =
+        launch->pass ? zest_max(zest_min(stretch / 2, MOST_ROUNDS), FEWEST_ROUNDS) : FIRST_ROUNDS;
+    TRY(start_walker(context, GPU_WALK_SETTLE, launch, GPU_GROUP, fields, queue));
   }
-  TRY(start_pass(context, GPU_WALK_SETTLE, launch, 1, fields, queue));
-  return start_pass(context, GPU_WALK_LIST, launch, groups, fields, queue);
+  TRY(start_walker(context, GPU_WALK_JUDGE, launch, count, fields, queue));
+  TRY(start_walker(context, GPU_WALK_TRACE, launch, stretch, fields, queue));
+  return start_walker(context, GPU_WALK_MARK, launch, GPU_GROUP, fields, queue);
 }
 
 void gpu_add_lengths(const zest_coding *coding, const zest_unit_lengths *lengths, uint64_t first,

@@ -1,7 +1,7 @@
 add_library(zest-test-calls STATIC calls.c)
 target_link_libraries(zest-test-calls PUBLIC zest-test-harness)
 
-zest_add_cunit_program(zest-test-gpu driver_test.c extras_test.c)
+zest_add_cunit_program(zest-test-gpu driver_test.c extras_test.c walk_test.c)
 target_link_libraries(zest-test-gpu PRIVATE zest-test-calls)
 
 foreach(vendor cuda hip)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "calls.h"
+#include "walk_test.h"
 
 static void check_asynchronous(sample *given) {
   make_asynchronous(given);
@@ -137,6 +138,6 @@ int main(int argc, char **argv) {
                                       TEST(refusals_leave_the_stream_usable),
                                       TEST(timing_splits_transfers_from_kernels),
                                       CU_TEST_INFO_NULL};
-  static const CU_TestInfo *const lists[] = {tests, extras_tests, NULL};
+  static const CU_TestInfo *const lists[] = {tests, extras_tests, walk_tests, NULL};
   return run_on_policy(argc, argv, lists);
 }

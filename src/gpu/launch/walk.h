@@ -8,57 +8,94 @@
 extern "C" {
 #endif
 
-/* A stretch of a stream that one thread parses. */
+/* A part of a stream that one thread parses, from its own guess to that of the next. */
 typedef struct gpu_segment {
+  uint64_t guess;
   uint64_t entry; /* the bit that it was last parsed from */
-  uint64_t exit;  /* the first block boundary at or after its end */
+  uint64_t exit;  /* the first block boundary of that parse at or after the next guess */
   uint32_t blocks;
-  /* The last stretch of that parse, which any other that reaches its start would repeat. */
-  uint32_t tail_blocks;
-  uint32_t tail_bits;
-  bool strayed; /* the parse passed over bits that seemed not to start a block */
+  bool supported; /* the bits at the guess speak for it */
 } gpu_segment;
 
+/* A tile is GPU_GROUP segments. It has a break where one does not enter at the exit before it. */
+typedef struct gpu_walked_tile {
+  uint64_t blocks; /* before the first break within it */
+  bool broken;
+} gpu_walked_tile;
+
 enum {
-  /* Shorter segments would be parsed many times over before they agree. */
-  GPU_SEGMENT_VALUES = 2048,
-  GPU_SEGMENT_BYTES = 128,
-  /* A walking thread's row: several of the longest planes, and odd. */
-  GPU_WALK_PITCH = 65
+  /* No segment is shorter than this, or than the longest block. */
+  GPU_SEGMENT_BITS = 1024,
+  GPU_LONGEST_NOTED = 0x7fff,
+  /* Each thread has a row of whole packets. An odd word more spreads the rows over the banks. */
+  GPU_WALK_ROW_WORDS = 48,
+  GPU_WALK_ROW_PITCH = 4 * (GPU_WALK_ROW_WORDS + 1)
 };
 
-typedef struct gpu_exponents {
+typedef struct gpu_interval {
   int32_t least;
   int32_t most;
-} gpu_exponents;
+} gpu_interval;
+
+/* What decides a block's length, so that one short formula serves every mode. A header ends with a
+ * number, an exponent or a precision, from which the count of planes follows. */
+typedef struct gpu_block_rules {
+  uint32_t coded_flag;    /* 1 if a block may be a single 0 */
+  uint32_t patterns_flag; /* the bit that moves the number to `patterns_count_at`, or 0 */
+  uint32_t count_at;
+  uint32_t patterns_count_at;
+  uint32_t count_bits;
+  uint32_t count_mask;
+  int32_t count_offset;
+  uint32_t most_planes;
+  uint32_t values;
+  uint32_t content_bits;
+  uint32_t least_bits;
+  uint32_t opening_bits; /* read of a block before any search that fills a row */
+} gpu_block_rules;
 
 typedef struct gpu_walk_launch {
   zest_coding coding;
+  gpu_block_rules rules;
   gpu_buffer buffer;
   uint64_t start;
   uint64_t blocks;
-  uint32_t
-      margin; /* for a window on a longer stream: no block may start in its last `margin` bits */
+  uint32_t margin;        /* a window on a longer stream: no block starts in its last bits */
   uint32_t segment_count; /* for each field */
   uint32_t groups;        /* for each field */
-  uint32_t pass;          /* of the settling, from 0 */
-  bool guided; /* unlikely block headers are passed over, so the outcome is only a guess */
-  /* The first pass takes only the usual exponents as likely, unless the first block has another. */
-  gpu_exponents usual;
-  gpu_exponents possible;
+  uint32_t share;         /* segments for each group */
+  gpu_interval possible;  /* guessing: the exponents that an encoder may store */
+  gpu_interval usual;     /* guessing: those that are tried first */
+  uint32_t pass;          /* settling: from 0 */
+  uint32_t rounds;        /* settling: the most that a pass takes */
+  uint32_t places;        /* tracing: how many of a stretch's first bits are followed */
   gpu_segment *segments;
-  uint64_t *progress;   /* of the listing, as in gpu_encode_launch; the settling zeroes it */
-  uint64_t *start_bits; /* for each field, as in gpu_encode_launch */
+  gpu_walked_tile *tiles;
+  uint16_t *notes; /* the first steps of each segment's parse, which marking need not repeat */
+  uint32_t noted_steps;
+  uint64_t *progress;      /* for each field: the words below, then the posts of both launches */
+  uint32_t progress_words; /* for each field */
   uint32_t phase;
-  uint64_t *walked; /* if set, receives the number of blocks found, and too few is no error */
+  uint64_t *start_bits; /* for each field, as in gpu_encode_launch */
+  uint64_t *walked;     /* if set, receives the number of blocks found, and too few is no error */
 } gpu_walk_launch;
 
-/* The groups of a field when each thread has one segment. */
-ZEST_INLINE uint32_t gpu_walk_groups(const gpu_walk_launch *launch) {
+enum { GPU_WALK_UNSETTLED, GPU_WALK_TRACED, GPU_WALK_MARKED, GPU_WALK_POSTS };
+
+/* Of one field. */
+ZEST_INLINE uint32_t gpu_walk_tiles(const gpu_walk_launch *launch) {
   return (launch->segment_count + GPU_GROUP - 1) / GPU_GROUP;
 }
 
-typedef enum gpu_walker { GPU_WALK_SETTLE, GPU_WALK_LIST, GPU_WALKERS } gpu_walker;
+/* In the order of their launches. */
+typedef enum gpu_walker {
+  GPU_WALK_GUESS,
+  GPU_WALK_SETTLE,
+  GPU_WALK_JUDGE,
+  GPU_WALK_TRACE,
+  GPU_WALK_MARK,
+  GPU_WALKERS
+} gpu_walker;
 
 const void *gpu_walk_kernel(gpu_walker kind) PER_VENDOR(gpu_walk_kernel);
 

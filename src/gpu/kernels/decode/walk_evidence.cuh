@@ -1,0 +1,132 @@
+// What tells true block boundaries from other bits: neighbouring blocks have like headers.
+#pragma once
+
+#include "gpu/kernels/decode/walk_lengths.cuh"
+
+DEVICE gpu_interval no_numbers() { return {1 << 20, -(1 << 20)}; }
+DEVICE u32 size_of(gpu_interval numbers) { return greater(numbers.most - numbers.least + 1, 0); }
+
+// The headers that a search starts from.
+struct Likely {
+  gpu_interval exponents;
+  gpu_interval planes; // of reversible blocks that have no exponent
+
+  MEMBER Likely widened(int margin, gpu_interval possible) const {
+    return {{greater(exponents.least - margin, possible.least),
+             lesser(exponents.most + margin, possible.most)},
+            planes};
+  }
+
+  // About how many places lie between two such headers in random bits.
+  MEMBER u32 spacing(const zest_coding &coding) const {
+    u32 flags = coding.floating ? 1 + zest_is_reversible(&coding) : 0;
+    u32 in_4096 = (size_of(exponents) << (12 - zest_exponent_bits(coding.width))) +
+                  (size_of(planes) << (12 - zest_precision_bits(coding.width)));
+    return (4096U << flags) / greater(in_4096, 1U);
+  }
+};
+
+// 64 places, and the bits after them.
+struct Places {
+  u32 words[3];
+
+  MEMBER u64 bits_ahead(u32 ahead) const {
+    return join(funnel_right(words[0], words[1], ahead), funnel_right(words[1], words[2], ahead));
+  }
+
+  // Those at which a number of `digits` bits, `ahead` bits on, less `bias`, is one of `numbers`.
+  // All are compared at once, from their lowest bits upward.
+  MEMBER u64 holding(gpu_interval numbers, int bias, u32 ahead, u32 digits) const {
+    if (!size_of(numbers)) {
+      return 0;
+    }
+    u64 high_enough = UINT64_MAX;
+    u64 low_enough = UINT64_MAX;
+    ROLLED for (u32 i = 0; i < digits; i++) {
+      u64 ones = bits_ahead(ahead + i);
+      u32 least = -(u32)((numbers.least + bias) >> i & 1);
+      u32 most = -(u32)((numbers.most + bias) >> i & 1);
+      high_enough = (high_enough & ones) | ((high_enough | ones) & ~join(least, least));
+      low_enough = (low_enough & ~ones) | ((low_enough | ~ones) & join(most, most));
+    }
+    return high_enough & low_enough;
+  }
+
+  MEMBER u64 starting(const Likely &likely, const zest_coding &coding) const {
+    u32 width = coding.width;
+    u32 reversible = zest_is_reversible(&coding);
+    u64 unscaled = holding(likely.planes, -1, 2 * coding.floating, zest_precision_bits(width));
+    u64 scaled = holding(likely.exponents, zest_exponent_bias(width), 1 + reversible,
+                         zest_exponent_bits(width));
+    u64 patterns = reversible ? bits_ahead(1) : 0;
+    return coding.floating ? bits_ahead(0) & ((patterns & unscaled) | (~patterns & scaled))
+                           : unscaled;
+  }
+};
+
+// A parse from a candidate, and the case for its being on true boundaries.
+struct Trail {
+  // Evidence is about log2 of the odds that a true parse has over a false one.
+  static constexpr int CONVINCING = 22;
+  static constexpr int TELLING = 3;
+  static constexpr int UNKNOWN = 1 << 20;
+  u32 place = 0;
+  int evidence = -1; // below 0 once it is given up
+  int exponent = UNKNOWN;
+  int planes = 0;
+  u32 longest = 0; // of its blocks
+  u32 guess = 0;   // where it was half convincing; a false start has hardly ever come so far
+  Likely seen = {no_numbers(), no_numbers()}; // the headers that spoke for it
+
+  Trail() = default;
+
+  MEMBER Trail(u32 candidate, const Likely &likely) : place(candidate), planes(likely.planes.most) {
+    if (size_of(likely.exponents) - 1 < 32) {
+      exponent = (likely.exponents.least + likely.exponents.most) / 2;
+    }
+  }
+
+  // The first header was chosen, so it is no evidence.
+  MEMBER void open(u32 bits, const gpu_walk_launch &launch) {
+    weigh(bits, launch);
+    evidence = 0;
+    seen = {no_numbers(), no_numbers()};
+  }
+
+  MEMBER bool goes_on() const { return evidence >= 0; }
+
+  // Takes the header that `bits` start with, and returns the evidence that it adds.
+  MEMBER int weigh(u32 bits, const gpu_walk_launch &launch) {
+    const zest_coding &coding = launch.coding;
+    zest_block_header header = zest_parse_block_header(&coding, coding.width, coding.dims,
+                                                       zest_is_reversible(&coding), bits);
+    int gain = header.as_patterns || !coding.floating ? weigh_planes(header.planes, coding.width)
+                                                      : weigh_exponent(header.exponent, launch);
+    guess = evidence < CONVINCING / 2 ? place : guess;
+    evidence += gain;
+    return gain;
+  }
+
+  MEMBER int weigh_planes(int next, u32 width) {
+    bool same = next == planes;
+    planes = next;
+    if (same) {
+      seen.planes = {next, next};
+    }
+    return same ? (int)zest_precision_bits(width) : -2;
+  }
+
+  MEMBER int weigh_exponent(int next, const gpu_walk_launch &launch) {
+    if (next < launch.possible.least || next > launch.possible.most) {
+      return -CONVINCING;
+    }
+    int change = (int)bit_length(greater(next - exponent, exponent - next));
+    int gain =
+        exponent == UNKNOWN ? 0 : (int)zest_exponent_bits(launch.coding.width) - 1 - 2 * change;
+    exponent = next;
+    if (gain >= TELLING) {
+      seen.exponents = {lesser(seen.exponents.least, next), greater(seen.exponents.most, next)};
+    }
+    return gain;
+  }
+};
