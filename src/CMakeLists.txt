@@ -54,6 +54,8 @@ target_sources(
           trailer/missing_values.c
           trailer/parse.c
           trailer/reading.c
+          trailer/restore_missing.c
+          trailer/splice_runs.c
           trailer/staged_output.c
           trailer/trailer.c
           trailer/walk.c

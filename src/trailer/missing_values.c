@@ -1,7 +1,10 @@
+/* Finds an array's missing values. */
 #include "trailer/missing_values.h"
 
 #include "codec/values.h"
 #include "core/dispatch.h"
+#include "trailer/splice_runs.h"
+#include "trailer/value_parts.h"
 
 #include <string.h>
 
@@ -40,17 +43,6 @@ zest_status zest_look_for_missing(zest_stream *stream, zest_plan *plan) {
   plan->coding.keep_missing &= range.missing > 0;
   plan->coding.has_fill &= range.missing > 0;
   return ZEST_OK;
-}
-
-/* The first value of a line along x; lines are counted y fastest. */
-static uint8_t *line_start(const zest_plan *plan, uint64_t line) {
-  const zest_view *view = &plan->view;
-  int64_t offset = 0;
-  for (unsigned axis = 1; axis < plan->coding.dims; axis++) {
-    offset += (int64_t)(line % view->size[axis]) * view->stride[axis];
-    line /= view->size[axis];
-  }
-  return (uint8_t *)view->data + offset * (plan->coding.width / 8);
 }
 
 typedef struct finder {
@@ -148,26 +140,72 @@ ZEST_INLINE zest_status find_edges(const zest_coding *coding, const uint8_t *val
   return ZEST_OK;
 }
 
-ZEST_INLINE zest_status find_on_host(const zest_plan *plan, finder *found, unsigned width) {
+ZEST_INLINE zest_status find_in_lines(const zest_plan *plan, uint64_t begin, uint64_t end,
+                                      finder *found, unsigned width) {
   zest_coding coding = plan->coding;
   coding.width = width;
-  uint64_t size = plan->view.size[0];
+  uint64_t line_size = plan->view.size[0];
   int64_t stride = plan->view.stride[0];
-  for (uint64_t line = 0; line * size < plan->values; line++) {
-    const uint8_t *values = line_start(plan, line);
+  for (uint64_t line = begin / line_size; line * line_size < end; line++) {
+    uint64_t start = zest_max(line * line_size, begin);
+    uint64_t size = zest_min((line + 1) * line_size, end) - start;
+    const uint8_t *values =
+        zest_line_start(plan, line) + (int64_t)(start - line * line_size) * stride * (width / 8);
     if (stride == 1 && size > STRETCH) {
-      ZEST_TRY(find_edges(&coding, values, size, line * size, found, width));
+      ZEST_TRY(find_edges(&coding, values, size, start, found, width));
       continue;
     }
     for (uint64_t x = 0; x < size; x++) {
       uint64_t value = value_at(values, x, stride, width);
       if (found->open.length ? value != found->open.value
                              : zest_is_missing(value, width, &coding)) {
-        ZEST_TRY(visit(found, &coding, line * size + x, value));
+        ZEST_TRY(visit(found, &coding, start + x, value));
       }
     }
   }
-  return visit(found, &coding, plan->values, 0);
+  return visit(found, &coding, end, 0);
+}
+
+static zest_status find_between(const zest_plan *plan, uint64_t begin, uint64_t end, finder found) {
+  ZEST_TRY(plan->coding.width == 32 ? find_in_lines(plan, begin, end, &found, 32)
+                                    : find_in_lines(plan, begin, end, &found, 64));
+  return zest_runs_finish(found.builder);
+}
+
+typedef struct finding {
+  const zest_plan *plan;
+  finder start;
+  zest_splice_part *parts;
+  uint64_t count;
+} finding;
+
+/* The builder is on the stack, since neighbouring parts share cache lines. */
+static zest_status find_in_part(void *shared, uint64_t number) {
+  const finding *work = shared;
+  zest_runs_builder builder = *work->start.builder;
+  finder found = work->start;
+  found.builder = &builder;
+  work->parts[number].status =
+      find_between(work->plan, zest_part_start(work->plan, number, work->count),
+                   zest_part_start(work->plan, number + 1, work->count), found);
+  work->parts[number].found = builder;
+  return ZEST_OK;
+}
+
+static zest_status find_on_host(const zest_stream *stream, const zest_plan *plan,
+                                const finder *found) {
+  finding work = {plan, *found, .count = zest_value_parts(stream, plan)};
+  if (work.count == 1) {
+    return find_between(plan, 0, plan->values, *found);
+  }
+  work.parts = malloc(work.count * sizeof *work.parts);
+  if (!work.parts) {
+    return ZEST_ERROR_MEMORY;
+  }
+  zest_share(stream, plan, work.count, find_in_part, &work);
+  zest_status status = zest_splice_runs(stream, plan, work.parts, work.count, found->builder);
+  free(work.parts);
+  return status;
 }
 
 /* The list of the whole field is kept as it comes. That of a box has to be put in its place. */
@@ -198,9 +236,7 @@ static zest_status find(zest_stream *stream, const zest_plan *plan, finder *foun
                                                 &stored, &size));
     return take_list(plan, stored, size, found);
   }
-  ZEST_TRY(plan->coding.width == 32 ? find_on_host(plan, found, 32)
-                                    : find_on_host(plan, found, 64));
-  return zest_runs_finish(found->builder);
+  return find_on_host(stream, plan, found);
 }
 
 zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
@@ -210,87 +246,4 @@ zest_status zest_find_missing(zest_stream *stream, const zest_plan *plan, const 
   zest_status status = find(stream, plan, &found);
   zest_fp_restore(saved);
   return zest_explain(stream, status);
-}
-
-/* The last store overlaps those before it, which saves a loop over what is left. */
-ZEST_INLINE void fill_line(uint8_t *values, uint64_t count, int64_t stride, uint64_t value,
-                           unsigned width) {
-  uint64_t word = width == 32 ? value << 32 | (uint32_t)value : value, pair[2] = {word, word};
-  uint64_t bytes = count * (width / 8);
-  if (stride != 1 || bytes < sizeof pair) {
-    for (uint64_t x = 0; x < count; x++) {
-      memcpy(values + (int64_t)x * stride * (width / 8), &value, width / 8);
-    }
-    return;
-  }
-  for (uint64_t done = 0; done + sizeof pair < bytes; done += sizeof pair) {
-    memcpy(values + done, pair, sizeof pair);
-  }
-  memcpy(values + bytes - sizeof pair, pair, sizeof pair);
-}
-
-typedef struct restorer {
-  const zest_plan *plan;
-  uint8_t *line;     /* that of the latest run */
-  uint64_t line_end; /* the place after it */
-} restorer;
-
-ZEST_INLINE void fill_on_host(restorer *to, zest_run run, unsigned width) {
-  uint64_t size = to->plan->view.size[0], end = run.start + run.length;
-  int64_t stride = to->plan->view.stride[0];
-  for (uint64_t place = run.start; place < end; place = to->line_end) {
-    if (place >= to->line_end) {
-      to->line = line_start(to->plan, place / size);
-      to->line_end = (place / size + 1) * size;
-    }
-    fill_line(to->line + (int64_t)(place + size - to->line_end) * stride * (width / 8),
-              zest_min(end, to->line_end) - place, stride, run.value, width);
-  }
-}
-
-static void restore_spans(restorer *to, const zest_box *box, zest_run_cursor *cursor) {
-  uint64_t length = zest_span_length(box);
-  for (uint64_t place = 0; place < to->plan->values && cursor->has_run; place += length) {
-    uint64_t start = zest_place_in_field(box, place);
-    uint64_t end = start + length;
-    zest_seek_run(cursor, start);
-    while (cursor->has_run && cursor->run.start < end) {
-      uint64_t from = zest_max(cursor->run.start, start);
-      uint64_t run_end = cursor->run.start + cursor->run.length;
-      zest_run part = {place + from - start, zest_min(run_end, end) - from, cursor->run.value};
-      if (to->plan->coding.width == 32) {
-        fill_on_host(to, part, 32);
-      } else {
-        fill_on_host(to, part, 64);
-      }
-      if (run_end > end) {
-        break;
-      }
-      zest_next_run(cursor);
-    }
-  }
-}
-
-static zest_status restore_on_device(zest_stream *stream, const zest_plan *plan,
-                                     const zest_box *box, const zest_missing_runs *missing) {
-  zest_restoring_job job = {plan->coding.width, plan->view, .missing = *missing};
-  memcpy(job.origin, box->origin, sizeof job.origin);
-  memcpy(job.field_size, box->field_size, sizeof job.field_size);
-  zest_fp_environment saved = zest_fp_use_default();
-  zest_status status = stream->backend->gpu->restore_missing(&stream->context, &job);
-  zest_fp_restore(saved);
-  return status == ZEST_ERROR_CORRUPT ? zest_fail_for_runs(stream) : zest_explain(stream, status);
-}
-
-zest_status zest_restore_missing(zest_stream *stream, const zest_plan *plan, const zest_box *box,
-                                 const zest_missing_runs *missing) {
-  if (!missing->runs) {
-    return ZEST_OK;
-  }
-  if (zest_on_device(stream, plan->view.data)) {
-    return restore_on_device(stream, plan, box, missing);
-  }
-  zest_run_cursor cursor = zest_first_run(missing);
-  restore_spans(&(restorer){.plan = plan}, box, &cursor);
-  return cursor.damaged ? zest_fail_for_runs(stream) : ZEST_OK;
 }

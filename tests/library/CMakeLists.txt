@@ -21,6 +21,7 @@ zest_add_cunit_program(
   policy/huge.c
   policy/losses.c
   policy/main.c
+  policy/masks.c
   policy/pieces.c
   policy/real_fields.c
   policy/regions.c

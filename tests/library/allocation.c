@@ -232,6 +232,19 @@ static void each_allocation_fails_in_turn(void) {
   for_each_sample(1, LARGE, check_failures);
 }
 
+/* Threads find its missing values in two parts. */
+static void each_allocation_for_a_mask_fails_in_turn(void) {
+  static float values[2 << 16];
+  for (size_t place = 0; place < sizeof values / sizeof *values; place += 1000) {
+    values[place] = NAN;
+  }
+  sample given =
+      sample_of(zest_field_3d(ZEST_FLOAT, 64, 64, 32), values,
+                (settings){ZEST_MODE_RATE, .number = 1, .threads = 2, .keep_missing = true});
+  check_failures(&given);
+  free_array(&given.values);
+}
+
 /* The most that the library holds while it compresses and decompresses 256 x 256 x `layers`. */
 static size_t peak_bytes(settings chosen, size_t layers) {
   sample given = {0, chosen, new_array(zest_field_3d(ZEST_FLOAT, 256, 256, layers)), "a ramp"};
@@ -270,6 +283,7 @@ static void memory_is_bounded_at_variable_rate(void) {
 
 int main(int argc, char **argv) {
   static const CU_TestInfo tests[] = {TEST(each_allocation_fails_in_turn),
+                                      TEST(each_allocation_for_a_mask_fails_in_turn),
                                       TEST(memory_does_not_grow_at_fixed_rate),
                                       TEST(memory_is_bounded_at_variable_rate), CU_TEST_INFO_NULL};
   return run_on_policy(argc, argv, (const CU_TestInfo *const[]){tests, NULL});
