@@ -4,7 +4,8 @@
 #include "codec/plain_block.h"
 #include "serial/block_runs.h"
 
-enum { LONGEST_RUN = 1 << 24, SHORTEST_RUN = 64, GATHERED_VALUES = 1024 };
+/* Starting and ending a scan costs more than copying a line below the shortest. */
+enum { LONGEST_RUN = 1 << 24, SHORTEST_RUN = 256, GATHERED_VALUES = 2048 };
 
 /* The same values, with axes joined where they continue the first. */
 static zest_view flatten(const zest_view *view) {
@@ -28,6 +29,10 @@ static const uint8_t *value_at(const zest_view *view, uint64_t value, int64_t by
 }
 
 static void gather(uint8_t *to, const uint8_t *from, int64_t count, int64_t stride, int64_t bytes) {
+  if (stride == 1) {
+    memcpy(to, from, (size_t)(count * bytes));
+    return;
+  }
   for (int64_t i = 0; i < count; i++) {
     if (bytes == 4) {
       memcpy(to + 4 * i, from + 4 * i * stride, 4);
