@@ -95,6 +95,19 @@ static void check_same_verdict(sample *given, blob stream) {
   free_array(&decoded);
 }
 
+/* Uneven noise makes long searches or long runs of empty blocks, and a repeated one false cycles.
+ */
+static void make_noise(blob noise, uint64_t *random) {
+  uint64_t kind = random_below(random, 4);
+  size_t period = one_in(random, 3) ? 1 + random_below(random, 300) : noise.size;
+  for (size_t i = 0; i < noise.size; i++) {
+    uint64_t bits = random_bits(random);
+    uint64_t rare = bits & bits >> 8 & bits >> 16;
+    uint64_t fresh = kind == 0 ? rare : kind == 1 ? ~rare : bits;
+    noise.bytes[i] = i < period ? (uint8_t)fresh : noise.bytes[i - period];
+  }
+}
+
 /* Noise replaces a part of the stream, and more follows it unless it is cut short. */
 static void check_noise(sample *given) {
   make_long(given);
@@ -104,9 +117,9 @@ static void check_noise(sample *given) {
   blob noisy = new_blob(3 * size);
   size_t first = random_below(random, size);
   size_t end = first + random_below(random, 2) * random_below(random, size);
-  for (size_t i = 0; i < noisy.size; i++) {
-    bool is_kept = i < first || (i >= end && i < size);
-    noisy.bytes[i] = is_kept ? trip.stream.bytes[i] : (uint8_t)random_bits(random);
+  make_noise(noisy, random);
+  for (size_t i = 0; i < size; i++) {
+    noisy.bytes[i] = i < first || i >= end ? trip.stream.bytes[i] : noisy.bytes[i];
   }
   noisy.size = one_in(random, 4) ? 1 + random_below(random, size) : noisy.size;
   check_same_verdict(given, noisy);

@@ -20,12 +20,27 @@ DEVICE u64 blocks_before_tile(const Walk &walk) {
   return sum_over_group(blocks);
 }
 
+// Whether the path that enters a segment has come through several supported ones with no break.
+// Segments before `first` may not have been parsed yet.
+DEVICE bool has_trusted_entry(const Walk &walk, u32 number, u32 first) {
+  constexpr u32 WITNESSES = 4;
+  constexpr u32 FURTHEST = 64;
+  const volatile gpu_segment *segments = walk.segments;
+  u32 witnesses = 0;
+  ROLLED for (u32 at = number - 1; at && witnesses < WITNESSES && number - at < FURTHEST; at--) {
+    if (at == first || segments[at].entry != segments[at - 1].exit) {
+      return false;
+    }
+    witnesses += segments[at].supported;
+  }
+  return true;
+}
+
 // A segment with a break before it is parsed again from its predecessor's exit. A supported one
-// waits until the segments just before it have none, or a few wrong guesses would spoil all the
-// rest. The others do not, since a parse from any bit may fall into step.
+// waits until it can trust that, or a wrong path would spoil all the rest, with the true one as
+// fast behind it. The others do not, since a parse from any bit may fall into step.
 KERNEL(GPU_GROUP, 4) settle_kernel(const gpu_walk_launch launch) {
-  constexpr u32 DISTRUSTED = 8;
-  SHARED u8 breaks_until[GPU_GROUP];
+  SHARED bool at_seam;
   Walk walk(launch);
   u32 thread = thread_index();
   u32 number = walk.group() * GPU_GROUP + thread;
@@ -54,17 +69,18 @@ KERNEL(GPU_GROUP, 4) settle_kernel(const gpu_walk_launch launch) {
     bool broken = follows && segment->entry != entry;
     u32 breaks = 0;
     u32 breaks_before = group_rank<0>(broken, breaks);
-    breaks_until[thread] = (u8)breaks_before;
+    if (!thread) {
+      at_seam = broken;
+    }
     group_sync();
-    u32 at_seam = breaks_until[1];
     inner_breaks = breaks - at_seam;
     unbroken = sum_over_group(exists && breaks_before + broken == at_seam ? segment->blocks : 0);
-    bool trusts = breaks_before == breaks_until[thread - lesser(thread, DISTRUSTED)];
-    parses = broken && (trusts || !segment->supported);
+    parses = broken && (!segment->supported ||
+                        has_trusted_entry(walk, number, launch.pass ? 0 : number - thread));
     // What follows the field's last block need not settle, and the tracing is faster than parses
     // that do not fall into step.
     bool is_past_end = earlier + unbroken >= walk.blocks;
-    bool is_hopeless = launch.pass && inner_breaks > GPU_GROUP * 3 / 4;
+    bool is_hopeless = launch.pass && inner_breaks > 2 * launch.rounds;
     if (round == launch.rounds || is_hopeless || !group_any(parses && !(is_past_end && thread))) {
       break;
     }
