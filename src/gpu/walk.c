@@ -15,6 +15,10 @@ enum {
   FIRST_ROUNDS = 2,
   FEWEST_ROUNDS = 4,
   MOST_ROUNDS = 16,
+  /* The groups that a processor is given at once. */
+  GUESSING_GROUPS = 3,
+  TRACING_GROUPS = 5,
+  FEWEST_GUESSED = 16,
   MOST_NOTES = 16 << 20,
   DECLARED_SHARED_BYTES = 1 << 10,
   MOST_WINDOW_BYTES = 128 << 20
@@ -24,12 +28,14 @@ static uint64_t most_bytes(const zest_coding *coding, uint64_t blocks) {
   return zest_divide_up(blocks * zest_block_max_bits(coding), 8) + 1;
 }
 
-/* Tracing pays for each stretch, and waits for each block of one, about as much. */
+/* Tracing pays for each stretch, and waits for each block of one, about as much. A stretch has a
+ * thread for each segment. */
 static uint32_t count_stretches(const gpu_walk_launch *launch) {
   uint64_t stretches = 1;
   while (2 * stretches * stretches <= launch->blocks) {
     stretches *= 2;
   }
+  stretches = zest_max(stretches, zest_divide_up(launch->segment_count, GPU_SMALLEST_GROUP));
   return (uint32_t)zest_min(stretches, launch->segment_count);
 }
 
@@ -93,6 +99,10 @@ static int exponent_that_wants(const zest_coding *coding, int planes) {
  * there are. */
 static void expect_exponents(gpu_walk_launch *launch) {
   const zest_coding *coding = &launch->coding;
+  if (!coding->floating) {
+    launch->possible = launch->usual = (gpu_interval){0, GPU_MOST_LEADING_ZEROS};
+    return;
+  }
   int bias = zest_exponent_bias(coding->width);
   launch->possible = launch->usual = (gpu_interval){1 - bias, bias};
   if (coding->minexp > ZEST_MIN_EXPONENT) {
@@ -101,6 +111,8 @@ static void expect_exponents(gpu_walk_launch *launch) {
   }
 }
 
+static unsigned crossing_bytes(uint32_t segments) { return 2 * GPU_SQUAD * (segments + 1); }
+
 /* `share` is the segments of each group. */
 static zest_status start_walker(zest_context *context, gpu_walker kind, gpu_walk_launch *launch,
                                 uint32_t share, uint64_t fields, gpu_queue queue) {
@@ -108,18 +120,31 @@ static zest_status start_walker(zest_context *context, gpu_walker kind, gpu_walk
   launch->groups = (uint32_t)zest_divide_up(launch->segment_count, share);
   gpu_plan plan = {gpu_walk_kernel(kind), launch->groups * fields, .threads = GPU_GROUP};
   if (kind == GPU_WALK_TRACE) {
-    plan.threads = launch->coding.dims < 3 ? GPU_SMALLEST_GROUP : GPU_GROUP;
-    plan.shared_bytes = 4 * launch->places;
+    /* More threads thin the paths sooner, but then idle while other groups wait to start. */
+    bool has_room = plan.groups <= TRACING_GROUPS * gpu_state_of(context)->device->processors;
+    plan.threads = has_room || launch->coding.dims == 4 ? GPU_GROUP : GPU_SMALLEST_GROUP;
+    plan.shared_bytes = 4 * launch->places + crossing_bytes(share);
   }
   plan.shared_bytes += GPU_WALK_ROW_PITCH * plan.threads;
   return gpu_start(context, &plan, launch, queue);
 }
 
-/* Paths from a block's padding are left out: they would seldom meet. */
+/* A stretch that is entered beyond these has to wait for the one before it, and is then parsed by
+ * one thread. */
 static uint32_t places_to_trace(const gpu_device *device, const zest_coding *coding) {
-  unsigned bits = zest_block_content_bits(coding);
-  unsigned room = device->shared_bytes - DECLARED_SHARED_BYTES - GPU_WALK_ROW_PITCH * GPU_GROUP;
-  return bits <= coding->minbits ? 0 : (uint32_t)zest_min(bits, room / 4);
+  unsigned room = device->shared_bytes - DECLARED_SHARED_BYTES - GPU_WALK_ROW_PITCH * GPU_GROUP -
+                  crossing_bytes(GPU_SMALLEST_GROUP);
+  return (uint32_t)zest_min(zest_block_max_bits(coding), room / 4);
+}
+
+/* By one group. With fewer, more threads search each: where the GPU would else be idle, and in 4D,
+ * which has many candidates in a block. */
+static uint32_t segments_to_guess(const gpu_device *device, const gpu_walk_launch *launch,
+                                  uint64_t fields) {
+  uint64_t even =
+      zest_divide_up(fields * launch->segment_count, GUESSING_GROUPS * device->processors);
+  return (uint32_t)zest_min(zest_max(even, FEWEST_GUESSED),
+                            launch->coding.dims == 4 ? GPU_SQUAD : GPU_GROUP);
 }
 
 zest_status gpu_start_walk(zest_context *context, gpu_walk_launch *launch, uint64_t fields,
@@ -135,8 +160,7 @@ zest_status gpu_start_walk(zest_context *context, gpu_walk_launch *launch, uint6
   launch->rules = rules_of(&launch->coding);
   expect_exponents(launch);
   launch->places = places_to_trace(gpu_state_of(context)->device, &launch->coding);
-  /* 4D has few segments and many candidates in each, so threads outnumber the segments. */
-  uint32_t sites = launch->coding.dims == 4 ? GPU_SQUAD : GPU_GROUP;
+  uint32_t sites = segments_to_guess(gpu_state_of(context)->device, launch, fields);
   TRY(start_walker(context, GPU_WALK_GUESS, launch, sites, fields, queue));
   for (launch->pass = 0; launch->pass < SETTLING_PASSES; launch->pass++) {
     launch->rounds =

@@ -6,7 +6,8 @@
 #include "gpu/state.h"
 
 /* Sets the segment count of a launch that has its coding, blocks and phase, for buffers of up to
- * `size` bytes, and returns the bytes of workspace that it needs. */
+ * `size` bytes, and returns the bytes of workspace that it needs. They never fall as `size` grows,
+ * so a reservation for the largest serves any. */
 size_t gpu_plan_walk(gpu_walk_launch *launch, uint64_t size, uint64_t fields)
     PER_VENDOR(gpu_plan_walk);
 

@@ -27,6 +27,9 @@ enum {
   /* No segment is shorter than this, or than the longest block. */
   GPU_SEGMENT_BITS = 1024,
   GPU_LONGEST_NOTED = 0x7fff,
+  /* Integers have no exponent, so guesses go by the planes of zeros that lead a block. This count
+   * stands for any greater one too. */
+  GPU_MOST_LEADING_ZEROS = 24,
   /* Each thread has a row of whole packets. An odd word more spreads the rows over the banks. */
   GPU_WALK_ROW_WORDS = 48,
   GPU_WALK_ROW_PITCH = 4 * (GPU_WALK_ROW_WORDS + 1)

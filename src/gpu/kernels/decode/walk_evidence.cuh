@@ -6,10 +6,19 @@
 DEVICE gpu_interval no_numbers() { return {1 << 20, -(1 << 20)}; }
 DEVICE u32 size_of(gpu_interval numbers) { return greater(numbers.most - numbers.least + 1, 0); }
 
+DEVICE gpu_interval including(gpu_interval numbers, int next) {
+  return {lesser(numbers.least, next), greater(numbers.most, next)};
+}
+
+// About log2 of the difference.
+DEVICE u32 change_between(int one, int other) {
+  return bit_length(greater(one - other, other - one));
+}
+
 // The headers that a search starts from.
 struct Likely {
-  gpu_interval exponents;
-  gpu_interval planes; // of reversible blocks that have no exponent
+  gpu_interval exponents; // or for integers, leading zeros
+  gpu_interval planes;    // of reversible blocks that have no exponent
 
   MEMBER Likely widened(int margin, gpu_interval possible) const {
     return {{greater(exponents.least - margin, possible.least),
@@ -19,7 +28,12 @@ struct Likely {
 
   // About how many places lie between two such headers in random bits.
   MEMBER u32 spacing(const zest_coding &coding) const {
-    u32 flags = coding.floating ? 1 + zest_is_reversible(&coding) : 0;
+    if (!coding.floating) {
+      u32 precisions =
+          zest_is_reversible(&coding) ? coding.width / greater(size_of(planes), 1U) : 1;
+      return precisions << lesser(exponents.least, 8);
+    }
+    u32 flags = 1 + zest_is_reversible(&coding);
     u32 in_4096 = (size_of(exponents) << (12 - zest_exponent_bits(coding.width))) +
                   (size_of(planes) << (12 - zest_precision_bits(coding.width)));
     return (4096U << flags) / greater(in_4096, 1U);
@@ -52,15 +66,30 @@ struct Places {
     return high_enough & low_enough;
   }
 
+  // Those at which a run of zeros, `ahead` bits on, has one of these lengths.
+  MEMBER u64 leading(gpu_interval zeros, u32 ahead) const {
+    u64 running = UINT64_MAX;
+    u64 ended = 0;
+    ROLLED for (int i = 0; i <= zeros.most; i++) {
+      u64 ones = i < GPU_MOST_LEADING_ZEROS ? bits_ahead(ahead + i) : UINT64_MAX;
+      ended |= i >= zeros.least ? running & ones : 0;
+      running &= ~ones;
+    }
+    return ended;
+  }
+
   MEMBER u64 starting(const Likely &likely, const zest_coding &coding) const {
     u32 width = coding.width;
     u32 reversible = zest_is_reversible(&coding);
     u64 unscaled = holding(likely.planes, -1, 2 * coding.floating, zest_precision_bits(width));
+    if (!coding.floating) {
+      return leading(likely.exponents, zest_block_header_bits(&coding)) &
+             (reversible ? unscaled : UINT64_MAX);
+    }
     u64 scaled = holding(likely.exponents, zest_exponent_bias(width), 1 + reversible,
                          zest_exponent_bits(width));
     u64 patterns = reversible ? bits_ahead(1) : 0;
-    return coding.floating ? bits_ahead(0) & ((patterns & unscaled) | (~patterns & scaled))
-                           : unscaled;
+    return bits_ahead(0) & ((patterns & unscaled) | (~patterns & scaled));
   }
 };
 
@@ -100,32 +129,57 @@ struct Trail {
     const zest_coding &coding = launch.coding;
     zest_block_header header = zest_parse_block_header(&coding, coding.width, coding.dims,
                                                        zest_is_reversible(&coding), bits);
-    int gain = header.as_patterns || !coding.floating ? weigh_planes(header.planes, coding.width)
-                                                      : weigh_exponent(header.exponent, launch);
+    int gain = 0;
+    if (header.as_patterns || (!coding.floating && zest_is_reversible(&coding))) {
+      gain = weigh_planes(header.planes, coding.width);
+    } else if (coding.floating) {
+      gain = weigh_exponent(header.exponent, launch);
+    }
+    if (!coding.floating) {
+      gain += weigh_zeros(bits >> header.length, header.planes);
+    }
     guess = evidence < CONVINCING / 2 ? place : guess;
     evidence += gain;
     return gain;
   }
 
+  // Few planes mean nothing: a run of zeros reads as many such blocks.
   MEMBER int weigh_planes(int next, u32 width) {
-    bool same = next == planes;
-    planes = next;
-    if (same) {
-      seen.planes = {next, next};
+    constexpr int FEW = 4;
+    if (next <= FEW) {
+      return -FEW;
     }
-    return same ? (int)zest_precision_bits(width) : -2;
+    u32 change = change_between(planes, next);
+    planes = next;
+    if (!change) {
+      int most = greater(seen.planes.most, next);
+      seen.planes = {most, most};
+    }
+    return change ? 3 - (int)lesser(change * 2, 6U) : (int)zest_precision_bits(width);
+  }
+
+  // Each zero halves the odds in random bits, but longer runs are common within blocks too.
+  MEMBER int weigh_zeros(u32 bits, int most) {
+    int next = (int)trailing_zeros(bits | 1U << GPU_MOST_LEADING_ZEROS);
+    bool is_plain = next < lesser<int>(most, GPU_MOST_LEADING_ZEROS);
+    int gain = is_plain ? lesser(next, 6) - (int)(3 * change_between(exponent, next) + 1) / 2 : 0;
+    exponent = next;
+    if (gain > 0 || !is_plain) {
+      seen.exponents = including(seen.exponents, next);
+    }
+    return gain;
   }
 
   MEMBER int weigh_exponent(int next, const gpu_walk_launch &launch) {
     if (next < launch.possible.least || next > launch.possible.most) {
       return -CONVINCING;
     }
-    int change = (int)bit_length(greater(next - exponent, exponent - next));
+    int change = (int)change_between(exponent, next);
     int gain =
         exponent == UNKNOWN ? 0 : (int)zest_exponent_bits(launch.coding.width) - 1 - 2 * change;
     exponent = next;
     if (gain >= TELLING) {
-      seen.exponents = {lesser(seen.exponents.least, next), greater(seen.exponents.most, next)};
+      seen.exponents = including(seen.exponents, next);
     }
     return gain;
   }

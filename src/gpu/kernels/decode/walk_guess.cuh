@@ -79,7 +79,7 @@ struct Searcher {
       if (!(launch.rules.coded_flag & ~bits)) {
         return trail.weigh(bits, launch);
       }
-      trail.place += trailing_zeros(bits);
+      trail.place += launch.rules.least_bits > 1 ? launch.rules.least_bits : trailing_zeros(bits);
     }
     return 0;
   }
@@ -160,15 +160,20 @@ DEVICE void search(Sites &sites, Row &in, const gpu_walk_launch &launch, u32 fir
 
 DEVICE Lead any_header(const zest_coding &coding, gpu_interval exponents) {
   gpu_interval planes = {1, (int)coding.width};
-  Likely likely = {coding.floating ? exponents : no_numbers(),
-                   zest_is_reversible(&coding) ? planes : no_numbers()};
+  Likely likely = {exponents, zest_is_reversible(&coding) ? planes : no_numbers()};
   return {likely, 0};
 }
 
-// Reversible reals change form from block to block, and bit patterns mostly have every plane.
-DEVICE Lead with_patterns(Lead lead, const zest_coding &coding) {
+// Reversible reals change form from block to block, and bit patterns mostly have every plane. Among
+// integers, each leading zero fewer would double the candidates.
+DEVICE Lead refined(Lead lead, const zest_coding &coding) {
   if (zest_is_reversible(&coding) && !size_of(lead.likely.planes)) {
     lead.likely.planes = {(int)coding.width, (int)coding.width};
+  }
+  if (!coding.floating) {
+    gpu_interval &zeros = lead.likely.exponents;
+    zeros.most = size_of(zeros) ? zeros.most : GPU_MOST_LEADING_ZEROS;
+    zeros.least = zeros.least > zeros.most ? 0 : (zeros.least + zeros.most + 1) / 2;
   }
   return lead;
 }
@@ -176,12 +181,13 @@ DEVICE Lead with_patterns(Lead lead, const zest_coding &coding) {
 // `first` is where the thread's own site starts, and `end` equals it if that needs no search.
 DEVICE void search_sites(Sites &sites, Row &in, const gpu_walk_launch &launch, u32 first, u32 end) {
   constexpr u32 MOST_SCOUTS = 6;
-  constexpr u32 MOST_FAILURES = 3;
   constexpr u32 PATIENCE = 10;
+  constexpr u32 MOST_TRIES = 160;
   const zest_coding &coding = launch.coding;
+  u32 most_failures = coding.floating ? 3 : 5; // the evidence of integers is weaker
   Lead lead = any_header(coding, launch.usual);
   u32 failures = 0;
-  ROLLED for (u32 step = 0; step < 2 * MOST_SCOUTS && failures < MOST_FAILURES; step++) {
+  ROLLED for (u32 step = 0; step < 2 * MOST_SCOUTS && failures < most_failures; step++) {
     bool scouting = step % 2 == 0;
     bool is_open = first < end && sites.found[thread_index()] == Sites::OPEN;
     u32 open;
@@ -193,12 +199,16 @@ DEVICE void search_sites(Sites &sites, Row &in, const gpu_walk_launch &launch, u
     if (scouting && is_chosen) {
       sites.scouted = thread_index();
     }
-    search(sites, in, launch, first, is_chosen ? end : first, lead,
-           PATIENCE + (scouting ? launch.rules.content_bits / GPU_GROUP : 0));
+    // A block's candidates must all be tried before much is found.
+    u32 tries = launch.rules.content_bits;
+    if (!scouting) {
+      tries = open * lesser(lead.stage_bits / lead.at(0, launch).spacing(coding), MOST_TRIES);
+    }
+    search(sites, in, launch, first, is_chosen ? end : first, lead, PATIENCE + tries / GPU_GROUP);
     bool failed = scouting && sites.found[sites.scouted] == Sites::OPEN;
     end = failed && failures && is_chosen ? first : end;
     failures += failed;
-    lead = scouting && !failed ? with_patterns(sites.lead, coding)
+    lead = scouting && !failed ? refined(sites.lead, coding)
                                : any_header(coding, failures ? launch.possible : launch.usual);
     step += failed;
   }
@@ -241,7 +251,9 @@ KERNEL(GPU_GROUP, 4) guess_kernel(const gpu_walk_launch launch) {
     guess += launch.rules.content_bits;
   }
   sites.found[thread_index()] = Sites::OPEN;
-  if (coding.minbits <= 1 && (coding.floating || zest_is_reversible(&coding))) {
+  // Parses of 1D blocks soon fall into step by themselves, so weak evidence is not worth a search.
+  if (coding.dims > 1 ||
+      (coding.minbits <= 1 && (coding.floating || zest_is_reversible(&coding)))) {
     search_sites(sites, in, launch, place,
                  has_site && !supported ? place + walk.segment_bits : place);
   }
