@@ -82,9 +82,18 @@ ZEST_INLINE void zest_place_runs(zest_missing_runs *missing, const uint8_t *stor
   }
 }
 
-ZEST_INLINE uint64_t zest_chapter_word(const zest_missing_runs *missing, uint64_t chapter,
-                                       unsigned word) {
-  return zest_load_word(missing->directory, chapter * ZEST_CHAPTER_WORDS + word);
+/* These two go on past the last chapter, to where the field and the text end. */
+ZEST_INLINE uint64_t zest_chapter_place(const zest_missing_runs *missing, uint64_t chapter) {
+  return chapter * ZEST_CHAPTER_RUNS < missing->runs
+             ? zest_load_word(missing->directory, chapter * ZEST_CHAPTER_WORDS + ZEST_CHAPTER_PLACE)
+             : missing->field_values;
+}
+
+ZEST_INLINE uint64_t zest_chapter_offset(const zest_missing_runs *missing, uint64_t chapter) {
+  return chapter * ZEST_CHAPTER_RUNS < missing->runs
+             ? zest_load_word(missing->directory,
+                              chapter * ZEST_CHAPTER_WORDS + ZEST_CHAPTER_OFFSET)
+             : missing->text_bytes;
 }
 
 /* The last of the chapters [low, high) that starts at or before `place`, or else `low`. */
@@ -92,7 +101,7 @@ ZEST_INLINE uint64_t zest_find_chapter(const zest_missing_runs *missing, uint64_
                                        uint64_t high, uint64_t place) {
   while (high - low > 1) {
     uint64_t middle = low + (high - low) / 2;
-    if (zest_chapter_word(missing, middle, ZEST_CHAPTER_PLACE) <= place) {
+    if (zest_chapter_place(missing, middle) <= place) {
       low = middle;
     } else {
       high = middle;
@@ -121,20 +130,26 @@ ZEST_INLINE bool zest_read_varint(const zest_missing_runs *missing, uint64_t *of
   return false;
 }
 
-/* Replaces `*run` with the one after it. False if that is damaged. */
-ZEST_INLINE bool zest_read_run(const zest_missing_runs *missing, uint64_t *offset,
-                               bool opens_chapter, zest_run *run) {
+typedef enum zest_run_text {
+  ZEST_RUN_DAMAGED,
+  ZEST_RUN_WITHOUT_VALUE,
+  ZEST_RUN_WITH_VALUE
+} zest_run_text;
+
+/* Replaces `*run` with the one after it. */
+ZEST_INLINE zest_run_text zest_read_run(const zest_missing_runs *missing, uint64_t *offset,
+                                        bool opens_chapter, zest_run *run) {
   uint64_t gap;
   uint64_t code;
   if (!zest_read_varint(missing, offset, &gap) || !zest_read_varint(missing, offset, &code)) {
-    return false;
+    return ZEST_RUN_DAMAGED;
   }
   /* Places are below 2^61 and varints below 2^63, so these sums cannot wrap. */
   run->start += run->length + gap;
   run->length = code / 2 + 1;
   if (run->start + run->length > missing->field_values ||
       (code % 2 ? missing->text_bytes - *offset < missing->value_bytes : opens_chapter)) {
-    return false;
+    return ZEST_RUN_DAMAGED;
   }
   if (code % 2) {
     run->value = 0;
@@ -142,7 +157,7 @@ ZEST_INLINE bool zest_read_run(const zest_missing_runs *missing, uint64_t *offse
       run->value |= (uint64_t)missing->text[(*offset)++] << 8 * byte;
     }
   }
-  return true;
+  return code % 2 ? ZEST_RUN_WITH_VALUE : ZEST_RUN_WITHOUT_VALUE;
 }
 
 #endif

@@ -10,7 +10,7 @@ enum {
   /* Marks, and a list on its way to or from the host, each take at most this part of the memory. */
   PARTS_OF_MEMORY = 4,
   MOST_WINDOW_BYTES = 16 << 20,
-  LEAST_SPAN = 4096,
+  LEAST_SPAN = 1024,
   LONGEST_SPAN = 1 << 30,
   CHAPTER_BYTES = 8 * ZEST_CHAPTER_WORDS
 };
@@ -107,9 +107,10 @@ zest_status gpu_list_missing(zest_context *context, const zest_coding *coding,
 zest_status gpu_start_restoring(zest_context *context, unsigned width, gpu_restoring_launch *launch,
                                 gpu_queue queue) {
   uint64_t places = launch->end - launch->begin;
-  uint64_t running = GPU_RESTORING_GROUPS * gpu_state_of(context)->device->processors;
+  uint64_t squads = GPU_RESTORING_GROUP / GPU_SQUAD;
+  uint64_t running = squads * GPU_RESTORING_GROUPS * gpu_state_of(context)->device->processors;
   launch->span = zest_min(zest_divide_up(places, running * LEAST_SPAN) * LEAST_SPAN, LONGEST_SPAN);
-  gpu_plan plan = {gpu_restoring_kernel(width), zest_divide_up(places, launch->span),
+  gpu_plan plan = {gpu_restoring_kernel(width), zest_divide_up(places, squads * launch->span),
                    .threads = GPU_RESTORING_GROUP};
   return gpu_start(context, &plan, launch, queue);
 }
@@ -125,30 +126,17 @@ static zest_status restore(zest_context *context, unsigned width, gpu_restoring_
   return (zest_status)*launch->verdict;
 }
 
-/* These two go on past the last chapter, to where the text and the field end. */
-static uint64_t chapter_offset(const zest_missing_runs *missing, uint64_t chapter) {
-  return chapter < zest_chapters(missing->runs)
-             ? zest_chapter_word(missing, chapter, ZEST_CHAPTER_OFFSET)
-             : missing->text_bytes;
-}
-
-static uint64_t chapter_place(const zest_missing_runs *missing, uint64_t chapter) {
-  return chapter < zest_chapters(missing->runs)
-             ? zest_chapter_word(missing, chapter, ZEST_CHAPTER_PLACE)
-             : missing->field_values;
-}
-
 /* Takes chapters from the launch's first, as far as it needs them and `room` bytes hold them. One
  * that is not taken for itself is damaged, and no kernel may follow its offsets. */
 static void take_chapters(const zest_missing_runs *missing, size_t room,
                           gpu_restoring_launch *launch) {
   uint64_t first = launch->first_chapter;
   uint64_t end = first;
-  while (chapter_place(missing, end) < launch->end &&
-         chapter_place(missing, end) < chapter_place(missing, end + 1) &&
-         chapter_offset(missing, end) <= chapter_offset(missing, end + 1) &&
-         chapter_offset(missing, end + 1) <= missing->text_bytes &&
-         chapter_offset(missing, end + 1) - chapter_offset(missing, first) +
+  while (zest_chapter_place(missing, end) < launch->end &&
+         zest_chapter_place(missing, end) < zest_chapter_place(missing, end + 1) &&
+         zest_chapter_offset(missing, end) <= zest_chapter_offset(missing, end + 1) &&
+         zest_chapter_offset(missing, end + 1) <= missing->text_bytes &&
+         zest_chapter_offset(missing, end + 1) - zest_chapter_offset(missing, first) +
                  (end + 2 - first) * CHAPTER_BYTES <=
              room) {
     end++;
@@ -161,8 +149,8 @@ static zest_status upload_chapters(zest_context *context, const zest_missing_run
                                    gpu_restoring_launch *launch) {
   uint64_t first = launch->first_chapter;
   uint64_t entries = zest_min(launch->end_chapter + 1, zest_chapters(missing->runs)) - first;
-  uint64_t offset = chapter_offset(missing, first);
-  launch->missing.text_bytes = chapter_offset(missing, launch->end_chapter);
+  uint64_t offset = zest_chapter_offset(missing, first);
+  launch->missing.text_bytes = zest_chapter_offset(missing, launch->end_chapter);
   uint64_t text_bytes = launch->missing.text_bytes - offset;
   TRY(gpu_ensure_scratch(context, entries * CHAPTER_BYTES + text_bytes));
   char *directory = gpu_state_of(context)->scratch.bytes;
@@ -184,7 +172,7 @@ static zest_status restore_from_host(zest_context *context, const zest_restoring
     launch.first_chapter = chapter;
     take_chapters(missing, window_bytes(context), &launch);
     chapter = launch.end_chapter;
-    place = launch.end = zest_min(all->end, chapter_place(missing, chapter));
+    place = launch.end = zest_min(all->end, zest_chapter_place(missing, chapter));
     if (chapter == launch.first_chapter || launch.end <= launch.begin) {
       return ZEST_ERROR_CORRUPT;
     }

@@ -52,12 +52,12 @@ static bool read_run(zest_run_cursor *cursor) {
   uint64_t place = run_end(&cursor->run);
   uint64_t chapter = cursor->runs_read / ZEST_CHAPTER_RUNS;
   bool opens_chapter = cursor->runs_read++ % ZEST_CHAPTER_RUNS == 0;
-  if (opens_chapter &&
-      (zest_chapter_word(missing, chapter, ZEST_CHAPTER_PLACE) != place ||
-       zest_chapter_word(missing, chapter, ZEST_CHAPTER_OFFSET) != cursor->text_read)) {
+  if (opens_chapter && (zest_chapter_place(missing, chapter) != place ||
+                        zest_chapter_offset(missing, chapter) != cursor->text_read)) {
     return false;
   }
-  return zest_read_run(missing, &cursor->text_read, opens_chapter, &cursor->run);
+  return zest_read_run(missing, &cursor->text_read, opens_chapter, &cursor->run) !=
+         ZEST_RUN_DAMAGED;
 }
 
 void zest_next_run(zest_run_cursor *cursor) {
@@ -81,13 +81,13 @@ static void skip_chapters(zest_run_cursor *cursor, uint64_t place) {
   const zest_missing_runs *missing = &cursor->missing;
   uint64_t low = zest_chapters(cursor->runs_read);
   uint64_t high = zest_chapters(missing->runs);
-  if (low == high || zest_chapter_word(missing, low, ZEST_CHAPTER_PLACE) > place) {
+  if (low == high || zest_chapter_place(missing, low) > place) {
     return;
   }
   low = zest_find_chapter(missing, low, high, place);
   cursor->runs_read = low * ZEST_CHAPTER_RUNS;
-  cursor->text_read = zest_chapter_word(missing, low, ZEST_CHAPTER_OFFSET);
-  cursor->run = (zest_run){.start = zest_chapter_word(missing, low, ZEST_CHAPTER_PLACE)};
+  cursor->text_read = zest_chapter_offset(missing, low);
+  cursor->run = (zest_run){.start = zest_chapter_place(missing, low)};
 }
 
 void zest_seek_run(zest_run_cursor *cursor, uint64_t place) {

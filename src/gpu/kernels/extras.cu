@@ -67,7 +67,9 @@ KERNEL(GPU_SMALLEST_GROUP, 1) end_writing_kernel(const gpu_extras_launch launch)
   }
   Buffer buffer = find_item(launch.buffer, nullptr, 0).buffer;
   bool has_missing = gpu_draft_has_missing(&launch.draft);
-  zest_result result = launch.ledger->blocks;
+  const zest_result &blocks = launch.ledger->blocks;
+  zest_result result = {blocks.size, 0, blocks.status, blocks.warnings, {}};
+  result.reserved[GPU_PRIVATE_BITS] = blocks.reserved[GPU_PRIVATE_BITS];
   result.bits = gpu_final_bits(&launch.draft);
   result.warnings &= has_missing ? ~(u32)ZEST_WARNING_NONFINITE : ~0U;
   if (has_missing || launch.always_has_trailer) {

@@ -34,17 +34,31 @@ DEVICE void add_up_tallies(const gpu_listing_launch &launch) {
   }
 }
 
+// The whole squad calls this.
+template <class Word>
+DEVICE void post_bits(u32 (&halves)[2], Word bits) {
+  UNROLLED for (u32 distance = 1; distance < GPU_SQUAD; distance *= 2) {
+    bits |= squad_read(bits, squad_lane() ^ distance);
+  }
+  if (squad_lane() < sizeof(Word) / 4) {
+    auto half = (u32)((u64)bits >> 32 * squad_lane());
+    if (half & ~*(volatile u32 *)&halves[squad_lane()]) {
+      atomic_or(&halves[squad_lane()], half);
+    }
+  }
+}
+
 template <class Word>
 KERNEL(GPU_LISTING_GROUP, GPU_LISTING_GROUPS)
 mark_runs_kernel(const gpu_listing_launch launch) {
   if (!has_work(launch)) {
     return;
   }
-  u64 values = 0;
+  Seen<Word> seen = {};
   ROLLED for (u32 tile = group_index(); tile < launch.tiles; tile += group_count()) {
     gpu_tally own = {};
     ROLLED for (u32 round = 0; round < launch.rounds; round++) {
-      gpu_marks marks = find_marks<Word>(launch, tile, round, values);
+      gpu_marks marks = find_marks(launch, tile, round, seen);
       if (tile < launch.kept_tiles) {
         kept_marks(launch, tile, round) = marks;
       }
@@ -58,8 +72,10 @@ mark_runs_kernel(const gpu_listing_launch launch) {
     }
     group_sync();
   }
+  post_bits(launch.state->ones, seen.ones);
+  post_bits(launch.state->zeros, seen.zeros);
   u64 all_values;
-  group_sum_below(values, all_values);
+  group_sum_below(seen.count, all_values);
   bool is_last = false;
   if (thread_index() == 0) {
     atomic_add(&launch.state->values, all_values);
@@ -86,19 +102,22 @@ struct ListOutput {
     }
   }
 
-  // Returns the offset after them.
-  MEMBER u64 put(u64 offset, u64 value, u32 count) const {
-    ROLLED for (; count; count--, offset++, value >>= 8) {
-      if (origin + offset < size) {
-        bytes[origin + offset] = (u8)value;
-      }
+  // These return the offset after what they put.
+  MEMBER u64 put_byte(u64 offset, u64 value) const {
+    if (origin + offset < size) {
+      bytes[origin + offset] = (u8)value;
     }
+    return offset + 1;
+  }
+
+  MEMBER u64 put(u64 offset, u64 value, u32 count) const {
+    ROLLED for (; count; count--, value >>= 8) { offset = put_byte(offset, value); }
     return offset;
   }
 
   MEMBER u64 put_varint(u64 offset, u64 value) const {
-    ROLLED for (; value >= 0x80; value >>= 7) { offset = put(offset, value | 0x80, 1); }
-    return put(offset, value, 1);
+    ROLLED for (; value >= 0x80; value >>= 7) { offset = put_byte(offset, value | 0x80); }
+    return put_byte(offset, value);
   }
 };
 
@@ -128,7 +147,12 @@ struct OwnPlaces {
 
 template <class Word, class Visit>
 DEVICE void for_each_run(const gpu_listing_launch &launch, const OwnPlaces &own, Visit visit) {
-  auto value_before = [&](u64 end) { return *(const Word *)address_of(launch.places, end - 1); };
+  const gpu_listing_state &state = *launch.state;
+  auto ones = (Word)join(state.ones[0], state.ones[1]);
+  bool are_alike = !(ones & join(state.zeros[0], state.zeros[1]));
+  auto value_before = [&](u64 end) { // opaque, or AMD's compiler puts `ones` in scratch memory
+    return are_alike ? opaque(ones) : *(const Word *)address_of(launch.places, end - 1);
+  };
   gpu_tally seen = own.before;
   u32 word = 0;
   gpu_marks marks = own.marks[0];
@@ -161,14 +185,15 @@ template <class Word>
 DEVICE OwnPlaces take_tile(const gpu_listing_launch &launch, u32 tile) {
   SHARED gpu_marks marks[GPU_MOST_LISTING_ROUNDS * GPU_LISTING_GROUP];
   if (tile < launch.kept_tiles) {
-    IN_FOURS for (u32 round = 0; round < launch.rounds; round++) {
-      marks[round * GPU_LISTING_GROUP + thread_index()] = kept_marks(launch, tile, round);
+    UNROLLED for (u32 round = 0; round < GPU_MOST_LISTING_ROUNDS; round++) {
+      marks[round * GPU_LISTING_GROUP + thread_index()] =
+          kept_marks(launch, tile, lesser(round, launch.rounds - 1));
     }
   } else {
     ROLLED for (u32 round = 0; round < launch.rounds; round++) {
-      u64 counted_before = 0;
+      Seen<Word> already_posted = {};
       marks[round * GPU_LISTING_GROUP + thread_index()] =
-          find_marks<Word>(launch, tile, round, counted_before);
+          find_marks(launch, tile, round, already_posted);
     }
   }
   group_sync();
@@ -215,7 +240,9 @@ DEVICE void list_tile(const gpu_listing_launch &launch, u32 tile, u64 runs) {
       out.put(entry + 8 * ZEST_CHAPTER_OFFSET, offset - text, 8);
     }
     offset = out.put_varint(out.put_varint(offset, run.gap), run.length_code);
-    offset = out.put(offset, run.value, run.has_value() ? sizeof(Word) : 0);
+    if (run.has_value()) {
+      offset = out.put(offset, run.value, sizeof(Word));
+    }
   });
   if (thread_index() == 0 && launch.tallies[tile + 1].runs == runs) {
     finish_list(launch, runs, tile_start + tile_bytes);

@@ -8,12 +8,6 @@
 
 constexpr u32 SQUAD_PLACES = 32 * GPU_SQUAD;
 
-// What stands for the values before and after the array.
-template <class Word>
-DEVICE Word valid_pattern(const zest_coding &coding) {
-  return !coding.fill;
-}
-
 // zest_is_missing in three instructions, for a coding that keeps missing values.
 template <class Word>
 struct MissingTest {
@@ -40,28 +34,38 @@ struct Neighbours {
   MEMBER Word next() { return (address += GPU_SQUAD)[-GPU_SQUAD]; }
 };
 
-// The same for any array, and beyond its end. It divides only when it leaves a line.
+// The same for any array, beyond whose end it repeats the last value. It divides only when it
+// leaves a line.
 template <class Word>
 struct Strider {
-  static constexpr u32 at_once = 8;
-  const gpu_listing_launch &launch;
-  u64 place;
-  u64 line_end = 0;
+  static constexpr u32 at_once = 32 / sizeof(Word);
+  const gpu_places &places;
+  u64 line_end;
+  int32_t left = 0; // to there
   const char *address = nullptr;
 
   MEMBER Word next() {
-    const gpu_places &places = launch.places;
-    bool inside = place < places.values;
-    if (place < line_end) {
+    if (left <= 0) {
+      u64 place = line_end - left;
+      u64 rest = lesser(place, places.values - 1);
+      u64 x = take_coordinate(places, 0, rest);
+      address = address_from_axis<1>(places, rest) + (int64_t)x * places.stride[0];
+      left = (int32_t)lesser<u64>(places.size[0].value - x, SQUAD_PLACES);
+      line_end = place + left;
+    } else {
       address += GPU_SQUAD * places.stride[0];
-    } else if (inside) {
-      u64 rest = place;
-      line_end = place - take_coordinate(places, 0, rest) + places.size[0].value;
-      address = address_of(places, place);
     }
-    place += GPU_SQUAD;
-    return inside ? *(const Word *)address : valid_pattern<Word>(launch.coding);
+    left -= GPU_SQUAD;
+    return *(const Word *)address;
   }
+};
+
+// What a thread has seen of missing values: their number, and bits as in gpu_listing_state.
+template <class Word>
+struct Seen {
+  u64 count;
+  Word ones;
+  Word zeros;
 };
 
 // A bit for each of 32 places.
@@ -72,7 +76,8 @@ struct Survey {
 
 // The squad takes 32 neighbours at a time, and each lane keeps the outcome of one such turn.
 template <class Word, class Source>
-DEVICE Survey survey_places(Source source, Word before, MissingTest<Word> is_missing) {
+DEVICE Survey survey_places(Source source, Word before, MissingTest<Word> is_missing,
+                            Seen<Word> &seen) {
   Survey own = {};
   ROLLED for (u32 done = 0; done < GPU_SQUAD; done += Source::at_once) {
     Word values[Source::at_once];
@@ -82,6 +87,10 @@ DEVICE Survey survey_places(Source source, Word before, MissingTest<Word> is_mis
       Word previous = squad_read(passed, (squad_lane() - 1) % GPU_SQUAD);
       Survey turn = {squad_vote(is_missing(values[i])), squad_vote(values[i] != previous)};
       own = squad_lane() == done + i ? turn : own;
+      if (is_missing(values[i])) {
+        seen.ones |= values[i];
+        seen.zeros |= ~values[i];
+      }
       before = values[i];
     }
   }
@@ -92,27 +101,29 @@ DEVICE u64 first_place_of(const gpu_listing_launch &launch, u32 tile) {
   return (u64)tile * launch.rounds * GPU_ROUND_PLACES;
 }
 
-// The marks of the thread's places in a round of a tile, whose missing values it adds to `count`.
-// The whole squad calls this.
+// The marks of the thread's places in a round of a tile. The whole squad calls this.
 template <class Word>
-DEVICE gpu_marks find_marks(const gpu_listing_launch &launch, u32 tile, u32 round, u64 &count) {
+DEVICE gpu_marks find_marks(const gpu_listing_launch &launch, u32 tile, u32 round,
+                            Seen<Word> &seen) {
   const gpu_places &places = launch.places;
   u64 first = first_place_of(launch, tile) + round * GPU_ROUND_PLACES +
               thread_index() / GPU_SQUAD * SQUAD_PLACES;
   if (first > places.values) {
     return {};
   }
-  Word before =
-      first ? *(const Word *)address_of(places, first - 1) : valid_pattern<Word>(launch.coding);
-  u64 place = first + squad_lane();
   MissingTest<Word> is_missing(launch.coding);
-  Survey own =
-      is_contiguous<Word>(places) && first + SQUAD_PLACES <= places.values
-          ? survey_places(Neighbours<Word>{(const Word *)places.data + place}, before, is_missing)
-          : survey_places(Strider<Word>{launch, place}, before, is_missing);
+  Word before = first ? *(const Word *)address_of(places, first - 1) : (Word)!is_missing.fill;
+  u64 place = first + squad_lane();
+  Survey own = is_contiguous<Word>(places) && first + SQUAD_PLACES <= places.values
+                   ? survey_places(Neighbours<Word>{(const Word *)places.data + place}, before,
+                                   is_missing, seen)
+                   : survey_places(Strider<Word>{places, place}, before, is_missing, seen);
+  auto inside = (u32)lesser<u64>(places.values - first, SQUAD_PLACES);
+  u32 outside = ~low_mask(inside - lesser(inside, 32 * squad_lane()));
+  own = {own.missing & ~outside, own.changes | outside};
   u32 below = squad_read(own.missing, (squad_lane() - 1) % GPU_SQUAD);
   u32 follows = squad_lane() ? below >> 31 : is_missing(before);
-  count += count_ones(own.missing);
+  seen.count += count_ones(own.missing);
   return {own.missing & own.changes, (own.missing << 1 | follows) & own.changes};
 }
 

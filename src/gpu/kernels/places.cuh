@@ -9,15 +9,20 @@ DEVICE u64 take_coordinate(const gpu_places &places, u32 axis, u64 &place) {
   return axis + 1 == places.axes ? place : take_remainder(place, places.size[axis]);
 }
 
-// For an array that is the whole field.
-DEVICE char *address_of(const gpu_places &places, u64 place) {
+// For an array that is the whole field. `rest` is what the axes before `First` leave of a place.
+template <u32 First>
+DEVICE char *address_from_axis(const gpu_places &places, u64 rest) {
   char *address = places.data;
-  UNROLLED for (u32 axis = 0; axis < 4; axis++) {
+  UNROLLED for (u32 axis = First; axis < 4; axis++) {
     if (axis < places.axes) {
-      address += (int64_t)take_coordinate(places, axis, place) * places.stride[axis];
+      address += (int64_t)take_coordinate(places, axis, rest) * places.stride[axis];
     }
   }
   return address;
+}
+
+DEVICE char *address_of(const gpu_places &places, u64 place) {
+  return address_from_axis<0>(places, place);
 }
 
 template <class Word>

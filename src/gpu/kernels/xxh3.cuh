@@ -87,9 +87,8 @@ DEVICE void add_stripe(Pair &sums, Pair words, Pair keys) {
 // Adds a whole block. A block that ends what is hashed has other keys for its last stripe.
 DEVICE void add_block(Pair &sums, const Message &message, u64 block, bool is_last) {
   u64 first = block * BLOCK_WORDS + own_lanes();
-  Pair last_keys = is_last ? own_keys(LAST_STRIPE_KEYS) : own_keys(8 * (STRIPES - 1));
   auto keys_of = [&](u32 stripe) {
-    return stripe == STRIPES - 1 ? last_keys : own_keys(8 * stripe);
+    return own_keys(is_last && stripe == STRIPES - 1 ? LAST_STRIPE_KEYS : 8 * stripe);
   };
   if ((uintptr_t)message.bytes % 16 == 0 && (block + 1) * BLOCK_WORDS <= message.checksum_word()) {
     const auto *packets = (const Packet<u64> *)(message.bytes + 8 * first);

@@ -33,7 +33,7 @@ ZEST_INLINE uint64_t gpu_draft_index_bytes(const gpu_draft *draft) {
 }
 
 /* The places, of 32, at which a run starts, and those that follow a run's last value. */
-typedef struct gpu_marks {
+typedef struct __attribute__((aligned(8))) gpu_marks {
   uint32_t starts;
   uint32_t ends;
 } gpu_marks;
@@ -58,6 +58,10 @@ typedef struct gpu_listing_state {
   uint64_t groups_done;
   uint64_t values;
   uint64_t stored_bytes;
+  /* The bits that are 1 in some missing value, and those that are 0 in some, in halves. If none is
+   * both, there is only one pattern, and the list needs no more of the array. */
+  uint32_t ones[2];
+  uint32_t zeros[2];
 } gpu_listing_state;
 
 typedef struct gpu_listing_launch {
@@ -78,11 +82,11 @@ typedef struct gpu_listing_launch {
   uint64_t skipped;
 } gpu_listing_launch;
 
-enum { GPU_RESTORING_GROUP = GPU_LARGEST_GROUP, GPU_RESTORING_GROUPS = 6 };
+enum { GPU_RESTORING_GROUP = GPU_LARGEST_GROUP, GPU_RESTORING_GROUPS = 4 };
 
 typedef struct gpu_restoring_launch {
   gpu_places places;
-  /* Each group restores `span` places, below 2^31, of [begin, end). */
+  /* Each squad restores `span` places, below 2^31, of [begin, end). */
   uint64_t begin;
   uint64_t end;
   uint64_t span;
