@@ -82,7 +82,7 @@ static zest_status write_with(const compression *job, zest_trailer *trailer) {
   result->size += trailer_bytes;
   ZEST_TRY(zest_check_capacity(job->stream, result->size, job->capacity));
   zest_destination end = {.bytes = job->buffer, .offset = used};
-  if (job->stream->checksum && zest_on_device(job->stream, job->buffer)) {
+  if (job->stream->checksum && zest_gpu_should_hash(job->stream, job->buffer, result->size)) {
     zest_checksum_job checksum = {job->stream->checksum, job->buffer, result->size, .stores = true};
     ZEST_TRY(zest_store_trailer(job->stream, trailer, padding, end));
     return zest_checksum_on_device(job->stream, &checksum);

@@ -34,7 +34,7 @@ typedef struct zest_whole_stream_job {
   void *gpu_stream;
 } zest_whole_stream_job;
 
-/* A whole stream in device memory, whose trailer has a checksum of this kind. That is stored, or
+/* A whole stream in any memory, whose trailer has a checksum of this kind. That is stored, or
  * else verified (ZEST_ERROR_CHECKSUM). */
 typedef struct zest_checksum_job {
   zest_checksum kind;
@@ -60,6 +60,9 @@ typedef struct zest_gpu_calls {
 
   /* Whether the calling thread's current device is the one that the context was opened on. */
   bool (*on_current_device)(const zest_context *context);
+
+  /* How many threads may work on the caller's host memory. */
+  unsigned (*host_threads)(const zest_context *context);
 
   /* Synchronous jobs come after the caller's earlier work on the default GPU streams. This is for
    * the API itself, before it touches the caller's host memory. */

@@ -141,27 +141,38 @@ zest_status zest_decode_blocks(zest_stream *stream, const zest_plan *plan,
   return ZEST_OK;
 }
 
-/* A GPU back end leaves some work on host memory to the serial one. */
-static zest_status open_serial(zest_stream *stream, zest_context *context) {
-  ZEST_TRY(stream->backend->gpu->wait(&stream->context));
-  *context = (zest_context){0};
-  return zest_serial_backend.open(context);
+/* A GPU back end leaves some work on host memory to the CPU's. */
+#ifdef ZEST_HAVE_OPENMP
+static const zest_backend *const helper = &zest_omp_backend;
+#else
+static const zest_backend *const helper = &zest_serial_backend;
+#endif
+
+static zest_context helper_context(const zest_stream *stream) {
+  return (zest_context){.threads = stream->backend->gpu->host_threads(&stream->context),
+                        .chunk = stream->context.chunk};
 }
 
-static zest_status walk_serially(zest_stream *stream, const zest_walk_job *job,
-                                 zest_outcome *outcome) {
+static zest_status open_helper(zest_stream *stream, zest_context *context) {
+  ZEST_TRY(stream->backend->gpu->wait(&stream->context));
+  *context = helper_context(stream);
+  return helper->open(context);
+}
+
+static zest_status walk_on_host(zest_stream *stream, const zest_walk_job *job,
+                                zest_outcome *outcome) {
   zest_context context;
-  ZEST_TRY(open_serial(stream, &context));
-  zest_status status = zest_serial_backend.walk(&context, job, outcome);
-  zest_serial_backend.close(&context);
+  ZEST_TRY(open_helper(stream, &context));
+  zest_status status = helper->walk(&context, job, outcome);
+  helper->close(&context);
   return status;
 }
 
-static zest_status scan_serially(zest_stream *stream, const zest_plan *plan, zest_range *range) {
+static zest_status scan_on_host(zest_stream *stream, const zest_plan *plan, zest_range *range) {
   zest_context context;
-  ZEST_TRY(open_serial(stream, &context));
-  zest_status status = zest_serial_backend.range(&context, &plan->coding, &plan->view, range);
-  zest_serial_backend.close(&context);
+  ZEST_TRY(open_helper(stream, &context));
+  zest_status status = helper->range(&context, &plan->coding, &plan->view, range);
+  helper->close(&context);
   return status;
 }
 
@@ -173,7 +184,7 @@ zest_status zest_walk_blocks(zest_stream *stream, const zest_plan *plan, const z
     zest_walk_job job = {zest_coding_for_reading(plan->coding), plan->blocks, *source, lengths};
     call begun = begin_call(stream);
     zest_status status = source->size_is_bound && stream->backend->gpu
-                             ? walk_serially(stream, &job, &outcome)
+                             ? walk_on_host(stream, &job, &outcome)
                              : stream->backend->walk(&stream->context, &job, &outcome);
     ZEST_TRY(end_call(stream, &begun, status));
     ZEST_ASSERT(zest_whole_bytes(outcome.end_bit) <= source->size);
@@ -191,7 +202,7 @@ static zest_status scan(zest_stream *stream, const zest_plan *plan, zest_range *
   if (zest_on_device(stream, plan->view.data)) {
     return backend->gpu->range(&stream->context, &plan->coding, &plan->view, range);
   }
-  return scan_serially(stream, plan, range);
+  return scan_on_host(stream, plan, range);
 }
 
 zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_range *range) {
@@ -209,6 +220,11 @@ void zest_share(const zest_stream *stream, const zest_plan *plan, uint64_t count
                 void *shared) {
   if (stream && stream->backend->share && count > 1) {
     stream->backend->share(&stream->context, plan->coding.dims, plan->blocks, count, task, shared);
+    return;
+  }
+  if (stream && stream->backend->gpu && helper->share && count > 1) {
+    zest_context context = helper_context(stream);
+    helper->share(&context, plan->coding.dims, plan->blocks, count, task, shared);
     return;
   }
   for (uint64_t number = 0; number < count; number++) {

@@ -59,10 +59,17 @@ zest_status zest_decode_box(zest_stream *stream, const zest_plan *plan, const ui
 
 zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_range *range);
 
+/* Whether a whole stream's checksum is for zest_checksum_on_device. The host is done with a short
+ * one in its own memory before a GPU would have it. */
+static inline bool zest_gpu_should_hash(const zest_stream *stream, const void *bytes,
+                                        uint64_t size) {
+  return stream->backend->gpu && (size >= 1 << 20 || zest_on_device(stream, bytes));
+}
+
 zest_status zest_checksum_on_device(zest_stream *stream, const zest_checksum_job *job);
 
-/* Runs tasks that do not fail, on the threads that code the plan's blocks. With no such threads, or
- * no stream, they run on this one. */
+/* Runs tasks that do not fail, on the threads that code the plan's blocks or copy them for a GPU.
+ * With no such threads, or no stream, they run on this one. */
 void zest_share(const zest_stream *stream, const zest_plan *plan, uint64_t count, zest_task *task,
                 void *shared);
 

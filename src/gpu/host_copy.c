@@ -66,7 +66,7 @@ static void copy_places(char *packed, const gpu_array *array, uint64_t begin, ui
   }
 }
 
-static unsigned copy_threads(const zest_context *context) {
+unsigned gpu_host_threads(const zest_context *context) {
 #ifdef _OPENMP
   if (context->omp_would_hang) {
     return 1;
@@ -86,7 +86,8 @@ static double seconds_now(void) {
 
 static void copy_array(zest_context *context, char *packed, const gpu_array *array, bool packing) {
   double start = context->timed ? seconds_now() : 0;
-  unsigned threads = array->values * array->value_bytes > SERIAL_BYTES ? copy_threads(context) : 1;
+  unsigned threads =
+      array->values * array->value_bytes > SERIAL_BYTES ? gpu_host_threads(context) : 1;
   uint64_t share = zest_divide_up(array->values, threads);
 #pragma omp parallel for num_threads(threads) if (threads > 1)
   for (unsigned i = 0; i < threads; i++) {
@@ -106,7 +107,7 @@ void gpu_unpack(zest_context *context, const gpu_array *array, const char *packe
 }
 
 void gpu_start_copy_threads(const zest_context *context) {
-  unsigned threads = copy_threads(context);
+  unsigned threads = gpu_host_threads(context);
 #pragma omp parallel for num_threads(threads) if (threads > 1)
   for (unsigned i = 0; i < threads; i++) {
     __asm__ volatile(""); /* or the compiler drops the region */

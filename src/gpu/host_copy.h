@@ -30,6 +30,7 @@ void gpu_pack(zest_context *context, char *packed, const gpu_array *array) PER_V
 void gpu_unpack(zest_context *context, const gpu_array *array, const char *packed)
     PER_VENDOR(gpu_unpack);
 
+unsigned gpu_host_threads(const zest_context *context) PER_VENDOR(gpu_host_threads);
 void gpu_start_copy_threads(const zest_context *context) PER_VENDOR(gpu_start_copy_threads);
 
 #endif

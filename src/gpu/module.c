@@ -1,5 +1,6 @@
 /* The module's table. Each call works on the stream's device, and leaves the caller's current. */
 #include "gpu/checksum.h"
+#include "gpu/host_copy.h"
 #include "gpu/jobs.h"
 #include "gpu/memory.h"
 #include "gpu/missing.h"
@@ -126,6 +127,7 @@ static bool on_current_device(const zest_context *context) {
 static const zest_gpu_calls gpu_calls = {.in_device_memory = in_device_memory,
                                          .host_can_reach = host_can_reach,
                                          .on_current_device = on_current_device,
+                                         .host_threads = gpu_host_threads,
                                          .wait = wait_for_caller,
                                          .allocate = allocate,
                                          .release = release,

@@ -159,10 +159,12 @@ zest_status gpu_run_pipeline(gpu_pipeline *pipeline) {
   if (chunk_count(&cuts) > 1) { /* only the first slot follows the caller's work by itself */
     TRY(gpu_await_caller(pipeline->context));
   }
-  zest_status status = run_chunks(pipeline, &cuts, chunks);
-  /* Nothing may touch the caller's memory after the call has returned. */
+  return gpu_leave_slots(pipeline->context, run_chunks(pipeline, &cuts, chunks));
+}
+
+zest_status gpu_leave_slots(zest_context *context, zest_status status) {
   for (unsigned i = 0; status != ZEST_OK && i < GPU_SLOTS; i++) {
-    (void)GPU(StreamSynchronize)(gpu_state_of(pipeline->context)->slots[i].queue);
+    (void)GPU(StreamSynchronize)(gpu_state_of(context)->slots[i].queue);
   }
   return status;
 }

@@ -45,6 +45,10 @@ struct gpu_pipeline {
 
 zest_status gpu_run_pipeline(gpu_pipeline *pipeline) PER_VENDOR(gpu_run_pipeline);
 
+/* Passes on the status of work in the slots. After a failure it first waits for them, since nothing
+ * may touch the caller's memory once the call has returned. */
+zest_status gpu_leave_slots(zest_context *context, zest_status status) PER_VENDOR(gpu_leave_slots);
+
 /* For `submit`: copies the caller's host bytes to a part of the chunk's device memory. */
 zest_status gpu_upload(zest_context *context, gpu_chunk *chunk, gpu_part part,
                        const gpu_array *from) PER_VENDOR(gpu_upload);

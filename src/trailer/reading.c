@@ -243,7 +243,7 @@ zest_status zest_verify_reading(zest_reading *reading) {
   if (!kind || reading->verified) {
     return ZEST_OK;
   }
-  if (!file->io && zest_on_device(file->stream, file->buffer)) {
+  if (!file->io && zest_gpu_should_hash(file->stream, file->buffer, reading->consumed)) {
     zest_checksum_job job = {kind, (uint8_t *)file->buffer, reading->consumed, .stores = false};
     ZEST_TRY(zest_checksum_on_device(file->stream, &job));
   } else {

@@ -4,7 +4,10 @@
 
 // It has no words if there is nothing to do.
 DEVICE Message message_of(const gpu_checksum_launch &launch) {
-  u64 size = launch.found_size ? *launch.found_size : launch.size;
+  u64 size = launch.size;
+  if (launch.found_size) { // volatile, or AMD's compiler chooses between the two in scratch memory
+    size = *(const volatile u64 *)launch.found_size;
+  }
   return {launch.bytes, size ? size / 8 - 1 : 0};
 }
 
@@ -40,7 +43,8 @@ DEVICE u64 hash_leaf(const Message &message, u64 leaf) {
 KERNEL(GPU_GROUP, GPU_HASHING_GROUPS) parallel_checksum_kernel(const gpu_checksum_launch launch) {
   constexpr u32 AT_ONCE = GPU_GROUP / GPU_HASH_THREADS;
   Message message = message_of(launch);
-  u64 leaves = zest_divide_up(message.words, LEAF_BLOCKS * BLOCK_WORDS);
+  u64 end = zest_divide_up(launch.end ? launch.end / 8 : message.words, LEAF_BLOCKS * BLOCK_WORDS);
+  u64 leaves = end - launch.begin / ZEST_LEAF_BYTES;
   auto busy_groups = (u32)lesser<u64>(zest_divide_up(leaves, AT_ONCE), group_count());
   if (group_index() >= busy_groups) {
     return;
@@ -49,7 +53,7 @@ KERNEL(GPU_GROUP, GPU_HASHING_GROUPS) parallel_checksum_kernel(const gpu_checksu
   ROLLED for (u64 done = (u64)group_index() * AT_ONCE; done < leaves;
               done += (u64)group_count() * AT_ONCE) {
     u64 behind = done + thread_index() / GPU_HASH_THREADS;
-    u64 leaf = leaves - 1 - lesser(behind, leaves - 1);
+    u64 leaf = end - 1 - lesser(behind, leaves - 1);
     u64 term = hash_word(hash_leaf(message, leaf), leaf);
     own += behind < leaves && !own_lanes() ? term : 0;
   }
@@ -58,7 +62,7 @@ KERNEL(GPU_GROUP, GPU_HASHING_GROUPS) parallel_checksum_kernel(const gpu_checksu
   if (thread_index() == 0) {
     atomic_add(&launch.state->sum, total);
     memory_fence();
-    if (atomic_add(&launch.state->counter, 1) == busy_groups - 1) {
+    if (!launch.end && atomic_add(&launch.state->counter, 1) == busy_groups - 1) {
       memory_fence();
       deliver(launch, message, *(volatile u64 *)&launch.state->sum);
     }
@@ -72,13 +76,13 @@ DEVICE u32 blocks_in_a_tile(const gpu_checksum_launch &launch, u64 blocks) {
                 launch.most_blocks);
 }
 
-DEVICE u64 take_relay(const volatile u64 *halves, u32 tile) {
+DEVICE u64 take_relay(const volatile u64 *halves, u32 block) {
   u64 low;
   u64 high;
   do {
     low = halves[0];
     high = halves[1];
-  } while ((low >> 32 ^ tile) | (high >> 32 ^ tile));
+  } while ((low >> 32 ^ block) | (high >> 32 ^ block));
   return join((u32)low, (u32)high);
 }
 
@@ -101,7 +105,7 @@ DEVICE u64 run_chain(u64 accumulator, const u64 *sums, u32 blocks) {
       fetched[i] = (sums + done * GPU_HASH_LANES)[(AHEAD + i) * GPU_HASH_LANES];
     }
   }
-  IN_FOURS for (; done < blocks; done++) {
+  ROLLED for (; done < blocks; done++) {
     accumulator = scramble_and_add(accumulator, key, sums[done * GPU_HASH_LANES]);
   }
   return scramble_and_add(accumulator, key, 0);
@@ -111,7 +115,8 @@ DEVICE u64 run_chain(u64 accumulator, const u64 *sums, u32 blocks) {
 DEVICE u64 end_chain(const Message &message, u64 blocks, u64 accumulator) {
   Pair own = {squad_read(accumulator, own_lanes()), squad_read(accumulator, own_lanes() + 1)};
   u64 first = blocks * BLOCK_WORDS;
-  IN_FOURS for (u32 stripe = 0; first + (stripe + 1) * STRIPE_WORDS < message.words; stripe++) {
+  auto stripes = (u32)(message.words - 1 - first) / STRIPE_WORDS;
+  ROLLED for (u32 stripe = 0; stripe < stripes; stripe++) {
     add_stripe(own, message.pair(first + stripe * STRIPE_WORDS + own_lanes()),
                own_keys(8 * stripe));
   }
@@ -130,13 +135,14 @@ KERNEL(GPU_LARGEST_GROUP, 1) chained_checksum_kernel(const gpu_checksum_launch l
     }
     return;
   }
-  u64 blocks = (message.words - 1) / BLOCK_WORDS;
-  u32 tile_blocks = blocks_in_a_tile(launch, blocks);
-  u64 tiles = blocks / tile_blocks + 1;
+  u64 begin = launch.begin / GPU_HASH_BLOCK_BYTES;
+  u64 end = launch.end ? launch.end / GPU_HASH_BLOCK_BYTES : (message.words - 1) / BLOCK_WORDS;
+  u32 tile_blocks = blocks_in_a_tile(launch, end - begin);
+  u64 tiles = (end - begin) / tile_blocks + 1;
   auto *sums = (u64 *)group_memory();
   ROLLED for (u32 tile; (tile = claim_tile(&launch.state->counter)) < tiles; group_sync()) {
-    u64 first = (u64)tile * tile_blocks;
-    auto count = (u32)lesser<u64>(blocks - first, tile_blocks);
+    u64 first = begin + (u64)tile * tile_blocks;
+    auto count = (u32)lesser<u64>(end - first, tile_blocks);
     ROLLED for (u32 block = thread_index() / GPU_HASH_THREADS; block < count;
                 block += GPU_LARGEST_GROUP / GPU_HASH_THREADS) {
       Pair own = {};
@@ -148,7 +154,7 @@ KERNEL(GPU_LARGEST_GROUP, 1) chained_checksum_kernel(const gpu_checksum_launch l
     u64 accumulator = 0;
     if (thread_index() < GPU_HASH_LANES) {
       volatile u64 *halves = launch.state->relay + 2 * thread_index();
-      accumulator = tile ? take_relay(halves, tile) : FIRST_ACCUMULATORS[thread_index()];
+      accumulator = first ? take_relay(halves, (u32)first) : FIRST_ACCUMULATORS[thread_index()];
     }
     if (thread_index() < GPU_SQUAD) {
       squad_sync(); // or lanes that got the relay at different times would run the chain in turn
@@ -156,11 +162,11 @@ KERNEL(GPU_LARGEST_GROUP, 1) chained_checksum_kernel(const gpu_checksum_launch l
     if (thread_index() < GPU_HASH_LANES) {
       volatile u64 *halves = launch.state->relay + 2 * thread_index();
       accumulator = run_chain(accumulator, sums + thread_index(), count);
-      halves[0] = join((u32)accumulator, tile + 1);
-      halves[1] = join((u32)(accumulator >> 32), tile + 1);
+      halves[0] = join((u32)accumulator, (u32)first + count);
+      halves[1] = join((u32)(accumulator >> 32), (u32)first + count);
     }
-    if (tile == tiles - 1 && thread_index() < GPU_SQUAD) {
-      u64 checksum = end_chain(message, blocks, accumulator);
+    if (tile == tiles - 1 && !launch.end && thread_index() < GPU_SQUAD) {
+      u64 checksum = end_chain(message, end, accumulator);
       if (thread_index() == 0) {
         deliver(launch, message, checksum);
       }

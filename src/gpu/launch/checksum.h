@@ -15,11 +15,11 @@ enum {
   GPU_HASHING_GROUPS = 4       /* of the parallel kind, on a multiprocessor */
 };
 
-/* Zeroed before the launch. */
+/* Zeroed before the first window, and the counter before each. */
 typedef struct gpu_checksum_state {
   uint64_t counter; /* of tiles claimed, or of groups done */
   uint64_t sum;
-  /* The chained kind's accumulators in halves, each below the number of the tile that is next. */
+  /* The chained kind's accumulators in halves, each below the number of the block that is next. */
   uint64_t relay[2 * GPU_HASH_LANES];
 } gpu_checksum_state;
 
@@ -30,6 +30,10 @@ typedef struct gpu_checksum_launch {
   /* If set, receives ZEST_ERROR_CHECKSUM unless the stored one is right. Otherwise it is stored. */
   uint32_t *verdict;
   gpu_checksum_state *state;
+  /* A stream may come in windows, in order, and `bytes` is then where it would start. These are
+   * multiples of ZEST_LEAF_BYTES. `end` is 0 for the last window, which holds at least a leaf. */
+  uint64_t begin;
+  uint64_t end;
   uint32_t most_blocks; /* chained: whose sums shared memory holds */
 } gpu_checksum_launch;
 
