@@ -537,8 +537,8 @@ ZEST_API zest_status zest_copy(zest_stream *stream, void *to, const void *from, 
  * stream. Every pointer to data, buffers, items and results must be one that the GPU can reach. The
  * return value covers what is known at once; the rest lands in the result's status. */
 
-/* Sets aside the workspace that `count` such fields need in the stream's mode. Fixed rate with
- * no trailer needs none. */
+/* Sets aside the workspace that `count` such fields need in the stream's mode and options. A fixed
+ * rate needs none without a checksum, kept missing values or an expected trailer. */
 ZEST_API zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field,
                                          size_t count);
 
@@ -547,9 +547,9 @@ ZEST_API zest_status zest_compress_async(zest_stream *stream, const zest_field *
                                          zest_result *result, void *gpu_stream);
 
 /* Mode, shape and the options for an index, a checksum and missing values must be those of the
- * compression; a header is checked against them on the device. If `compressed` is not NULL it is an
- * earlier call's result: its size replaces `size` where smaller, and its failure becomes this
- * call's. */
+ * compression; the header and the trailer are checked against them on the device. At variable rate
+ * a trailer must end where `size` does. If `compressed` is not NULL it is an earlier call's result:
+ * its size replaces `size` where smaller, and its failure becomes this call's. */
 ZEST_API zest_status zest_decompress_async(zest_stream *stream, const zest_field *field, void *data,
                                            const void *buffer, size_t size,
                                            const zest_result *compressed, zest_result *result,
