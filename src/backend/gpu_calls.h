@@ -5,8 +5,15 @@
 #include "backend/backend.h"
 #include "codec/missing_list.h"
 
+/* What sets a field apart in a batch of different shapes. */
+typedef struct zest_item_shape {
+  zest_view view;
+  uint64_t header[3];
+  uint64_t tie;
+} zest_item_shape;
+
 /* Whole streams, header to trailer, coded on a GPU with no help from the host: one field, or
- * `count` like ones where `items` is set. */
+ * `count` of them where `items` is set. */
 typedef struct zest_whole_stream_job {
   zest_coding coding;
   zest_view view;
@@ -14,6 +21,10 @@ typedef struct zest_whole_stream_job {
   uint64_t size;
   const zest_batch_item *items;
   uint64_t count;
+  /* The items have the shapes that were reserved, and the view, header and tie are those of the one
+   * with the most blocks. `shapes` is set only to reserve them. */
+  bool shapes_differ;
+  const zest_item_shape *shapes;
   uint64_t header[3]; /* written, or compared (ZEST_ERROR_MISMATCH); zeros past header_bits */
   uint32_t header_bits;
   uint32_t warnings; /* known before coding */
@@ -83,7 +94,7 @@ typedef struct zest_gpu_calls {
   zest_status (*checksum)(zest_context *context, const zest_checksum_job *job);
 
   /* These return what is known on the host; the rest is in the job's results. `reserve` reads the
-   * coding, the view's size, `count` and what the trailer holds. */
+   * coding, the view's size, `count`, what the trailer holds, and any shapes. */
   zest_status (*reserve)(zest_context *context, const zest_whole_stream_job *job);
   zest_status (*compress)(zest_context *context, const zest_whole_stream_job *job);
   zest_status (*decompress)(zest_context *context, const zest_whole_stream_job *job);

@@ -89,15 +89,20 @@ ZEST_INLINE uint64_t zest_load_word(const uint8_t *bytes, uint64_t word) {
 }
 
 /* False if the record points outside the section. */
-ZEST_INLINE bool zest_index_read_page(const zest_index *index, uint64_t number,
-                                      zest_index_page *page) {
-  uint64_t first = zest_load_word(index->bytes, zest_index_record_word(number));
-  uint64_t second = zest_load_word(index->bytes, zest_index_record_word(number) + 1);
+ZEST_INLINE bool zest_index_unpack_record(const zest_index *index, uint64_t first, uint64_t second,
+                                          zest_index_page *page) {
   page->start = first & (((uint64_t)1 << ZEST_INDEX_START_BITS) - 1);
   page->width = (uint32_t)(first >> ZEST_INDEX_START_BITS);
   page->payload = second & (((uint64_t)1 << ZEST_INDEX_PAYLOAD_BITS) - 1);
   page->shortest = (uint32_t)(second >> ZEST_INDEX_PAYLOAD_BITS);
   return page->width <= ZEST_INDEX_MAX_WIDTH && page->payload + page->width <= index->words;
+}
+
+ZEST_INLINE bool zest_index_read_page(const zest_index *index, uint64_t number,
+                                      zest_index_page *page) {
+  uint64_t word = zest_index_record_word(number);
+  return zest_index_unpack_record(index, zest_load_word(index->bytes, word),
+                                  zest_load_word(index->bytes, word + 1), page);
 }
 
 /* The length of entry `place`, 0 to 63, of a page that was read successfully. */

@@ -24,6 +24,11 @@ DEVICE u32 permute_bytes(u32 low, u32 high, u32 selector) {
   return word;
 }
 
+// One byte of a word times a small number, in one instruction that spares the integer pipe.
+DEVICE u32 scale_byte(u32 word, int byte, u32 factor) {
+  return __dp4a(word, factor << 8 * byte, 0U);
+}
+
 // The low and the high word of (low, high) shifted by `shift` modulo 32.
 DEVICE u32 funnel_right(u32 low, u32 high, u32 shift) { return __funnelshift_r(low, high, shift); }
 DEVICE u32 funnel_left(u32 low, u32 high, u32 shift) { return __funnelshift_l(low, high, shift); }
@@ -38,10 +43,15 @@ DEVICE u32 bit_length(u32 word) {
 // All ones from 32 upward.
 DEVICE u32 low_mask(u32 bits) { return __funnelshift_lc(~0U, 0U, bits); }
 
-// Left to itself the compiler makes two instructions of this when the mask is a constant.
+// Left to itself the compiler makes two instructions of this when the mask is a constant, and more
+// if a source is inverted.
+template <bool InvertsSet = false, bool InvertsClear = false>
 DEVICE u32 blend(u32 where_set, u32 where_clear, u32 mask) {
+  constexpr u32 truth_table = 0xe4 ^ (InvertsSet ? 0xaa : 0) ^ (InvertsClear ? 0x55 : 0);
   u32 word;
-  asm("lop3.b32 %0, %1, %2, %3, 0xe4;" : "=r"(word) : "r"(where_set), "r"(where_clear), "r"(mask));
+  asm("lop3.b32 %0, %1, %2, %3, %4;"
+      : "=r"(word)
+      : "r"(where_set), "r"(where_clear), "r"(mask), "n"(truth_table));
   return word;
 }
 
@@ -80,11 +90,32 @@ DEVICE T *in_shared_memory(T *pointer) {
 DEVICE u32 *shared_words(u32 address) { return (u32 *)__cvta_shared_to_generic(address); }
 
 DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl_sync(~0U, word, lane); }
+
+// Adds the term of the lane that is `distance` below, if there is one.
+DEVICE u32 squad_add_below(u32 term, u32 distance) {
+  asm volatile("{ .reg .u32 below; .reg .pred exists;"
+               "shfl.sync.up.b32 below|exists, %0, %1, 0, 0xffffffff;"
+               "@exists add.u32 %0, %0, below; }"
+               : "+r"(term)
+               : "r"(distance));
+  return term;
+}
+
 DEVICE u32 squad_vote(bool yes) { return __ballot_sync(~0U, yes); }
 DEVICE void squad_sync() { __syncwarp(); }
 
 // Brings memory into the cache that all groups share, without waiting.
 DEVICE void prefetch(const void *global) { asm volatile("prefetch.global.L2 [%0];" ::"l"(global)); }
+
+// A launch that starts early (gpu_plan) does so once every group of the one before has allowed it,
+// and must await that one's end before it touches what that one does.
+#if __CUDA_ARCH__ >= 900
+DEVICE void allow_next_launch() { asm volatile("griddepcontrol.launch_dependents;"); }
+DEVICE void await_earlier_launch() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+#else
+DEVICE void allow_next_launch() {}
+DEVICE void await_earlier_launch() {}
+#endif
 
 // Replaces the masked bits while other groups replace the others.
 DEVICE void merge_bits(u32 *word, u32 bits, u32 mask) {

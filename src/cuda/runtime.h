@@ -34,6 +34,26 @@ static inline cudaError_t gpu_load_kernel(const void *kernel, const gpu_device *
                                     (int)(facts->shared_bytes - attributes.sharedSizeBytes));
 }
 
+#if CUDART_VERSION >= 11080
+#define GPU_STARTS_EARLY
+
+/* Code that was compiled for a GPU before sm_90 cannot await an earlier launch by itself. */
+static inline cudaError_t gpu_launch_early(const void *kernel, dim3 groups, dim3 threads,
+                                           void **arguments, size_t shared_bytes,
+                                           cudaStream_t queue) {
+  struct cudaFuncAttributes compiled;
+  cudaError_t error = cudaFuncGetAttributes(&compiled, kernel);
+  if (error != cudaSuccess) {
+    return error;
+  }
+  cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                               .val.programmaticStreamSerializationAllowed = 1};
+  cudaLaunchConfig_t launch = {groups, threads, shared_bytes,
+                               queue,  &early,  compiled.ptxVersion >= 90};
+  return cudaLaunchKernelExC(&launch, kernel, arguments);
+}
+#endif
+
 static inline cudaError_t gpu_allocate_pinned(void **memory, size_t size) {
   return cudaHostAlloc(memory, size, cudaHostAllocPortable | cudaHostAllocMapped);
 }

@@ -89,8 +89,11 @@ void gpu_free_workspaces(gpu_state *state) {
     (void)GPU(Free)(reservation->arena.bytes);
     free(reservation);
   }
-  if (state->scratch.bytes) {
-    (void)GPU(Free)(state->scratch.bytes);
+  void *on_device[] = {state->scratch.bytes, state->blanks.words, state->shapes.table};
+  for (size_t i = 0; i < sizeof on_device / sizeof *on_device; i++) {
+    if (on_device[i]) {
+      (void)GPU(Free)(on_device[i]);
+    }
   }
   if (state->staging.bytes) {
     (void)gpu_free_pinned(state->staging.bytes);

@@ -167,6 +167,7 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
     need.lay_out_rows = row_for_each_seat;
   }
   gpu_plan plan = plan_tiles(device, &need, &launch->tile);
+  plan.shared_bytes += 4; /* the first row's spare word */
   plan.most_running = zest_is_fixed_rate(coding) ? 0 : MOST_GROUPS_AT_ONCE * device->processors;
   plan.kernel = (coding->width == 32 ? gpu_encoder_32 : gpu_encoder_64)(coding->dims, kind);
   if (zest_fits_to_rate(coding)) {
@@ -192,6 +193,9 @@ gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, 
   uint64_t seats = runs->count * runs->entries.value
                    << gpu_sharing_shift(coding->width, coding->dims, runs->entry_shift);
   demand need = {coding, launch->box.blocks, seats, fields, 1, rows_of_entries, .team_extra = 0};
+  if (launch->addressing == GPU_BY_INDEX && runs->blocks == runs->field_blocks) {
+    launch->addressing = GPU_BY_PAGES;
+  }
   if (is_consecutive(launch)) {
     kind = GPU_DECODE_CONSECUTIVE;
     launch->start += runs->first_block * coding->maxbits;
@@ -214,7 +218,11 @@ zest_status gpu_start(zest_context *context, const gpu_plan *plan, void *launch,
   dim3 groups = {
       (unsigned)zest_min(plan->groups, plan->most_running ? plan->most_running : UINT32_MAX), 1, 1};
   dim3 threads = {plan->threads, 1, 1};
-  return gpu_check(
-      context, GPU(LaunchKernel)(plan->kernel, groups, threads, &launch, plan->shared_bytes, queue),
-      "launch a kernel");
+  gpu_error (*start)(const void *, dim3, dim3, void **, size_t, gpu_queue) = GPU(LaunchKernel);
+#ifdef GPU_STARTS_EARLY
+  start = plan->starts_early ? gpu_launch_early : start;
+#endif
+  return gpu_check(context,
+                   start(plan->kernel, groups, threads, &launch, plan->shared_bytes, queue),
+                   "launch a kernel");
 }

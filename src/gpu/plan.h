@@ -12,6 +12,10 @@ typedef struct gpu_plan {
   unsigned shared_bytes;
   unsigned most_running; /* if set, no more groups are started, and they share the tiles */
   bool too_many_blocks;  /* for a gpu_box */
+  /* It may start before the last launch has ended, which saves about 2 us, and so calls
+   * await_earlier_launch. Only for synchronous calls: a graph cannot capture this before CUDA 12.3.
+   */
+  bool starts_early;
 } gpu_plan;
 
 /* Sets the tile of a launch that has its coding and box. */

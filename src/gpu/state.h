@@ -45,6 +45,34 @@ typedef struct gpu_reservation {
   struct gpu_reservation *outgrown;
 } gpu_reservation;
 
+/* Two areas for the progress of synchronous calls. Each call takes the one that is zeroed and
+ * clears the other as it goes, which spares a launch. */
+enum { GPU_BLANK_WORDS = 24 << 10 };
+
+typedef struct gpu_blanks {
+  uint64_t *words;
+  gpu_words stale; /* what the last call used */
+} gpu_blanks;
+
+/* The tiles of one launch for a batch of different shapes. */
+typedef struct gpu_tiling {
+  uint64_t blocks; /* in a tile; 0 if there is no such launch */
+  uint64_t count;
+  const gpu_tile_place *places;
+} gpu_tiling;
+
+typedef enum gpu_tiled { GPU_ENCODING, GPU_INDEXING, GPU_DECODING, GPU_TILINGS } gpu_tiled;
+
+typedef struct gpu_shapes {
+  gpu_shape *table; /* in device memory, followed by the tiles' places; or NULL */
+  gpu_tiling tilings[GPU_TILINGS];
+  uint64_t start_bit_count;
+  /* Of the job that they were made for. */
+  uint64_t tie;
+  uint64_t header[3];
+  bool indexed;
+} gpu_shapes;
+
 typedef struct gpu_state {
   int ordinal;
   const gpu_device *device;
@@ -52,7 +80,9 @@ typedef struct gpu_state {
   gpu_mailbox *mailbox;
   gpu_arena scratch; /* device memory of the synchronous calls */
   gpu_arena staging; /* pinned */
+  gpu_blanks blanks;
   gpu_reservation *reserved;
+  gpu_shapes shapes;
 } gpu_state;
 
 static inline gpu_state *gpu_state_of(const zest_context *context) { return context->state; }

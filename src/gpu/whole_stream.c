@@ -1,156 +1,72 @@
 #include "gpu/whole_stream.h"
 
-#include <string.h>
-
 #include "codec/fit.h"
 #include "gpu/extras.h"
 #include "gpu/launch/trailer.h"
 #include "gpu/memory.h"
 #include "gpu/plan.h"
+#include "gpu/shapes.h"
 #include "gpu/walk.h"
+#include "gpu/whole_call.h"
 
-/* A job's launches, and where they run. */
-typedef struct whole_call {
-  const zest_whole_stream_job *job;
-  uint64_t fields;
-  gpu_box box;
-  gpu_buffer buffer;
-  gpu_queue queue;
-  char *workspace;
-} whole_call;
+/* Up to this many groups a multiprocessor, reading the trailer in each costs less than a launch. */
+enum { MOST_GROUPS_FINDING_INDEX = 24 };
 
-static whole_call describe(const zest_whole_stream_job *job) {
-  whole_call described = {.job = job,
-                          .fields = job->items || job->count ? job->count : 1,
-                          .box = gpu_make_box(&job->view, &job->coding, NULL),
-                          .buffer = {job->buffer, job->size, job->items, job->compressed,
-                                     job->results, .header_bits = job->header_bits},
-                          .queue = job->gpu_stream};
-  memcpy(described.buffer.header, job->header, sizeof described.buffer.header);
-  return described;
-}
-
-/* Replaces `*pointer` with the address that kernels use for its bytes [low, high). */
-static zest_status reach(zest_context *context, const char *name, void *pointer, int64_t low,
-                         int64_t high) {
-  char *address;
-  memcpy(&address, pointer, sizeof address);
-  if (!address || low == high) {
-    return ZEST_OK;
-  }
-  gpu_pointer first;
-  TRY(gpu_locate(context, address + low, &first));
-  if (first.kind == GPU_PAGEABLE ||
-      (first.kind == GPU_PINNED &&
-       (!first.on_device || gpu_query_pointer(address + high - 1).kind == GPU_PAGEABLE))) {
-    return gpu_fail(context, ZEST_ERROR_UNSUPPORTED,
-                    "The %s of an asynchronous call is in pageable memory: use device, managed or "
-                    "pinned memory.",
-                    name);
-  }
-  address = first.kind == GPU_PINNED ? (char *)first.on_device - low : address;
-  memcpy(pointer, &address, sizeof address);
-  return ZEST_OK;
-}
-
-static zest_status reach_everything(zest_context *context, whole_call *call) {
-  gpu_buffer *buffer = &call->buffer;
-  int64_t fields = (int64_t)call->fields;
-  int64_t low = 0;
-  int64_t high = call->job->coding.width / 8;
-  for (unsigned axis = 0; axis < 4; axis++) {
-    int64_t extent = call->box.stride[axis] * (int64_t)(call->job->view.size[axis] - 1);
-    *(extent < 0 ? &low : &high) += extent;
-  }
-  if (!buffer->items) {
-    TRY(reach(context, "data", &call->box.data, low, high));
-    TRY(reach(context, "buffer", &buffer->bytes, 0, (int64_t)buffer->size));
-  }
-  TRY(reach(context, "list of items", &buffer->items, 0,
-            fields * (int64_t)sizeof(zest_batch_item)));
-  TRY(reach(context, "earlier result", &buffer->compressed, 0,
-            fields * (int64_t)sizeof(zest_result)));
-  return reach(context, "result", &buffer->results, 0, fields * (int64_t)sizeof(zest_result));
-}
-
-static zest_status begin_asynchronous(zest_context *context, whole_call *call, size_t workspace) {
-  const gpu_reservation *reserved = gpu_state_of(context)->reserved;
-  if (workspace > (reserved ? reserved->arena.size : 0)) {
-    return gpu_fail(context, ZEST_ERROR_UNSUPPORTED,
-                    "An asynchronous call cannot allocate the %zu bytes that it needs: call "
-                    "zest_stream_reserve first.",
-                    workspace);
-  }
-  call->workspace = reserved ? reserved->arena.bytes : NULL;
-  if (call->buffer.compressed == call->buffer.results) {
-    return gpu_fail(context, ZEST_ERROR_ARGUMENT,
-                    "A call cannot write its result over the one that it reads.");
-  }
-  TRY(reach_everything(context, call));
-  if (gpu_has_extras(call->job)) {
-    return ZEST_OK;
-  }
-  gpu_clear_launch results = {(uint64_t *)call->buffer.results,
-                              call->fields * (sizeof(zest_result) / 8)};
-  gpu_plan clear = {gpu_clear_kernel(), zest_divide_up(results.count, GPU_SMALLEST_GROUP),
-                    .threads = GPU_SMALLEST_GROUP};
-  return gpu_start(context, &clear, &results, call->queue);
-}
-
-static zest_status begin(zest_context *context, whole_call *call, size_t workspace) {
-  if (!call->job->synchronous) {
-    return begin_asynchronous(context, call, workspace);
-  }
-  if (workspace > context->device_memory) {
-    return ZEST_ERROR_UNSUPPORTED;
-  }
-  gpu_state *state = gpu_state_of(context);
-  gpu_pointer found;
-  TRY(gpu_locate(context, call->box.data, &found));
-  TRY(gpu_locate(context, call->buffer.bytes, &found));
-  TRY(gpu_ensure_scratch(context, workspace));
-  call->workspace = state->scratch.bytes;
-  call->queue = state->slots->queue;
-  call->buffer.results = memset(state->mailbox->results, 0, sizeof(zest_result));
-  gpu_begin_stage(context, state->slots, GPU_KERNELS);
-  return ZEST_OK;
-}
-
-/* `status` is that of the launches, some of which may be running even if it is a failure. */
-static zest_status end(zest_context *context, const whole_call *call, zest_status status) {
-  if (!call->job->synchronous) {
-    return status;
-  }
-  gpu_slot *slot = gpu_state_of(context)->slots;
-  gpu_end_stage(context, slot, GPU_KERNELS);
-  TRY(gpu_finish(context, slot));
-  const zest_result *landed = call->buffer.results;
-  uint32_t raised = landed->warnings | (landed->reserved[GPU_PRIVATE_BITS] & ZEST_FIT_REFUSALS);
-  *call->job->results = (zest_result){landed->size, landed->bits, landed->status, raised, {0}};
-  return status;
-}
-
-static gpu_trailer_launch describe_trailer(const whole_call *call) {
+static gpu_trailer_launch describe_trailer(const gpu_whole_call *call) {
   return (gpu_trailer_launch){call->buffer, call->job->tie, call->box.blocks,
-                              .unit_shift = zest_unit_shift(call->job->coding.dims)};
+                              zest_unit_shift(call->job->coding.dims),
+                              .fields = (uint32_t)call->fields};
 }
 
 /* Their workspace follows `before` bytes of the codec's. */
-static gpu_extras describe_extras(const whole_call *call, size_t before) {
+static gpu_extras describe_extras(const gpu_whole_call *call, size_t before) {
   ZEST_ASSERT(before % 8 == 0 && !call->buffer.items);
   return (gpu_extras){call->job, call->buffer, call->box.data, call->workspace + before,
                       call->queue};
+}
+
+/* Gives a launch that was planned for the largest field the tiles of the reserved shapes. */
+static void follow_shapes(const zest_context *context, const gpu_whole_call *call, gpu_tiled launch,
+                          gpu_plan *plan, gpu_tile *tile) {
+  if (call->buffer.shapes) {
+    const gpu_tiling *tiling = &gpu_state_of(context)->shapes.tilings[launch];
+    plan->groups = tiling->count;
+    tile->count = (uint32_t)tiling->count;
+    tile->places = tiling->places;
+  }
+}
+
+static zest_status check_shapes(zest_context *context, const gpu_whole_call *call, gpu_tiled launch,
+                                uint64_t tile_blocks) {
+  return call->job->shapes_differ ? gpu_check_shapes(context, call->job, launch, tile_blocks)
+                                  : ZEST_OK;
 }
 
 typedef struct compression {
   gpu_encode_launch launch;
   gpu_plan blocks;
   gpu_plan index;
-  size_t cleared_bytes; /* the workspace starts with the progress of both launches */
+  gpu_tile index_tile;
+  size_t progress_bytes; /* of both launches; the workspace has these, and then the start bits */
   size_t workspace_bytes;
 } compression;
 
-static void plan_compression(const zest_context *context, const whole_call *call,
+static void plan_index(const zest_context *context, const gpu_whole_call *call, compression *work) {
+  const zest_coding *coding = &call->job->coding;
+  gpu_tile *tile = &work->index_tile;
+  tile->blocks = GPU_INDEX_TILE_UNITS << zest_unit_shift(coding->dims);
+  uint64_t tiles = zest_divide_up(call->box.blocks, tile->blocks);
+  tile->per_field = (uint32_t)tiles;
+  work->index = (gpu_plan){gpu_index_kernel(GPU_INDEX_WRITE), tiles * call->fields,
+                           .threads = GPU_LARGEST_GROUP, .starts_early = call->job->synchronous};
+  follow_shapes(context, call, GPU_INDEXING, &work->index, tile);
+  work->progress_bytes += gpu_progress_bytes(&work->index);
+  work->workspace_bytes =
+      8 * (call->buffer.shapes ? gpu_state_of(context)->shapes.start_bit_count
+                               : call->fields * gpu_start_bit_count(coding, 0, call->box.blocks));
+}
+
+static void plan_compression(const zest_context *context, const gpu_whole_call *call,
                              compression *work) {
   const zest_whole_stream_job *job = call->job;
   *work = (compression){.launch = {.coding = job->coding,
@@ -159,41 +75,53 @@ static void plan_compression(const zest_context *context, const whole_call *call
                                    .padding_mask = 63,
                                    .warnings = job->warnings}};
   work->blocks = gpu_plan_encoding(gpu_state_of(context)->device, &work->launch, call->fields);
+  follow_shapes(context, call, GPU_ENCODING, &work->blocks, &work->launch.tile);
   if (!zest_is_fixed_rate(&job->coding)) {
-    work->cleared_bytes = gpu_progress_bytes(&work->blocks);
+    work->progress_bytes = gpu_progress_bytes(&work->blocks);
   }
   if (job->indexed) {
-    uint64_t listed = gpu_start_bit_count(&job->coding, 0, call->box.blocks);
-    work->index = (gpu_plan){
-        gpu_index_kernel(GPU_INDEX_WRITE),
-        zest_divide_up(zest_index_pages(listed - 1) * GPU_INDEX_PACKERS, GPU_LARGEST_GROUP),
-        .threads = GPU_LARGEST_GROUP};
-    work->cleared_bytes += gpu_progress_bytes(&work->index);
-    work->workspace_bytes = 8 * listed;
+    plan_index(context, call, work);
   }
-  work->workspace_bytes += work->cleared_bytes;
+  work->workspace_bytes += work->progress_bytes;
 }
 
-static zest_status start_compression(zest_context *context, const whole_call *call,
+/* Starts the encoder with a progress of this many zeroed words. */
+static zest_status start_encoder(zest_context *context, const gpu_whole_call *call,
+                                 compression *work, uint64_t words) {
+  gpu_encode_launch *launch = &work->launch;
+  if (!words || !call->job->synchronous || words > GPU_BLANK_WORDS) {
+    launch->progress = words ? (uint64_t *)call->workspace : NULL;
+    TRY(gpu_clear_for_call(context, call, (gpu_words){launch->progress, words}));
+    return gpu_start(context, &work->blocks, launch, call->queue);
+  }
+  gpu_blanks *blanks = &gpu_state_of(context)->blanks;
+  launch->progress = blanks->words + (blanks->stale.first == blanks->words ? GPU_BLANK_WORDS : 0);
+  launch->stale = blanks->stale;
+  TRY(gpu_start(context, &work->blocks, launch, call->queue));
+  blanks->stale = (gpu_words){launch->progress, words};
+  return ZEST_OK;
+}
+
+static zest_status start_compression(zest_context *context, const gpu_whole_call *call,
                                      compression *work) {
   work->launch.box = call->box;
   work->launch.buffer = call->buffer;
-  if (work->cleared_bytes) {
-    work->launch.progress = (uint64_t *)call->workspace;
-    TRY(gpu_start_clear(context, call->workspace, work->cleared_bytes, call->queue));
+  if (call->job->indexed) {
+    work->launch.start_bits = (uint64_t *)(call->workspace + work->progress_bytes);
   }
+  TRY(start_encoder(context, call, work, work->progress_bytes / 8));
   if (!call->job->indexed) {
-    return gpu_start(context, &work->blocks, &work->launch, call->queue);
+    return ZEST_OK;
   }
   gpu_trailer_launch trailer = describe_trailer(call);
-  trailer.start_bits = work->launch.start_bits =
-      (uint64_t *)(call->workspace + work->cleared_bytes);
-  trailer.progress = (uint64_t *)(call->workspace + gpu_progress_bytes(&work->blocks));
-  TRY(gpu_start(context, &work->blocks, &work->launch, call->queue));
+  trailer.places = work->index_tile.places;
+  trailer.tiles_per_field = work->index_tile.per_field;
+  trailer.start_bits = work->launch.start_bits;
+  trailer.progress = work->launch.progress + gpu_progress_bytes(&work->blocks) / 8;
   return gpu_start(context, &work->index, &trailer, call->queue);
 }
 
-static zest_status start_writing(zest_context *context, whole_call call, compression *work) {
+static zest_status start_writing(zest_context *context, gpu_whole_call call, compression *work) {
   if (!gpu_has_extras(call.job)) {
     return start_compression(context, &call, work);
   }
@@ -204,97 +132,138 @@ static zest_status start_writing(zest_context *context, whole_call call, compres
 }
 
 zest_status gpu_compress_whole(zest_context *context, const zest_whole_stream_job *job) {
-  whole_call call = describe(job);
+  gpu_whole_call call = gpu_describe_call(context, job);
   compression work;
   plan_compression(context, &call, &work);
-  TRY(begin(context, &call, work.workspace_bytes + gpu_extras_writing_bytes(context, job)));
-  return end(context, &call, start_writing(context, call, &work));
+  TRY(check_shapes(context, &call, GPU_ENCODING, work.launch.tile.blocks));
+  TRY(gpu_begin_call(context, &call,
+                     work.workspace_bytes + gpu_extras_writing_bytes(context, job)));
+  return gpu_end_call(context, &call, start_writing(context, call, &work));
 }
 
-/* Returns the bytes of workspace. */
-static size_t plan_decompression(const whole_call *call, uint64_t size, gpu_walk_launch *walk) {
-  const zest_whole_stream_job *job = call->job;
-  if (zest_is_fixed_rate(&job->coding) || job->indexed) {
-    return job->indexed ? sizeof(zest_index) : 0;
-  }
-  *walk = (gpu_walk_launch){.coding = job->coding, .blocks = call->box.blocks};
-  return zest_padded_bytes(8 * gpu_plan_walk(walk, size, call->fields));
+typedef struct decompression {
+  gpu_decode_launch launch;
+  gpu_plan blocks;
+  gpu_walk_launch walk;
+  size_t workspace_bytes;
+} decompression;
+
+static uint64_t blocks_in_a_tile(const gpu_decode_launch *launch) {
+  return (uint64_t)launch->tile.blocks << launch->runs.entry_shift;
 }
 
-/* `found_index` is set if a launch has already looked for it. */
-static zest_status start_decompression(zest_context *context, const whole_call *call,
-                                       uint64_t start, gpu_walk_launch *walk,
-                                       const zest_index *found_index) {
+/* For blocks from bit `start` of buffers that have up to `size` bytes. */
+static void plan_decompression(const zest_context *context, const gpu_whole_call *call,
+                               uint64_t start, uint64_t size, decompression *work) {
   const zest_whole_stream_job *job = call->job;
   const uint64_t corner[4] = {0};
   bool fixed = zest_is_fixed_rate(&job->coding);
-  gpu_decode_launch launch = {.coding = job->coding,
-                              .box = call->box,
-                              .buffer = call->buffer,
-                              .runs = gpu_make_runs(&call->box, corner, job->view.size,
-                                                    fixed ? 0 : zest_unit_shift(job->coding.dims))};
-  if (fixed) {
-    launch.addressing = GPU_BY_RATE;
-    launch.start = start;
-  } else if (found_index) {
-    launch.addressing = GPU_BY_INDEX;
-    launch.found_index = found_index;
-  } else if (job->indexed) {
-    gpu_trailer_launch trailer = describe_trailer(call);
-    gpu_plan find = {gpu_index_kernel(GPU_INDEX_FIND), 1, .threads = GPU_SMALLEST_GROUP};
-    launch.addressing = GPU_BY_INDEX;
-    launch.found_index = trailer.found = (zest_index *)call->workspace;
-    TRY(gpu_start(context, &find, &trailer, call->queue));
-  } else {
-    walk->buffer = call->buffer;
-    walk->start = start;
-    TRY(gpu_start_walk(context, walk, call->fields, call->workspace, call->queue));
-    launch.addressing = GPU_BY_LIST;
-    launch.buffer.found_start = NULL; /* the start bits include it */
-    launch.start_bits = walk->start_bits;
+  *work = (decompression){
+      .launch = {.coding = job->coding,
+                 .box = call->box,
+                 .start = fixed ? start : 0,
+                 .addressing = fixed          ? GPU_BY_RATE
+                               : job->indexed ? GPU_BY_INDEX
+                                              : GPU_BY_LIST,
+                 .runs = gpu_make_runs(&call->box, corner, job->view.size,
+                                       fixed ? 0 : zest_unit_shift(job->coding.dims))}};
+  if (job->indexed) {
+    work->workspace_bytes = call->fields * sizeof(zest_index);
+  } else if (!fixed) {
+    work->walk =
+        (gpu_walk_launch){.coding = job->coding, .start = start, .blocks = call->box.blocks};
+    work->workspace_bytes = zest_padded_bytes(8 * gpu_plan_walk(&work->walk, size, call->fields));
   }
-  gpu_plan plan = gpu_plan_decoding(gpu_state_of(context)->device, &launch, call->fields);
-  return gpu_start(context, &plan, &launch, call->queue);
+  work->blocks = gpu_plan_decoding(gpu_state_of(context)->device, &work->launch, call->fields);
+  follow_shapes(context, call, GPU_DECODING, &work->blocks, &work->launch.tile);
 }
 
-static zest_status start_reading(zest_context *context, whole_call call, uint64_t start,
-                                 gpu_walk_launch *walk, size_t workspace) {
-  if (!gpu_has_extras(call.job)) {
-    return start_decompression(context, &call, start, walk, NULL);
+static zest_status start_finding_index(zest_context *context, const gpu_whole_call *call,
+                                       decompression *work) {
+  uint64_t few = (uint64_t)MOST_GROUPS_FINDING_INDEX * gpu_state_of(context)->device->processors;
+  if (!call->buffer.items && work->blocks.groups <= few) {
+    work->launch.finds_index = true;
+    work->launch.tie = call->job->tie;
+    work->blocks.groups++;
+    return ZEST_OK;
   }
-  gpu_extras extras = describe_extras(&call, workspace);
+  gpu_trailer_launch trailer = describe_trailer(call);
+  gpu_plan find = {gpu_index_kernel(GPU_INDEX_FIND),
+                   zest_divide_up(call->fields, GPU_SMALLEST_GROUP), .threads = GPU_SMALLEST_GROUP};
+  work->launch.found_index = trailer.found = (zest_index *)call->workspace;
+  return gpu_start(context, &find, &trailer, call->queue);
+}
+
+static zest_status start_decompression(zest_context *context, const gpu_whole_call *call,
+                                       decompression *work) {
+  gpu_decode_launch *launch = &work->launch;
+  launch->box = call->box;
+  launch->buffer = call->buffer;
+  if (launch->addressing == GPU_BY_LIST) {
+    work->walk.buffer = call->buffer;
+    TRY(gpu_start_walk(context, &work->walk, call->fields, call->workspace, call->queue));
+    launch->buffer.found_start = NULL; /* the start bits include it */
+    launch->start_bits = work->walk.start_bits;
+  } else if (call->job->indexed && !launch->found_index) {
+    TRY(start_finding_index(context, call, work));
+  }
+  return gpu_start(context, &work->blocks, launch, call->queue);
+}
+
+static zest_status start_reading(zest_context *context, gpu_whole_call call, decompression *work) {
+  if (!gpu_has_extras(call.job)) {
+    TRY(gpu_clear_for_call(context, &call, (gpu_words){0}));
+    return start_decompression(context, &call, work);
+  }
+  gpu_extras extras = describe_extras(&call, work->workspace_bytes);
+  work->launch.found_index = call.job->indexed ? &gpu_ledger_of(&extras)->index : NULL;
   TRY(gpu_begin_reading_extras(context, &extras, &call.buffer));
-  TRY(start_decompression(context, &call, start, walk,
-                          call.job->indexed ? &gpu_ledger_of(&extras)->index : NULL));
+  TRY(start_decompression(context, &call, work));
   return gpu_end_reading_extras(context, &extras);
 }
 
 zest_status gpu_decompress_from(zest_context *context, const zest_whole_stream_job *job,
                                 uint64_t start) {
-  whole_call call = describe(job);
-  gpu_walk_launch walk;
-  size_t workspace = plan_decompression(&call, job->items ? UINT64_MAX : job->size, &walk);
-  TRY(begin(context, &call, workspace + gpu_extras_reading_bytes(job)));
-  return end(context, &call, start_reading(context, call, start, &walk, workspace));
+  gpu_whole_call call = gpu_describe_call(context, job);
+  decompression work;
+  plan_decompression(context, &call, start, job->items ? UINT64_MAX : job->size, &work);
+  TRY(check_shapes(context, &call, GPU_DECODING, blocks_in_a_tile(&work.launch)));
+  TRY(gpu_begin_call(context, &call, work.workspace_bytes + gpu_extras_reading_bytes(job)));
+  return gpu_end_call(context, &call, start_reading(context, call, &work));
 }
 
 zest_status gpu_decompress_whole(zest_context *context, const zest_whole_stream_job *job) {
   return gpu_decompress_from(context, job, job->header_bits);
 }
 
+static void plan_both_ways(const zest_context *context, const zest_whole_stream_job *job,
+                           compression *writing, decompression *reading) {
+  gpu_whole_call call = gpu_describe_call(context, job);
+  plan_compression(context, &call, writing);
+  zest_whole_stream_job reversed = *job;
+  reversed.coding = zest_coding_for_reading(job->coding);
+  call.job = &reversed;
+  plan_decompression(context, &call, 0, UINT64_MAX, reading);
+}
+
 zest_status gpu_reserve(zest_context *context, const zest_whole_stream_job *job) {
-  whole_call call = describe(job);
-  compression work;
-  gpu_walk_launch walk;
-  plan_compression(context, &call, &work);
-  /* Fewer fields are cut into smaller tiles, so allow for the smallest. */
-  size_t tiles = call.fields * gpu_most_tiles(&job->coding, call.box.blocks);
-  size_t bytes = work.cleared_bytes ? work.workspace_bytes + 8 * (tiles - work.blocks.groups) : 0;
-  zest_whole_stream_job reading = *job;
-  reading.coding = zest_coding_for_reading(job->coding);
-  call.job = &reading;
+  compression writing;
+  decompression reading;
+  plan_both_ways(context, job, &writing, &reading);
+  size_t bytes = writing.workspace_bytes;
+  if (job->shapes) {
+    const uint64_t tile_blocks[] = {writing.launch.tile.blocks, writing.index_tile.blocks,
+                                    blocks_in_a_tile(&reading.launch)};
+    TRY(gpu_store_shapes(context, job, tile_blocks));
+    plan_both_ways(context, job, &writing, &reading);
+    bytes = writing.workspace_bytes;
+  } else if (writing.progress_bytes) {
+    /* Fewer fields are cut into smaller tiles, so allow for the smallest. */
+    size_t tiles = job->count * gpu_most_tiles(&job->coding, writing.launch.box.blocks);
+    bytes += 8 * (tiles - writing.blocks.groups);
+  }
   bytes = zest_max(bytes + gpu_extras_writing_bytes(context, job),
-                   plan_decompression(&call, UINT64_MAX, &walk) + gpu_extras_reading_bytes(job));
+                   reading.workspace_bytes + gpu_extras_reading_bytes(job));
   if (bytes > context->device_memory) {
     return gpu_fail(context, ZEST_ERROR_MEMORY,
                     "The workspace takes %zu bytes, more than ZEST_OPTION_DEVICE_MEMORY allows.",

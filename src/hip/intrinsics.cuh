@@ -18,6 +18,8 @@ DEVICE u32 permute_bytes(u32 low, u32 high, u32 selector) {
   return __builtin_amdgcn_perm(high, low, selector);
 }
 
+DEVICE u32 scale_byte(u32 word, int byte, u32 factor) { return (word >> 8 * byte & 0xff) * factor; }
+
 DEVICE u32 funnel_right(u32 low, u32 high, u32 shift) {
   return __builtin_amdgcn_alignbit(high, low, shift);
 }
@@ -29,8 +31,10 @@ DEVICE u32 funnel_left(u32 low, u32 high, u32 shift) {
 DEVICE u32 bit_length(u32 word) { return 32 - __clz((int)word); }
 DEVICE u32 low_mask(u32 bits) { return bits < 32 ? (1U << bits) - 1 : ~0U; }
 
+template <bool InvertsSet = false, bool InvertsClear = false>
 DEVICE u32 blend(u32 where_set, u32 where_clear, u32 mask) {
-  return (where_set & mask) | (where_clear & ~mask);
+  return ((InvertsSet ? ~where_set : where_set) & mask) |
+         ((InvertsClear ? ~where_clear : where_clear) & ~mask);
 }
 
 DEVICE u32 opaque(u32 word) {
@@ -67,6 +71,11 @@ DEVICE u32 *shared_words(u32 address) { return (u32 *)((char *)group_memory() + 
 
 DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl((int)word, (int)lane, GPU_SQUAD); }
 
+DEVICE u32 squad_add_below(u32 term, u32 distance) {
+  u32 below = __shfl_up((int)term, distance, GPU_SQUAD);
+  return term + (__lane_id() % GPU_SQUAD >= distance ? below : 0);
+}
+
 // A vote has a bit for each lane of the wave, of which this squad may be the upper half.
 DEVICE u32 squad_vote(bool yes) { return (u32)(__ballot(yes) >> (__lane_id() & GPU_SQUAD)); }
 
@@ -78,6 +87,8 @@ DEVICE void squad_sync() {
 }
 
 DEVICE void prefetch(const void * /*global*/) {}
+DEVICE void allow_next_launch() {}
+DEVICE void await_earlier_launch() {}
 
 // The word may be in host memory, and PCIe has compare-and-swap but no AND or OR.
 DEVICE void merge_bits(u32 *word, u32 bits, u32 mask) {

@@ -1,12 +1,10 @@
-// Clears the results of an asynchronous call. They may be in pinned memory, which HIP's own call
-// clears on the host, once it has waited for the whole queue.
-#include "gpu/kernels/common/bits.cuh"
+// Clears what a call starts from. Its results may be in pinned memory, which HIP's own call clears
+// on the host, once it has waited for the whole queue.
+#include "gpu/kernels/common/clear.cuh"
 
-KERNEL(GPU_SMALLEST_GROUP, 1) clear_kernel(const gpu_clear_launch launch) {
-  u64 word = (u64)group_index() * group_size() + thread_index();
-  if (word < launch.count) {
-    launch.words[word] = 0;
-  }
+KERNEL(GPU_LARGEST_GROUP, 1) clear_kernel(const gpu_clear_launch launch) {
+  clear_words(launch.results);
+  clear_words(launch.progress);
 }
 
 const void *gpu_clear_kernel(void) { return KERNEL_HANDLE(clear_kernel); }

@@ -54,7 +54,7 @@ KERNEL(GPU_LARGEST_GROUP, GPU_MOVING_GROUPS) move_blocks_kernel(const gpu_extras
 
 DEVICE void replace_header(const gpu_buffer &with) {
   ROLLED for (u32 byte = 0; 8 * byte < with.header_bits; byte++) {
-    u32 bits = header_word(with, byte / 4) >> byte % 4 * 8;
+    u32 bits = header_word(with, 0, byte / 4) >> byte % 4 * 8;
     u32 mask = low_mask(with.header_bits - 8 * byte);
     with.bytes[byte] = (u8)(mask < 0xff ? blend(bits, with.bytes[byte], mask) : bits);
   }
@@ -65,7 +65,7 @@ KERNEL(GPU_SMALLEST_GROUP, 1) end_writing_kernel(const gpu_extras_launch launch)
   if (thread_index() != 0) {
     return;
   }
-  Buffer buffer = find_item(launch.buffer, nullptr, 0).buffer;
+  Buffer buffer = find_item(launch.buffer, 0).buffer;
   bool has_missing = gpu_draft_has_missing(&launch.draft);
   const zest_result &blocks = launch.ledger->blocks;
   zest_result result = {blocks.size, 0, blocks.status, blocks.warnings, {}};
@@ -223,7 +223,7 @@ DEVICE u32 read_trailer(const gpu_extras_launch &launch, const Buffer &buffer, u
 }
 
 DEVICE u32 begin_reading(const gpu_extras_launch &launch) {
-  Item item = find_item(launch.buffer, nullptr, 0);
+  Item item = find_item(launch.buffer, 0);
   u32 status = check_opening(launch.buffer, item, 0);
   bool promises = status == ZEST_ERROR_MISMATCH && launch.headers_differ;
   status = promises ? check_opening(launch.listing, item, 0) : status;
@@ -257,7 +257,7 @@ DEVICE u32 judge_blocks(const gpu_extras_launch &launch, const gpu_ledger &ledge
     return status != ZEST_OK || ends_elsewhere ? ZEST_ERROR_CORRUPT : ZEST_OK;
   }
   // A trailer that does not end the buffer must not be passed over with its missing values.
-  Buffer buffer = find_item(launch.buffer, nullptr, 0).buffer;
+  Buffer buffer = find_item(launch.buffer, 0).buffer;
   bool is_followed =
       status == ZEST_OK &&
       starts_like_trailer(buffer, zest_padded_bytes(ledger.blocks.bits), ZEST_CONVINCING_BYTES);

@@ -2,28 +2,12 @@
 #pragma once
 
 #include "codec/values.h"
+#include "gpu/kernels/common/missing_test.cuh"
 #include "gpu/kernels/common/prefix.cuh"
 #include "gpu/kernels/places.cuh"
 #include "gpu/launch/missing.h"
 
 constexpr u32 SQUAD_PLACES = 32 * GPU_SQUAD;
-
-// zest_is_missing in three instructions, for a coding that keeps missing values.
-template <class Word>
-struct MissingTest {
-  Word exponent;
-  Word fill;
-
-  MEMBER explicit MissingTest(const zest_coding &coding)
-      : exponent(opaque(coding.floating ? infinity() : 0)),
-        fill(opaque(coding.has_fill ? (Word)coding.fill : infinity())) {}
-
-  MEMBER static Word infinity() { return (Word)zest_infinity_bits(Width<Word>::bits); }
-
-  MEMBER bool operator()(Word value) const {
-    return ((value & exponent) == infinity()) | (value == fill);
-  }
-};
 
 // Gives every 32nd value of a contiguous array.
 template <class Word>

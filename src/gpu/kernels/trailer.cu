@@ -1,5 +1,6 @@
 // Writes and finds a trailer that holds only an index, for calls that never return to the host.
-#include "gpu/kernels/common/frame.cuh"
+#include "gpu/kernels/common/field.cuh"
+#include "gpu/kernels/common/find_index.cuh"
 #include "gpu/kernels/common/prefix.cuh"
 #include "gpu/launch/trailer.h"
 
@@ -62,12 +63,15 @@ struct PagePart {
   }
 };
 
-DEVICE void write_frame(const gpu_trailer_launch &launch, const Item &item, u64 stream_bits,
-                        u32 span_shift, u64 index_words) {
+DEVICE u64 tie_of(const gpu_trailer_launch &launch, u32 field) {
+  return launch.buffer.shapes ? opaque(launch.buffer.shapes[field].tie) : launch.tie;
+}
+
+DEVICE void write_frame(const Item &item, u64 tie, u64 stream_bits, u32 span_shift,
+                        u64 index_words) {
   store_word(item.buffer, zest_padded_bytes(stream_bits) / 8 + ZEST_HEAD_WORDS, span_shift);
-  u64 size =
-      store_frame(item.buffer, zest_make_trailer_frame(stream_bits, launch.tie, 8 * index_words, 0,
-                                                       ZEST_CHECKSUM_OFF));
+  u64 size = store_frame(item.buffer, zest_make_trailer_frame(stream_bits, tie, 8 * index_words, 0,
+                                                              ZEST_CHECKSUM_OFF));
   item.result->size = size;
   if (size > item.buffer.size) {
     report_failure(item.result, ZEST_ERROR_CAPACITY);
@@ -76,12 +80,18 @@ DEVICE void write_frame(const gpu_trailer_launch &launch, const Item &item, u64 
 
 // A few neighbouring threads pack each page of the index. The launch allows for the finest span.
 KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch) {
-  Item item = find_item(launch.buffer, nullptr, 0);
-  u64 units = zest_shift_up(launch.blocks, launch.unit_shift);
-  u64 stream_bits = launch.start_bits[units];
-  u32 span_shift = zest_index_span_shift(stream_bits - launch.start_bits[0], units);
+  u32 overall = claim_tile(launch.progress);
+  auto [field, tile] = locate_tile(launch.buffer, launch.places, launch.tiles_per_field, overall);
+  u64 *posts = launch.progress + 1 + (overall - tile);
+  Item item = find_item(launch.buffer, field);
+  const u64 *start_bits =
+      launch.start_bits +
+      first_start_bit(launch.buffer, field, zest_shift_up(launch.blocks, launch.unit_shift));
+  u64 units = zest_shift_up(field_blocks(launch.buffer, field, launch.blocks), launch.unit_shift);
+  await_earlier_launch();
+  u64 stream_bits = start_bits[units];
+  u32 span_shift = zest_index_span_shift(stream_bits - start_bits[0], units);
   u64 pages = zest_index_pages(zest_shift_up(units, span_shift));
-  u32 tile = claim_tile(launch.progress);
   if ((u64)tile * GPU_LARGEST_GROUP >= pages * GPU_INDEX_PACKERS) {
     return;
   }
@@ -93,15 +103,14 @@ KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch)
     Starts starts;
     u64 payload[GPU_LARGEST_GROUP / GPU_INDEX_PACKERS * ZEST_INDEX_MAX_WIDTH];
   } shared;
-  PagePart part(launch.start_bits, units, span_shift, (packer - thread_index()) * OWN_ENTRIES,
+  PagePart part(start_bits, units, span_shift, (packer - thread_index()) * OWN_ENTRIES,
                 shared.starts);
   zest_index_page page = part.measure_page();
   u32 tile_words;
   page.payload = group_sum_below(place == GPU_INDEX_PACKERS - 1 ? page.width : 0, tile_words);
-  post_length(launch.progress + 1, tile, tile_words);
+  post_length(posts, tile, tile_words);
   part.pack((u8 *)(shared.payload + page.payload) + place * page.width * OWN_ENTRIES / 8, page);
-  u64 tile_payload =
-      find_tile_start(launch.progress + 1, tile, tile_words, zest_index_record_word(pages));
+  u64 tile_payload = find_tile_start(posts, tile, tile_words, zest_index_record_word(pages));
   u64 section = zest_padded_bytes(stream_bits) / 8 + ZEST_HEAD_WORDS;
   for (u32 word = thread_index(); word < tile_words; word += GPU_LARGEST_GROUP) {
     store_word(item.buffer, section + tile_payload + word, shared.payload[word]);
@@ -115,69 +124,24 @@ KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch)
   store_word(item.buffer, section + zest_index_record_word(number), record[0]);
   store_word(item.buffer, section + zest_index_record_word(number) + 1, record[1]);
   if (number == pages - 1) {
-    write_frame(launch, item, stream_bits, span_shift, page.payload + page.width);
+    write_frame(item, tie_of(launch, field), stream_bits, span_shift, page.payload + page.width);
   }
 }
 
-// A trailer with other contents may be sound, but these kernels cannot read it.
-DEVICE u32 compare_frame(const zest_trailer_frame &due, const u8 *head, const u8 *footer) {
-  UNROLLED for (u32 i = 0; i < ZEST_FOOTER_WORDS; i++) {
-    if (zest_load_word(footer, i) != due.footer[i]) {
-      return ZEST_ERROR_CORRUPT;
-    }
-  }
-  UNROLLED for (u32 i = 0; i < ZEST_HEAD_WORDS; i++) {
-    if (zest_load_word(head, i) != due.head[i]) {
-      return i == ZEST_HEAD_CONTENTS ? ZEST_ERROR_UNSUPPORTED : ZEST_ERROR_CORRUPT;
-    }
-  }
-  return ZEST_OK;
-}
-
-// The trailer must end where the buffer does.
-DEVICE u32 read_trailer(const gpu_trailer_launch &launch, const Buffer &buffer, zest_index &index) {
-  if (buffer.size < sizeof(zest_trailer_frame) + 8) {
-    return ZEST_ERROR_TRUNCATED;
-  }
-  const u8 *footer = buffer.bytes() + buffer.size - 8 * ZEST_FOOTER_WORDS;
-  if (zest_load_word(footer, ZEST_FOOTER_MAGIC) != ZEST_TRAILER_END_MAGIC) {
-    return ZEST_ERROR_TRUNCATED;
-  }
-  index.end = zest_load_word(footer, ZEST_FOOTER_STREAM_BITS);
-  u64 trailer_bytes = zest_load_word(footer, ZEST_FOOTER_TRAILER_BYTES);
-  if (trailer_bytes > buffer.size || trailer_bytes < sizeof(zest_trailer_frame) + 8 ||
-      zest_padded_bytes(index.end) != buffer.size - trailer_bytes) {
-    return ZEST_ERROR_CORRUPT;
-  }
-  const u8 *head = buffer.bytes() + buffer.size - trailer_bytes;
-  index.bytes = head + 8 * ZEST_HEAD_WORDS;
-  index.words = (trailer_bytes - sizeof(zest_trailer_frame)) / 8;
-  u32 status = compare_frame(
-      zest_make_trailer_frame(index.end, launch.tie, 8 * index.words, 0, ZEST_CHECKSUM_OFF), head,
-      footer);
-  if (status != ZEST_OK) {
-    return status;
-  }
-  bool sound = open_index(index, launch.blocks, launch.unit_shift, launch.buffer.header_bits);
-  return sound ? ZEST_OK : ZEST_ERROR_CORRUPT;
-}
-
+// A thread for each field.
 KERNEL(GPU_SMALLEST_GROUP, 1) find_index_kernel(const gpu_trailer_launch launch) {
-  if (thread_index() != 0) {
+  u32 field = group_index() * GPU_SMALLEST_GROUP + thread_index();
+  if (field >= launch.fields) {
     return;
   }
-  Item item = find_item(launch.buffer, nullptr, 0);
-  zest_index index = {};
-  u32 status = check_opening(launch.buffer, item, 0);
-  status = status == ZEST_OK ? read_trailer(launch, item.buffer, index) : status;
-  if (status == ZEST_OK) {
-    item.result->bits = index.end;
-    item.result->size = item.buffer.size;
-  } else {
-    item.result->status = status;
-    index = {};
+  Item item = find_item(launch.buffer, field);
+  u64 blocks = field_blocks(launch.buffer, field, launch.blocks);
+  zest_index index = glance_at_index(item.buffer, blocks, launch.unit_shift);
+  if (!judge_trailer(launch.buffer, item, field, tie_of(launch, field), blocks,
+                     launch.unit_shift)) {
+    index.entries = 0;
   }
-  *launch.found = index;
+  launch.found[field] = index;
 }
 
 const void *gpu_index_kernel(gpu_indexer kind) {

@@ -27,7 +27,8 @@ enum {
 
 ZEST_INLINE unsigned gpu_team_size(unsigned dims) { return dims == 4 ? GPU_TEAM_4D : 1; }
 
-/* The words that a plane coder may touch after the one in which its budget ends. */
+/* The words that a plane coder may touch after the one in which its budget ends. An encoder's last
+ * is the next row's spare word. */
 ZEST_INLINE unsigned gpu_encoder_slack(unsigned dims) { return dims < 3 ? 1 : dims == 3 ? 5 : 19; }
 ZEST_INLINE unsigned gpu_decoder_slack(unsigned dims) { return dims < 3 ? 1 : dims == 3 ? 2 : 9; }
 
@@ -85,9 +86,23 @@ typedef struct gpu_box {
   bool whole_blocks; /* nor along any other axis */
 } gpu_box;
 
+/* What sets a field apart in a batch of different shapes. */
+typedef struct gpu_shape {
+  gpu_box box;
+  uint64_t tie;
+  uint64_t first_start_bit; /* the place of its own in the batch's start bits */
+  uint32_t header[5];
+} gpu_shape;
+
+typedef struct gpu_tile_place {
+  uint32_t field;
+  uint32_t number; /* in that field */
+} gpu_tile_place;
+
 /* A tile is the work of one group of threads. Each seat (a thread, or a team in 4D) takes one block
  * a round, whose bits pass through a row of shared memory. */
 typedef struct gpu_tile {
+  const gpu_tile_place *places; /* of each tile if shapes differ; `per_field` is then the most */
   uint32_t seats;
   uint32_t rounds;
   uint32_t blocks;         /* seats x rounds */
@@ -116,7 +131,14 @@ typedef struct gpu_buffer {
   uint32_t header_bits;
   /* Decoding: if set, replaces the launch's `start`. Only the device may know a header's length. */
   const uint64_t *found_start;
+  /* If set, these replace the header and the launch's box, which is then that of most blocks. */
+  const gpu_shape *shapes;
 } gpu_buffer;
+
+typedef struct gpu_words {
+  uint64_t *first;
+  uint64_t count;
+} gpu_words;
 
 typedef struct gpu_encode_launch {
   zest_coding coding;
@@ -130,6 +152,7 @@ typedef struct gpu_encode_launch {
   uint32_t padding_mask; /* 7 to fill the last byte with zeros, 63 for the last word */
   uint32_t warnings;
   uint64_t *progress; /* variable rate: a 32-bit counter, then a word for each tile; zeroed */
+  gpu_words stale;    /* variable rate: an earlier launch's progress, which this one clears */
   /* If set, receives the bit at which each unit starts, then the end. The first block is `phase`
    * blocks into its unit. */
   uint64_t *start_bits;
@@ -139,6 +162,7 @@ typedef struct gpu_encode_launch {
 typedef enum gpu_addressing {
   GPU_BY_RATE,  /* an entry is one block, at a multiple of the block size */
   GPU_BY_INDEX, /* from a trailer's packed index */
+  GPU_BY_PAGES, /* the same for a whole field, where a squad's entries share a page */
   GPU_BY_LIST   /* for each run, the bit at which each of its entries starts, then their end */
 } gpu_addressing;
 
@@ -177,13 +201,18 @@ typedef struct gpu_decode_launch {
   gpu_addressing addressing;
   gpu_runs runs;
   zest_index index;
-  const zest_index *found_index; /* if set, replaces `index`; one with no entries ends the call */
+  /* For a whole field, in place of `index`: one for each field, with no entries after a failure;
+   * or else each squad reads the trailer, and a group after the last tile's checks it and its tie.
+   */
+  const zest_index *found_index;
+  bool finds_index;
+  uint64_t tie;
   const uint64_t *start_bits;
 } gpu_decode_launch;
 
 typedef struct gpu_clear_launch {
-  uint64_t *words;
-  uint64_t count;
+  gpu_words results;
+  gpu_words progress;
 } gpu_clear_launch;
 
 /* Kernel handles, as the runtime's launch call takes them. */

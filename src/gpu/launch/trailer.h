@@ -10,15 +10,20 @@ extern "C" {
 
 /* The threads that pack one page of an index. */
 enum { GPU_INDEX_PACKERS = 4 };
+enum { GPU_INDEX_TILE_UNITS = GPU_LARGEST_GROUP / GPU_INDEX_PACKERS * ZEST_INDEX_PAGE };
 
 typedef struct gpu_trailer_launch {
   gpu_buffer buffer;
   uint64_t tie;
   uint64_t blocks;
   uint32_t unit_shift;
-  const uint64_t *start_bits; /* writing */
-  uint64_t *progress;         /* writing: as in gpu_encode_launch */
-  zest_index *found;          /* reading */
+  uint32_t fields;
+  zest_index *found; /* reading: one for each field */
+  /* Writing: as in gpu_tile and gpu_encode_launch. */
+  const gpu_tile_place *places;
+  uint32_t tiles_per_field;
+  const uint64_t *start_bits;
+  uint64_t *progress;
 } gpu_trailer_launch;
 
 typedef enum gpu_indexer { GPU_INDEX_WRITE, GPU_INDEX_FIND, GPU_INDEXERS } gpu_indexer;

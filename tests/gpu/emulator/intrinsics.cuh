@@ -34,6 +34,12 @@ DEVICE void group_sync() { emu_meet_group(false); }
 DEVICE void squad_sync() { emu_meet_squad(0); }
 DEVICE u32 squad_read(u32 word, u32 lane) { return emu_meet_squad(word)[lane]; }
 
+DEVICE u32 squad_add_below(u32 term, u32 distance) {
+  const u32 *terms = emu_meet_squad(term);
+  u32 lane = thread_index() % GPU_SQUAD;
+  return term + (lane >= distance ? terms[lane - distance] : 0);
+}
+
 DEVICE u32 squad_vote(bool yes) {
   const u32 *votes = emu_meet_squad(yes);
   u32 all = 0;
@@ -62,8 +68,10 @@ DEVICE u32 funnel_left(u32 low, u32 high, u32 shift) {
   return (low | (u64)high << 32) << shift % 32 >> 32;
 }
 DEVICE u32 low_mask(u32 bits) { return bits < 32 ? ~(~0U << bits) : ~0U; }
+template <bool InvertsSet = false, bool InvertsClear = false>
 DEVICE u32 blend(u32 where_set, u32 where_clear, u32 mask) {
-  return where_clear ^ ((where_set ^ where_clear) & mask);
+  return ((InvertsSet ? ~where_set : where_set) & mask) |
+         ((InvertsClear ? ~where_clear : where_clear) & ~mask);
 }
 
 // AMD's layout, since the other is the one that runs on real hardware.
@@ -76,6 +84,8 @@ DEVICE u32 permute_bytes(u32 low, u32 high, u32 selector) {
   }
   return word;
 }
+
+DEVICE u32 scale_byte(u32 word, int byte, u32 factor) { return (word >> 8 * byte & 0xff) * factor; }
 
 DEVICE u32 opaque(u32 word) { return word; }
 
@@ -109,6 +119,8 @@ DEVICE u32 *shared_words(u32 address) {
 // Reads, so that the sanitizers and the guard pages check the address.
 DEVICE void prefetch(const void *global) { (void)*(const volatile u8 *)global; }
 DEVICE void memory_fence() {}
+DEVICE void allow_next_launch() {}
+DEVICE void await_earlier_launch() {}
 
 DEVICE u64 atomic_add(u64 *word, u64 amount) { return (*word += amount) - amount; }
 

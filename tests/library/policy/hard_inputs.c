@@ -63,6 +63,69 @@ static void each_way_to_break_a_tolerance_warns(void) {
         isinf(overflow.error));
 }
 
+static void apply_along_each_axis(const double matrix[4][4], double *block, unsigned count) {
+  for (unsigned step = 1; step < count; step *= 4) {
+    for (unsigned line = 0; line < count / 4; line++) {
+      double *at = block + line % step + line / step * step * 4;
+      double was[4] = {at[0], at[step], at[2 * step], at[3 * step]};
+      for (unsigned row = 0; row < 4; row++) {
+        const double *gain = matrix[row];
+        at[row * step] = gain[0] * was[0] + gain[1] * was[1] + gain[2] * was[2] + gain[3] * was[3];
+      }
+    }
+  }
+}
+
+/* At a tolerance of 2, each coefficient of this block loses nearly the most that it can. The losses
+ * add up at place (1, 1, ...), which is near -1 and so may decode below -2. */
+static void make_wrapping_block(uint64_t *random, unsigned dims, double *block) {
+  static const double forward[4][4] = {{4 / 16., 4 / 16., 4 / 16., 4 / 16.},
+                                       {5 / 16., 1 / 16., -1 / 16., -5 / 16.},
+                                       {-4 / 16., 4 / 16., 4 / 16., -4 / 16.},
+                                       {-2 / 16., 6 / 16., -6 / 16., 2 / 16.}};
+  static const double inverse[4][4] = {
+      {1, 1.5, -1, -0.25}, {1, 0.5, 1, 1.25}, {1, -0.5, 1, -1.25}, {1, -1.5, -1, 0.25}};
+  unsigned count = 1U << 2 * dims;
+  double step = 2.0 / count;
+  double spared = random_real(random) * (dims == 4 ? 0.04 : 0.12);
+  for (unsigned place = 0; place < count; place++) {
+    block[place] = place == (count - 1) / 3 ? -0.97 : 0.3 * random_real(random);
+  }
+  apply_along_each_axis(forward, block, count);
+  for (unsigned place = 0; place < count; place++) {
+    double loss = step * 2 / 3 * (0.999 - fabs(spared * random_real(random)));
+    block[place] = round((block[place] - loss) / step) * step + loss;
+  }
+  apply_along_each_axis(inverse, block, count);
+}
+
+static void larger_blocks_that_wrap_warn(void) {
+  uint64_t random = 1;
+  for (unsigned kind = 2; kind < 8; kind++) {
+    zest_field field = {kind % 2 ? ZEST_FLOAT : ZEST_DOUBLE, kind / 2 + 1, .size = {1, 1, 1, 1}};
+    for (unsigned axis = 0; axis < field.dims; axis++) {
+      field.size[axis] = 4;
+    }
+    sample given = {kind, tolerance_of(2), new_array(field), "wrapping"};
+    use_sample(&given);
+    unsigned wraps = 0;
+    for (unsigned trial = 0; trial < 60; trial++) {
+      double block[256];
+      make_wrapping_block(&random, field.dims, block);
+      for (uint64_t place = 0; place < given.values.count; place++) {
+        set_number(&given.values, place, block[place]);
+      }
+      round_trip trip = subject_trip(&given);
+      bool wrapped = largest_error(&given, &trip.decoded) > 2;
+      CHECK(trip.result.warnings == (wrapped ? ZEST_WARNING_TOLERANCE : 0));
+      wraps += wrapped;
+      free_trip(&trip);
+    }
+    CHECK(wraps > 0);
+    free_array(&given.values);
+  }
+}
+
 static void tiny_values_are_as_accurate_as_others(void) {
   const float floats[][4] = {{1e-30F, 2e-30F, 3e-30F, 1.5e-30F}, {1e-39F, 1e-38F, 3e-40F, 1e-44F}};
   const double doubles[][4] = {{1e-300, 2e-300, 3e-300, 1.5e-300},
@@ -180,10 +243,16 @@ static void strides_do_not_change_the_stream(void) {
   free_array(&plain.values);
 }
 
-const CU_TestInfo hard_input_tests[] = {
-    TEST(nonfinite_values_spare_their_neighbours), TEST(a_fill_value_warns_unless_declared),
-    TEST(each_way_to_break_a_tolerance_warns),     TEST(tiny_values_are_as_accurate_as_others),
-    TEST(integers_warn_of_what_lossy_modes_do),    TEST(the_largest_values_warn_if_they_overflow),
-    TEST(values_that_become_the_fill_warn),        TEST(integers_that_are_all_wiped_warn),
-    TEST(a_low_rate_still_holds_the_exponent),     TEST(reversible_zeros_are_padded),
-    TEST(strides_do_not_change_the_stream),        CU_TEST_INFO_NULL};
+const CU_TestInfo hard_input_tests[] = {TEST(nonfinite_values_spare_their_neighbours),
+                                        TEST(a_fill_value_warns_unless_declared),
+                                        TEST(each_way_to_break_a_tolerance_warns),
+                                        TEST(tiny_values_are_as_accurate_as_others),
+                                        TEST(integers_warn_of_what_lossy_modes_do),
+                                        TEST(the_largest_values_warn_if_they_overflow),
+                                        TEST(values_that_become_the_fill_warn),
+                                        TEST(integers_that_are_all_wiped_warn),
+                                        TEST(a_low_rate_still_holds_the_exponent),
+                                        TEST(reversible_zeros_are_padded),
+                                        TEST(strides_do_not_change_the_stream),
+                                        TEST(larger_blocks_that_wrap_warn),
+                                        CU_TEST_INFO_NULL};

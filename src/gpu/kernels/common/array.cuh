@@ -4,21 +4,23 @@
 #include <type_traits>
 
 #include "codec/values.h"
+#include "gpu/kernels/common/field.cuh"
 #include "gpu/kernels/common/prefix.cuh"
 #include "gpu/kernels/common/team.cuh"
 
 template <int Dims>
 using BlockNumber = std::conditional_t<Dims == 1, u64, u32>;
 
-// A block, by its position along each axis.
+// A block of the group's box, by its position along each axis.
 template <int Dims>
 struct Place {
-  const gpu_box &box;
+  // A copy, or its members would be read again at each use; but 4D has too few registers.
+  const std::conditional_t<Dims == 4, const gpu_box &, gpu_box> box;
   BlockNumber<Dims> along[Dims];
   char *corner;
 
-  MEMBER Place(const gpu_box &within, char *data, BlockNumber<Dims> number)
-      : box(within), corner(data) {
+  MEMBER explicit Place(BlockNumber<Dims> number)
+      : box(own_box()), corner(in_global_memory(box.data)) {
     if constexpr (Dims > 1) {
       UNROLLED for (int axis = 0; axis < Dims - 1; axis++) {
         along[axis] = gpu_take_remainder(&number, &box.along[axis]);
@@ -67,8 +69,8 @@ DEVICE u32 lines_inside(const Place<Dims> &place, u32 member) {
   return (u32)(lines >> member * (Team<Dims>::values / 4));
 }
 
-DEVICE bool takes_packets(const gpu_box &box, const char *data) {
-  return box.packed_rows && (uintptr_t)data % 16 == 0;
+DEVICE bool takes_packets(const gpu_box &box) {
+  return box.packed_rows && (uintptr_t)box.data % 16 == 0;
 }
 
 template <class Word, int Dims, int Values>
@@ -116,22 +118,24 @@ DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Pla
 }
 
 template <bool Crowded = false, class Word, int Dims, int Values>
-DEVICE void load_block(Word (&values)[Values], const gpu_box &box, char *data,
-                       BlockNumber<Dims> number, const Team<Dims> &team) {
-  Place<Dims> place(box, data, number);
-  bool whole = takes_packets(box, data);
+DEVICE void load_block(Word (&values)[Values], BlockNumber<Dims> number, const Team<Dims> &team) {
+  Place<Dims> place(number);
+  const gpu_box &box = place.box;
+  bool whole = takes_packets(box);
   if (!box.whole_blocks) {
     UNROLLED for (int axis = 0; axis < Dims; axis++) { whole &= place.to(axis) == 4; }
   }
   if (whole) {
     const char *first = place.corner + line_offset<Dims>(box, team.member, 0);
     load_whole_block<Word, Dims>(values, box, first);
-    // Blocks of 64-bit values, and `Crowded` kernels, leave too few threads to hide the wait for
-    // memory.
-    if ((Crowded || sizeof(Word) == 8) &&
+    // Large blocks leave too few threads to hide the wait for memory. Neighbours take turns at the
+    // lines that they share a sector pair in.
+    if ((Crowded || Dims == 3 || sizeof(Word) == 8) &&
         place.along[Dims - 1] < (BlockNumber<Dims>)box.prefetching_layers) {
-      UNROLLED for (int line = 0; line < Values / 4; line++) {
-        prefetch(first + box.ahead + line_offset<Dims>(box, 0, line));
+      constexpr int turns = Dims == 3 ? 16 / sizeof(Word) : 1;
+      const char *ahead = first + box.ahead + thread_index() % turns * box.stride[1];
+      UNROLLED for (int line = 0; line < Values / 4; line += turns) {
+        prefetch(ahead + line_offset<Dims>(box, 0, line));
       }
     }
   } else {
@@ -219,22 +223,24 @@ DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box
 template <int Dims, int Values>
 DEVICE void store_lines(const u32 (&values)[Values], const gpu_box &box, char *first, u32 lines) {
   UNROLLED for (int line = 0; line < Values / 4; line++) {
-    store_if(lines >> line & 1, (Packet<u32> *)first, packet_of(values + 4 * line));
-    first += line_step<Dims>(box, line);
+    store_if(lines >> line & 1, in_global_memory((Packet<u32> *)first),
+             packet_of(values + 4 * line));
+    first = (char *)opaque((u64)(first + line_step<Dims>(box, line))); // one addition a line
   }
 }
 
 // The whole squad calls this, `wanted` or not.
 template <class Word, int Dims, int Values>
-DEVICE void store_block(const Word (&values)[Values], const gpu_box &box, const gpu_tile &tile,
-                        char *data, BlockNumber<Dims> number, bool wanted, const Team<Dims> &team) {
-  Place<Dims> place(box, data, number);
+DEVICE void store_block(const Word (&values)[Values], const gpu_tile &tile,
+                        BlockNumber<Dims> number, bool wanted, const Team<Dims> &team) {
+  Place<Dims> place(number);
+  const gpu_box &box = place.box;
   u32 lines = wanted ? ~0U : 0;
   if (!box.whole_blocks) {
     lines &= lines_inside(place, team.member) | ~low_mask(Values / 4);
   }
   char *first = place.corner + line_offset<Dims>(box, team.member, 0);
-  if (!takes_packets(box, data) || !box.whole_lines) {
+  if (!takes_packets(box) || !box.whole_lines) {
     u32 places = low_mask(place.to(0)) & ~low_mask(place.from(0));
     store_through_squad<Word, Dims>(values, box, tile, first, lines, places);
   } else if constexpr (sizeof(Word) == 8) {

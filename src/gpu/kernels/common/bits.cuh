@@ -84,8 +84,12 @@ DEVICE u64 take_remainder(u64 &number, const gpu_divisor &divisor) {
   return short_by_one ? remainder - divisor.value : remainder;
 }
 
+// Whether a transposition also inverts the rows of odd number, which are planes with a negative
+// weight in negabinary. That takes no instruction of its own.
+enum class Flip : u8 { NEVER, BEFORE, AFTER };
+
 // Swaps the corners of the squares of side 2 x Distance in a bit matrix of Count rows.
-template <int Distance, int Count>
+template <int Distance, int Count, Flip Flipped = Flip::NEVER>
 DEVICE void swap_corners(u32 *rows) {
   constexpr u32 mask = ~0U / ((1U << Distance) + 1);
   UNROLLED for (int i = 0; i < Count; i++) {
@@ -99,19 +103,20 @@ DEVICE void swap_corners(u32 *rows) {
         rows[i] = permute_bytes(upper, lower, byte_selector(0, 4, 2, 6));
         rows[i + Distance] = permute_bytes(upper, lower, byte_selector(1, 5, 3, 7));
       } else {
-        rows[i] = blend(upper, lower << Distance, mask);
-        rows[i + Distance] = blend(upper >> Distance, lower, mask);
+        constexpr bool after = Flipped == Flip::AFTER;
+        rows[i] = blend<false, Flipped == Flip::BEFORE>(upper, lower << Distance, mask);
+        rows[i + Distance] = blend<after, Flipped != Flip::NEVER>(upper >> Distance, lower, mask);
       }
     }
   }
 }
 
 // Transposes the 8x8 bit matrices that the bytes of every eight words form.
-template <int Count>
+template <Flip Flipped = Flip::NEVER, int Count>
 DEVICE void transpose_bytes(u32 (&rows)[Count]) {
   swap_corners<4, Count>(rows);
   swap_corners<2, Count>(rows);
-  swap_corners<1, Count>(rows);
+  swap_corners<1, Count, Flipped>(rows);
 }
 
 DEVICE void transpose_words(u32 (&rows)[32]) {

@@ -88,16 +88,14 @@ struct Buffer {
 
 // One field of a launch.
 struct Item {
-  char *data;
   Buffer buffer;
   zest_result *result;
 };
 
-DEVICE Item find_item(const gpu_buffer &launch, char *data, u32 number) {
+DEVICE Item find_item(const gpu_buffer &launch, u32 number) {
   u8 *bytes = launch.bytes;
   u64 size = launch.size;
   if (launch.items) { // opaque, or AMD's compiler chooses between addresses, in scratch memory
-    data = (char *)opaque((u64)launch.items[number].data);
     bytes = (u8 *)opaque((u64)launch.items[number].buffer);
     size = opaque(launch.items[number].size);
   }
@@ -105,7 +103,7 @@ DEVICE Item find_item(const gpu_buffer &launch, char *data, u32 number) {
     size = launch.compressed[number].status ? 0 : lesser(size, launch.compressed[number].size);
   }
   zest_result *result = launch.results + number;
-  return {in_global_memory(data), Buffer(bytes, size, (u32 *)result->reserved), result};
+  return {Buffer(bytes, size, (u32 *)result->reserved), result};
 }
 
 DEVICE u64 start_of(const gpu_buffer &launch, u64 start) {
@@ -136,7 +134,10 @@ DEVICE u32 header_word_bits(const gpu_buffer &launch, u32 word) {
 }
 
 // Selects in registers: indexing the launch's array would copy it to scratch memory.
-DEVICE u32 header_word(const gpu_buffer &launch, u32 word) {
+DEVICE u32 header_word(const gpu_buffer &launch, u32 field, u32 word) {
+  if (launch.shapes) {
+    return launch.shapes[field].header[word];
+  }
   u32 value = 0;
   UNROLLED for (u32 i = 0; i < 5; i++) { value |= i == word ? launch.header[i] : 0; }
   return value;
@@ -151,7 +152,7 @@ DEVICE u32 check_opening(const gpu_buffer &launch, const Item &item, u32 number)
     return ZEST_ERROR_TRUNCATED;
   }
   ROLLED for (u32 i = 0; header_word_bits(launch, i); i++) {
-    if ((item.buffer.peek(32 * i) ^ header_word(launch, i)) &
+    if ((item.buffer.peek(32 * i) ^ header_word(launch, number, i)) &
         low_mask(header_word_bits(launch, i))) {
       return ZEST_ERROR_MISMATCH;
     }

@@ -17,16 +17,20 @@ DEVICE u64 store_frame(const Buffer &buffer, const zest_trailer_frame &frame) {
   return size;
 }
 
-// Completes an index that has its bytes, words and end. False unless it fits a field whose first
-// block is at `start`.
-DEVICE bool open_index(zest_index &index, u64 blocks, u32 unit_shift, u64 start) {
+// Completes an index that has its bytes, words and end. False unless it has a record for each page.
+DEVICE bool count_entries(zest_index &index, u64 blocks, u32 unit_shift) {
   u64 span_shift = zest_load_word(index.bytes, 0);
   if (span_shift > ZEST_INDEX_MAX_SPAN_SHIFT) {
     return false;
   }
   index.entry_shift = unit_shift + (u32)span_shift;
   index.entries = zest_shift_up(blocks, index.entry_shift);
-  return index.words >= zest_index_record_word(zest_index_pages(index.entries)) &&
+  return index.words >= zest_index_record_word(zest_index_pages(index.entries));
+}
+
+// The same, for a field whose first block is at `start`.
+DEVICE bool open_index(zest_index &index, u64 blocks, u32 unit_shift, u64 start) {
+  return count_entries(index, blocks, unit_shift) &&
          (zest_load_word(index.bytes, zest_index_record_word(0)) &
           low_mask64(ZEST_INDEX_START_BITS)) == start;
 }

@@ -10,10 +10,16 @@ DEVICE u64 squad_read(u64 word, u32 lane) {
 }
 
 // The sum over this lane and those below it.
-template <class T>
-DEVICE T squad_running_sum(T term) {
+DEVICE u32 squad_running_sum(u32 term) {
   UNROLLED for (u32 distance = 1; distance < GPU_SQUAD; distance *= 2) {
-    T below = squad_read(term, (squad_lane() - distance) % GPU_SQUAD);
+    term = squad_add_below(term, distance);
+  }
+  return term;
+}
+
+DEVICE u64 squad_running_sum(u64 term) {
+  UNROLLED for (u32 distance = 1; distance < GPU_SQUAD; distance *= 2) {
+    u64 below = squad_read(term, (squad_lane() - distance) % GPU_SQUAD);
     term += squad_lane() >= distance ? below : 0;
   }
   return term;
@@ -28,20 +34,23 @@ DEVICE T squad_sum(T term) {
 }
 
 // The sum over the threads below this one. A barrier must part one call from the next.
-template <class T>
+template <u32 MostThreads = GPU_LARGEST_GROUP, class T>
 DEVICE T group_sum_below(T term, T &total) {
-  SHARED T squad_totals[GPU_LARGEST_GROUP / GPU_SQUAD];
+  constexpr u32 squads = MostThreads / GPU_SQUAD;
+  SHARED struct alignas(16) { T totals[squads]; } of;
   u32 squad = thread_index() / GPU_SQUAD;
   T running = squad_running_sum(term);
   if (squad_lane() == GPU_SQUAD - 1) {
-    squad_totals[squad] = running;
+    of.totals[squad] = running;
   }
   group_sync();
+  u32 present = group_size() / GPU_SQUAD;
   T below = running - term;
   total = 0;
-  ROLLED for (u32 i = 0; i < group_size() / GPU_SQUAD; i++) {
-    below += i < squad ? squad_totals[i] : 0;
-    total += squad_totals[i];
+  UNROLLED for (u32 i = 0; i < squads; i++) {
+    T part = of.totals[i];
+    below += i < squad ? part : 0;
+    total += i < present ? part : 0;
   }
   return below;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codec/losses.h"
+#include "gpu/kernels/common/missing_test.cuh"
 #include "gpu/kernels/common/team.cuh"
 
 // These travel with the warning bits: the block is a suspect, and zest_may_wrap holds for it.
@@ -75,14 +76,21 @@ DEVICE bool warns_of_missing(const zest_coding &coding) {
 // Returns a bit for each value that was missing.
 template <class Word, int Values>
 DEVICE u64 zero_missing(Word (&values)[Values], const zest_coding &coding) {
-  u64 missing = 0;
+  MissingTest<Word> is_missing(coding);
+  u32 missing[2] = {};
   UNROLLED for (int i = 0; i < Values; i++) {
-    if (zest_is_missing(values[i], Width<Word>::bits, &coding)) {
-      missing |= (u64)1 << i;
-      values[i] = 0;
-    }
+    bool lacks = is_missing(values[i]);
+    missing[i / 32] = opaque(missing[i / 32] | (u32)lacks << i % 32);
+    values[i] = lacks ? 0 : values[i];
   }
-  return missing;
+  return join(missing[0], missing[1]);
+}
+
+// A block that lacks all its values is already their mean, zero.
+template <int Dims>
+DEVICE bool lacks_some(u64 missing, const Team<Dims> &team) {
+  constexpr u64 all = ~(u64)0 >> (64 - Team<Dims>::values);
+  return team.must_follow(missing && (Dims == 4 || missing != all));
 }
 
 template <class Word, int Dims, int Values>
@@ -115,6 +123,40 @@ DEVICE bool any_outside_lossy_range(const Word (&integers)[Values], const zest_c
   return outside;
 }
 
+template <class Word, int Dims, int Values>
+DEVICE bool may_decode_as_fill(const Word (&values)[Values], const zest_coding &coding,
+                               const Team<Dims> &team) {
+  using Signed = typename Width<Word>::Signed;
+  constexpr u32 width = Width<Word>::bits;
+  auto in_order = [&](Word bits) {
+    return coding.floating ? (Word)zest_ordered_bits(bits, width) : bits;
+  };
+  auto most = (Signed)zest_sign_bit(width);
+  Signed least = ~most;
+  MissingTest<Word> is_missing(coding);
+  UNROLLED for (int i = 0; i < Values; i++) {
+    Word value = opaque(values[i]); // or the tests are kept for zero_missing
+    least = is_missing(value) ? least : lesser(least, (Signed)in_order(value));
+    most = is_missing(value) ? most : greater(most, (Signed)in_order(value));
+  }
+  least = ~team_max(team, ~least);
+  most = team_max(team, most);
+  auto number = [&](Signed key) {
+    return coding.floating ? zest_plain_real(in_order(key), width) : (double)key;
+  };
+  return least <= most &&
+         zest_range_may_decode_as_fill(&coding, width, Dims, number(least), number(most));
+}
+
+// Whether a block of this top magnitude may hold the fill value, or come to. No value decodes above
+// twice 2^exponent.
+template <class Word>
+DEVICE bool reaches_fill(Word top, const zest_coding &coding) {
+  constexpr u32 width = Width<Word>::bits;
+  return !coding.floating ||
+         zest_exponent_field(top, width) + 2 >= zest_exponent_field(coding.fill, width);
+}
+
 template <class Word>
 struct Quantized {
   u32 biased;  // the block's exponent: 0 for zeros and for integer input
@@ -132,8 +174,12 @@ DEVICE Quantized<Word> quantize_lossy(Word (&values)[Values], const zest_coding 
   } else if (any_outside_lossy_range(values, coding)) {
     warnings |= ZEST_WARNING_INTEGER_RANGE;
   }
+  if (coding.checks & ZEST_WARNING_DECODES_AS_FILL && team.must_follow(reaches_fill(top, coding)) &&
+      may_decode_as_fill(values, coding, team)) {
+    warnings |= SUSPECT_BLOCK;
+  }
   u64 missing = 0;
-  if (coding.has_fill || top >= zest_overflowing_magnitude(width)) {
+  if ((coding.has_fill && reaches_fill(top, coding)) || top >= zest_overflowing_magnitude(width)) {
     missing = zero_missing(values, coding);
     warnings |= missing && warns_of_missing(coding) ? ZEST_WARNING_NONFINITE : 0;
     top = top_magnitude(values);
@@ -150,7 +196,7 @@ DEVICE Quantized<Word> quantize_lossy(Word (&values)[Values], const zest_coding 
     biased = team_max(team, zest_biased_exponent(top, width));
     values_to_integers(values, biased ? (int)biased - zest_exponent_bias(width) : 0);
   }
-  if (coding.keep_missing && team.must_follow(missing != 0)) {
+  if (coding.keep_missing && lacks_some(missing, team)) {
     fill_with_mean(values, missing, team);
   }
   return {biased, top, missing};

@@ -8,42 +8,54 @@
 
 #include "gpu/kernels/common/bits.cuh"
 
-// Each byte with every one written twice, and half of 2 to the power of the bits that this gives.
+// Each byte with every one written twice.
 struct alignas(16) DoublingTable {
-  u16 doubled[256];
-  u16 weight[256];
+  struct Entry {
+    u16 doubled;
+    u16 weight; // half of 2 to the power of its length
+  };
+  Entry entries[256];
 
-  constexpr DoublingTable() : doubled(), weight() {
+  constexpr DoublingTable() : entries() {
     for (u32 byte = 0; byte < 256; byte++) {
+      u32 doubled = 0;
       u32 at = 0;
       for (u32 bit = 0; bit < 8; bit++, at++) {
         if (byte >> bit & 1) {
-          doubled[byte] |= 3 << at++;
+          doubled |= 3 << at++;
         }
       }
-      weight[byte] = 1 << (at - 1);
+      entries[byte] = {(u16)doubled, (u16)(1 << (at - 1))};
     }
   }
 };
 
-// Each byte with the bit after every one removed, and half of 2 to the power of the bits that
-// remain.
+// Each byte of a string whose ones come in pairs, with the second of each pair removed. A byte that
+// starts with an odd number of ones starts within a pair. What remains is at the top of an entry
+// and its length at the bottom, so that one funnel shift puts it before other bits.
 struct alignas(16) SqueezingTable {
-  u8 squeezed[256];
-  u8 weight[256];
+  u32 entries[256];
 
-  constexpr SqueezingTable() : squeezed(), weight() {
+  constexpr SqueezingTable() : entries() {
     for (u32 byte = 0; byte < 256; byte++) {
-      u32 ones = 0;
-      for (u32 bit = 0; bit < 8; bit++) {
-        if (byte >> bit & 1) {
-          squeezed[byte] |= 1 << (bit - ones++);
-        }
+      u32 leading = 0;
+      while (byte >> leading & 1) {
+        leading++;
       }
-      weight[byte] = 128 >> ones;
+      u32 kept = 0;
+      u32 length = 0;
+      for (u32 bit = leading % 2; bit < 8; bit += 1 + (byte >> bit & 1), length++) {
+        kept = kept >> 1 | (byte >> bit & 1) << 31;
+      }
+      entries[byte] = kept | length;
     }
   }
 };
+
+template <class Entry>
+DEVICE const Entry &entry_for_byte(const Entry (&entries)[256], u32 word, int byte) {
+  return *(const Entry *)((const char *)entries + scale_byte(word, byte, sizeof(Entry)));
+}
 
 // Two planes of a 1D block, by `known` and two bits of each coefficient.
 struct alignas(16) PlanePairTable {

@@ -117,3 +117,18 @@ DEVICE void from_coefficients(Word (&integers)[Values], const Word (&coefficient
   }
   unlift_block<Reversible>(integers, team);
 }
+
+// From 3D coefficients that all exceed their values by `offset`. The lossy transform only adds the
+// even ones along z, so their offsets cancel or join a later addition.
+template <bool Reversible, class Word>
+DEVICE void from_offset_coefficients(Word (&integers)[64], const Word (&coefficients)[64],
+                                     Word offset, const Team<3> & /*team*/) {
+  UNROLLED for (int i = 0; i < 64; i++) {
+    bool waits = !Reversible && zest_order(3, i) / 16 % 2 == 0;
+    integers[zest_order(3, i)] = coefficients[i] - (waits ? 0 : offset);
+  }
+  unlift_lines<Reversible, 16>(integers);
+  UNROLLED for (int i = 16; i < 48; i++) { integers[i] -= Reversible ? 0 : 2 * offset; }
+  unlift_lines<Reversible, 4>(integers);
+  unlift_lines<Reversible, 1>(integers);
+}

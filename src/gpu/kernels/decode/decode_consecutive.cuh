@@ -14,11 +14,13 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
   const gpu_tile &tile = launch.tile;
   Team<Dims> team(tile, group_memory());
   u32 row = Dims == 1 ? tile_rows<Dims>(tile) : own_row(tile, team);
-  u32 field = own_field(launch);
-  BlockNumber<Dims> first_block = (u64)(group_index() - field * tile.per_field) * tile.blocks;
-  u32 blocks = (u32)lesser<u64>(launch.box.blocks - first_block, tile.blocks);
+  auto [field, number] = locate_tile(launch, group_index());
+  share_box(reread(launch), field);
+  BlockNumber<Dims> first_block = (u64)number * tile.blocks;
+  u32 blocks = (u32)lesser<u64>(field_blocks(launch.buffer, field, launch.box.blocks) - first_block,
+                                tile.blocks);
   u32 block_bits = launch.coding.maxbits;
-  Item item = find_item(launch.buffer, launch.box.data, field);
+  Item item = find_item(launch.buffer, field);
   u64 start =
       item.buffer.lead + start_of(launch.buffer, launch.start) + (u64)first_block * block_bits;
   // Seats past the tile's last block repeat it, so that every thread reaches every barrier.
@@ -49,11 +51,8 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
       in.end = in.position + tile.content_bits;
     }
     Word values[Team<Dims>::values];
-    // Only this kernel, for 32-bit values, is small enough to gain from unrolling all planes.
-    constexpr int step_3d = sizeof(Word) == 4 ? 8 : 2;
-    decode_block<false, step_3d>(values, in, launch.coding, table, team);
-    store_block(values, launch.box, tile, item.data, first_block + lesser(block, blocks - 1),
-                block < blocks, team);
+    decode_block<false>(values, in, launch.coding, table, team);
+    store_block(values, tile, first_block + lesser(block, blocks - 1), block < blocks, team);
     done += tile.seats;
     if (Dims > 2 || done >= blocks) {
       break;

@@ -48,7 +48,7 @@ DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
                         const Team<Dims> &team) {
   Reader in = {cursor.position, cursor.position + cursor.staged};
   if (team.must_follow(squad_vote(cursor.staged < cursor.budget(launch.tile.content_bits)))) {
-    Buffer buffer = find_item(launch.buffer, nullptr, own_field(launch)).buffer;
+    Buffer buffer = find_item(launch.buffer, own_field(launch)).buffer;
     constexpr int in_flight = Dims == 3 ? 8 : 3;
     in = stage_row<in_flight>(own_row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
                               cursor.budget(launch.tile.row_capacity), team);
@@ -64,9 +64,8 @@ DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
 
 template <class Word, int Dims, int Values>
 DEVICE void store_if_wanted(const Word (&values)[Values], const gpu_decode_launch &launch,
-                            char *data, BlockNumber<Dims> number, bool wanted,
-                            const Team<Dims> &team) {
-  store_block(values, launch.box, launch.tile, data, wanted ? number : 0, wanted, team);
+                            BlockNumber<Dims> number, bool wanted, const Team<Dims> &team) {
+  store_block(values, launch.tile, wanted ? number : 0, wanted, team);
 }
 
 // 1D and 2D. Two 32-bit blocks fill a sector, so a pair of lanes stores the two blocks of one lane
@@ -75,7 +74,6 @@ template <bool Reversible, class Word, int Dims, class Table>
 DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &launch,
                                 const Table &table, const Team<Dims> &team) {
   constexpr int count = Team<Dims>::values;
-  char *data = find_item(launch.buffer, launch.box.data, own_field(launch)).data;
   auto decode = [&](Word(&values)[count]) {
     Reader in = read_from(cursor, launch, team);
     decode_block<Reversible>(values, in, launch.coding, table, team);
@@ -85,7 +83,7 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
     ROLLED while (squad_vote(cursor.has_block())) {
       Word values[count];
       decode(values);
-      store_if_wanted(values, launch, data, cursor.entry.box_block + cursor.block - 1,
+      store_if_wanted(values, launch, cursor.entry.box_block + cursor.block - 1,
                       cursor.wants_passed(), team);
     }
   } else {
@@ -114,7 +112,7 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
         values[1][i] = odd ? second : passed;
       }
       UNROLLED for (u32 turn = 0; turn < 2; turn++) {
-        store_if_wanted(values[turn], launch, data, numbers[turn] + block,
+        store_if_wanted(values[turn], launch, numbers[turn] + block,
                         block - firsts[turn] < counts[turn], team);
       }
     }
@@ -145,9 +143,8 @@ DEVICE void decode_large_blocks(Cursor<Dims> &cursor, const gpu_decode_launch &l
       cursor.staged = STORES_THROUGH_ROWS<Word, Dims> ? 0 : cursor.staged;
     }
     team.sync();
-    store_if_wanted(values, launch,
-                    find_item(launch.buffer, launch.box.data, own_field(launch)).data,
-                    cursor.entry.box_block + cursor.block - 1, cursor.wants_passed(), team);
+    store_if_wanted(values, launch, cursor.entry.box_block + cursor.block - 1,
+                    cursor.wants_passed(), team);
   }
 }
 
@@ -158,11 +155,12 @@ decode_entries_kernel(const gpu_decode_launch launch) {
   const gpu_tile &tile = launch.tile;
   const auto &table = share_table(decoding_table<Dims>());
   Team<Dims> team(tile, group_memory());
-  u32 field = own_field(launch);
+  auto [field, number] = locate_tile(launch, group_index());
+  share_box(reread(launch), field);
   Cursor<Dims> cursor = {{}, 0, 8 * own_row(tile, team), 0};
   if (Dims < 4 || thread_index() < GPU_SQUAD) {
-    Item item = find_item(launch.buffer, launch.box.data, field);
-    u64 seat = (u64)(group_index() - field * tile.per_field) * tile.seats + team.seat;
+    Item item = find_item(launch.buffer, field);
+    u64 seat = (u64)number * tile.seats + team.seat;
     if (seat == 0 && thread_index() == 0 && launch.addressing == GPU_BY_RATE &&
         launch.runs.blocks == launch.runs.field_blocks) {
       judge_fixed_rate(launch, item, field);

@@ -73,9 +73,9 @@ DEVICE u32 read_plane_2d(In &in, u32 &known, const SqueezingTable &table) {
   u32 bits = in.peek();
   u32 flagged = bits >> known;
   Window window(opaque(flagged >> 1));
-  u32 last = funnel_left(0, 1, lesser(in.end - in.position, 31U) - known - 1);
-  u32 ones = window.stops ? window.ones & (window.stops ^ (window.stops - 1)) : window.ones | last;
-  u32 plane = bits + ((squeeze(ones * opaque(flagged & 1), table) - flagged) << known);
+  u32 last = funnel_left(0, 3, lesser(in.end - in.position, 31U) - known - 1);
+  u32 pairs = window.stops ? window.pairs : window.pairs | last;
+  u32 plane = bits + ((squeeze(pairs * opaque(flagged & 1), table) - flagged) << known);
   plane = lesser(plane, blend(plane, 0x8000, 0x7fff));
   u32 found = plane >> known;
   u32 reach = known + bit_length(found);
@@ -117,12 +117,11 @@ DEVICE u64 read_plane_3d(In &in, u32 &known, const SqueezingTable &table) {
   u64 plane = in.peek64();
   in.position += known + 1;
   if (known < 63) {
-    u64 flag = (u64)1 << known;
-    bool more = plane & flag;
-    plane &= flag - 1;
+    bool more = opaque((u32)(plane >> known) & 1);
+    plane &= ~opaque(~(u64)0 << known);
     if (more) {
       auto add = [&](u32 found, u32 first) { plane |= (u64)found << first; };
-      read_search<true>(in, in.peek(), known, 64, table, add);
+      read_search<true>(in, known, 64, table, add);
     }
   }
   return plane;
@@ -135,34 +134,37 @@ DEVICE void read_byte_3d(In &in, u32 (&bytes)[16], int &done, int planes, u32 &k
                          const SqueezingTable &table) {
   UNROLLED for (int i = 0; i < 16; i++) { bytes[i] = 0; }
   ROLLED do {
-    UNROLLED for (int i = 15; i >= Step; i--) { bytes[i] = i % 8 < Step ? 0 : bytes[i - Step]; }
+    UNROLLED for (int i = 15; i >= 0; i--) {
+      bytes[i] = i % 8 < Step ? opaque(0U) : bytes[i - Step];
+    }
     UNROLLED for (int i = 0; i < Step; i++) {
-      bool coded = (Step == 8 && !i) || (planes > done + i && in.has_bits());
-      u64 plane = coded ? read_plane_3d(in, known, table) : 0;
-      plane = i % 2 ? plane : ~plane;
+      if (planes - done <= i || !in.has_bits()) {
+        break;
+      }
+      u64 plane = read_plane_3d(in, known, table);
       bytes[Step - 1 - i] = (u32)plane;
       bytes[8 + Step - 1 - i] = (u32)(plane >> 32);
     }
     done += Step;
   }
-  while (Step < 8 && done % 8)
+  while (done % 8)
     ;
-  transpose_bytes(bytes);
+  transpose_bytes<Flip::BEFORE>(bytes);
 }
 
-// 3D: each eight planes are inserted as one byte of the coefficients.
-template <int Step, class Word, class In>
-DEVICE void decode_planes_3d(In &in, Word (&coefficients)[64], int planes,
+// 3D: each eight planes are inserted as one byte of the coefficients. These exceed their values by
+// the offset that is returned.
+template <class Word, class In>
+DEVICE Word decode_planes_3d(In &in, Word (&coefficients)[64], int planes,
                              const SqueezingTable &table) {
-  constexpr u32 zero = (u32)ZEST_NEGABINARY_MASK;
+  constexpr int parts = sizeof(Word) / 4;
   u32 known = 0;
-  UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
-    u32 bits[64];
-    UNROLLED for (int i = 0; i < 64; i++) { bits[i] = zero; }
-    ROLLED for (int done = 32 * part;
-                done < lesser<int>(planes, 32 * part + 32) && in.has_bits();) {
+  int done = 0;
+  UNROLLED for (int part = 0; part < parts; part++) {
+    u32 bits[64] = {};
+    ROLLED while (done < planes && (part + 1 == parts || done < 32) && in.has_bits()) {
       u32 bytes[16];
-      read_byte_3d<Step>(in, bytes, done, planes, known, table);
+      read_byte_3d<parts == 1 ? 4 : 2>(in, bytes, done, planes, known, table);
       u32 byte = 4 * part + 4 - done / 8;
       u32 place = 1U << byte * trailing_zeros(byte_selector(0, 1, 0, 0));
       UNROLLED for (int i = 0; i < 64; i++) {
@@ -172,5 +174,5 @@ DEVICE void decode_planes_3d(In &in, Word (&coefficients)[64], int planes,
     }
     add_part(coefficients, bits, part);
   }
-  UNROLLED for (int i = 0; i < 64; i++) { coefficients[i] ^= (Word)ZEST_NEGABINARY_MASK; }
+  return (Word)ZEST_NEGABINARY_MASK & top_bits<Word>(done);
 }

@@ -19,10 +19,10 @@ DEVICE void read_plane_4d(In in, u32 *plane, u32 known, const SqueezingTable &ta
   plane[whole] = window & low_mask(known % 32);
   in.position += known + 1;
   if (window >> known % 32 & 1) {
-    read_search<true>(in, in.peek(), known, 256, table, [&](u32 found, u32 position) {
+    read_search<true>(in, known, 256, table, [&](u32 found, u32 position) {
       plane[position / 32] |= funnel_left(0, found, position);
-      if (u32 spill = funnel_left(found, 0, position)) {
-        plane[position / 32 + 1] = spill;
+      if (position < 224) {
+        plane[position / 32 + 1] |= funnel_left(found, 0, position);
       }
     });
   }

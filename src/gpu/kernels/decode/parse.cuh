@@ -45,17 +45,12 @@ DEVICE zest_block_header read_block_header(In &in, const zest_coding &coding, u3
   return header;
 }
 
-DEVICE u32 squeeze_half(u32 ones, int byte, const SqueezingTable &table) {
-  u32 low = permute_bytes(ones, 0, byte_selector(byte, 4, 4, 4));
-  u32 high = permute_bytes(ones, 0, byte_selector(byte + 1, 4, 4, 4));
-  return 2U * table.squeezed[high] * table.weight[low] + table.squeezed[low];
-}
-
-// A bit for each position that a window's ones stand for.
-DEVICE u32 squeeze(u32 ones, const SqueezingTable &table) {
-  u32 found = squeeze_half(ones, 0, table);
-  if (ones >> 16) {
-    found |= squeeze_half(ones, 2, table) << (16 - count_ones(ones & 0xffff));
+// A bit for each position that a window stands for, if its ones are all paired.
+DEVICE u32 squeeze(u32 pairs, const SqueezingTable &table) {
+  u32 found = 0;
+  UNROLLED for (int byte = 3; byte >= 0; byte--) {
+    u32 entry = entry_for_byte(table.entries, pairs, byte);
+    found = funnel_left(entry, found, entry);
   }
   return found;
 }
@@ -65,46 +60,49 @@ DEVICE u32 squeeze(u32 ones, const SqueezingTable &table) {
 struct Window {
   u32 ones;  // the first of each pair, and the last
   u32 stops; // zeros that follow such a one
+  u32 used;  // up to the first stop, or all
+  u32 pairs; // the used bits, in which the stop completes the last pair
 
   MEMBER explicit Window(u32 bits) {
     u32 even_runs = bits & ~(bits + (bits & ~(bits << 1) & 0x55555555));
     ones = bits & (even_runs ^ 0xaaaaaaaa);
-    stops = ones << 1 & ~bits;
+    stops = opaque(ones << 1 & ~bits);
+    used = stops ^ (stops - 1);
+    pairs = (bits | stops) & used;
   }
 };
 
-// Follows a search from its first window to its end. Where `Finds`, calls add(found, first
-// position) for each window, with a bit for each position passed.
+// Follows a search to its end. Where `Finds`, calls add(found, first position) for each window,
+// with a bit for each position passed. A one may be added twice, and some beyond the block's end.
 template <bool Finds, class Add, class In>
-DEVICE void read_search(In &in, u32 bits, u32 &known, u32 values, const SqueezingTable &table,
-                        Add add) {
-  for (;; bits = in.peek()) {
-    Window window(bits);
-    u32 used = window.stops ^ (window.stops - 1);
-    bool more = false;
-    if (!window.stops) {
-      // When the budget ends first, the one that was promised goes to the first position not read.
-      u32 left = in.end - in.position;
-      more = left >= 32;
-      used = more ? ~0U >> (window.ones >> 31) : low_mask(left + 2);
-      window.ones |= more ? 0 : 1U << left;
-    }
-    u32 ones = window.ones & used;
-    u32 found = Finds ? squeeze(ones, table) : 0;
-    u32 length = count_ones(used);
-    u32 reach = known + length - count_ones(ones);
-    if (reach >= values) { // the last position's one is implied
-      u32 room = values - 1 - known;
-      found = (Finds ? found : squeeze(ones, table)) & low_mask(room);
-      add(found | 1U << room, known);
-      in.position += room + count_ones(found);
-      known = values - 1;
+DEVICE void read_search(In &in, u32 &known, u32 values, const SqueezingTable &table, Add add) {
+  for (;;) {
+    Window window(in.peek());
+    u32 found = Finds ? squeeze(window.pairs, table) : 0;
+    u32 first = known;
+    u32 start = in.position;
+    u32 length = count_ones(window.used);
+    u32 paired = count_ones(window.pairs);
+    add(found, first);
+    in.position = opaque(start + length);
+    known = opaque(first + length - paired / 2);
+    if (window.stops && known < values) {
       return;
     }
-    add(found, known);
-    in.position += length;
-    known = reach;
-    if (!more) {
+    u32 left = in.end - start;
+    bool is_cut = !window.stops && left < 32;
+    in.position -= paired % 2; // half a pair is left for the next window
+    known -= is_cut ? 31 - left : paired % 2;
+    if (known >= values) { // the last position's one is implied
+      u32 room = values - 1 - first;
+      found = Finds ? found : squeeze(window.pairs, table);
+      in.position = start + room + count_ones(found & low_mask(room));
+      known = values - 1;
+      add(1, values - 1);
+      return;
+    }
+    if (is_cut) { // the one that was promised goes to the first position not read
+      add(1, known - 1);
       return;
     }
   }
@@ -113,11 +111,10 @@ DEVICE void read_search(In &in, u32 bits, u32 &known, u32 values, const Squeezin
 template <class In>
 DEVICE void skip_plane(In &in, u32 &known, u32 values, const SqueezingTable &table) {
   in.position = lesser(in.position + known, in.end);
-  u64 bits = in.peek64();
+  u32 flag = in.peek() & 1;
   in.position++;
-  if (bits & 1) {
-    read_search<false>(in, (u32)(bits >> 1), known, values, table,
-                       [](u32 /*found*/, u32 /*first*/) {});
+  if (flag) {
+    read_search<false>(in, known, values, table, [](u32 /*found*/, u32 /*first*/) {});
   }
 }
 

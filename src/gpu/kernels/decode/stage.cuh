@@ -43,10 +43,25 @@ DEVICE Reader copy_packets(u32 address, const Buffer &buffer, u64 start, u32 cou
   return in;
 }
 
+// Every bit of a stream is staged by some seat, which so prefetches for a later one.
+DEVICE void prefetch_ahead(const Buffer &buffer, u64 start, u32 count) {
+  constexpr u32 bytes_ahead = 1 << 20;
+  constexpr u32 sector_pair = 64;
+  u64 first = start / 8 + bytes_ahead;
+  if (first + count / 8 < buffer.size) {
+    ROLLED for (u32 byte = 0; byte < count / 8; byte += sector_pair) {
+      prefetch((const u8 *)buffer.words + first + byte);
+    }
+  }
+}
+
 template <int InFlight, int Dims>
 DEVICE Reader stage_row(u32 row, const Buffer &buffer, u64 start, u32 count,
                         const Team<Dims> &team) {
   Reader in = copy_packets<InFlight>(row, buffer, start, count, team.member, team.size);
+  if constexpr (Dims == 3) {
+    prefetch_ahead(buffer, start, count);
+  }
   team.sync();
   if (team.member == 0) {
     u32 *last = shared_words(in.end / 32 * 4);

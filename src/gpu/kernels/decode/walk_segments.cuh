@@ -1,6 +1,7 @@
 // One field's stream, cut into segments, as each of the walk's kernels sees it.
 #pragma once
 
+#include "gpu/kernels/common/field.cuh"
 #include "gpu/kernels/common/prefix.cuh"
 #include "gpu/kernels/decode/walk_lengths.cuh"
 #include "gpu/launch/walk.h"
@@ -22,8 +23,7 @@ struct Walk {
   u32 segment_count; // those that start before the limit, or one
 
   MEMBER explicit Walk(const gpu_walk_launch &given)
-      : launch(given), field(group_index() / launch.groups),
-        item(find_item(launch.buffer, nullptr, field)),
+      : launch(given), field(group_index() / launch.groups), item(find_item(launch.buffer, field)),
         segments(launch.segments + (u64)field * launch.segment_count),
         tiles(launch.tiles + (u64)field * gpu_walk_tiles(&launch)),
         progress(launch.progress + (u64)field * launch.progress_words),
@@ -41,7 +41,7 @@ struct Walk {
   }
 
   // Of this field. The workspace has room for `launch.blocks` in each.
-  MEMBER u64 count_blocks() const { return launch.blocks; }
+  MEMBER u64 count_blocks() const { return field_blocks(launch.buffer, field, launch.blocks); }
 
   // Among those of the field.
   MEMBER u32 group() const { return group_index() % launch.groups; }

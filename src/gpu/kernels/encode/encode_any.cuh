@@ -2,6 +2,7 @@
 // chooses each block's bits, and judges the suspects among them.
 #pragma once
 
+#include "gpu/kernels/common/clear.cuh"
 #include "gpu/kernels/encode/encode_block.cuh"
 #include "gpu/kernels/encode/held_tile.cuh"
 #include "gpu/kernels/encode/small_integers.cuh"
@@ -12,29 +13,43 @@ struct CodedRow {
   u32 mark;   // where the marked block starts
 };
 
-template <class Coder, int Dims, class Table>
+template <class Word, class Coder, int Dims, class Table>
 DEVICE CodedRow code_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
                          const Table &table, const Team<Dims> &team) {
   EncodedTile<Dims> tile(launch, relay.coding);
-  char *data = find_item(launch.buffer, launch.box.data, tile.field).data;
   SeatBlocks<Dims> own(launch, tile, team.seat);
-  RowLayout<Dims> layout(launch.tile, relay.held_length);
-  Writer out = {layout.row(launch.tile, team), 0, 0, 0};
+  Writer out = {};
+  u32 capacity = 0;
+  auto start_row = [&](const gpu_tile &given) {
+    RowLayout<Dims> layout(given, relay.held_length);
+    out.row = layout.row(given, Team<Dims>(given, group_memory()));
+    capacity = layout.capacity;
+  };
+  if constexpr (Dims < 3) {
+    start_row(launch.tile);
+  }
   u32 mark = 0;
   u32 block = 0;
   ROLLED do {
-    mark = Dims < 3 && block == own.marked ? out.position : mark;
-    out.budget = lesser(out.position + launch.tile.content_bits, (u32)layout.capacity);
+    Word coefficients[Team<Dims>::values];
+    BlockHeader header =
+        Coder::prepare(coefficients, launch, relay, tile.block(own.first + block), team);
+    if constexpr (Dims >= 3) { // only now, to keep the registers free until here
+      start_row(reread(launch).tile);
+    }
+    mark = Dims < 3 && block == own.marked ? out.position() : mark;
+    out.budget = lesser(out.position() + launch.tile.content_bits, capacity);
     // A fitted block is never padded, and its kernels need the register.
-    u32 least = Coder::fits_to_bound ? 0 : lesser(out.position + launch.coding.minbits, out.budget);
-    Coder::encode(out, launch, relay, data, tile.block(own.first + block), table, team);
+    u32 least =
+        Coder::fits_to_bound ? 0 : lesser(out.position() + launch.coding.minbits, out.budget);
+    put_block(out, header, coefficients, table, team);
     if (team.member == 0) {
-      out.end_at(greater(lesser(out.position, out.budget), least));
+      out.end_at(greater(lesser(out.position(), out.budget), least));
     }
   }
   while (Dims < 3 && ++block < own.count)
     ;
-  return {out.position, mark};
+  return {out.position(), mark};
 }
 
 // Checks the seat's row of the held tile if it is suspect, and reports the warnings.
@@ -42,7 +57,7 @@ template <class Word, class Coder, int Dims>
 DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
                        const RowPlace &place) {
   Team<Dims> team(launch.tile, group_memory());
-  u32 position = 8 * tile_rows<Dims>(launch.tile) +
+  u32 position = 8 * encoder_rows<Dims>(launch.tile) +
                  (has_even_rows(launch) ? 32 * team.seat * launch.tile.pitch : place.offset);
   auto locate = [&] {
     EncodedTile<Dims> tile(launch, relay.held);
@@ -78,19 +93,27 @@ DEVICE RowPlace place_row(const gpu_encode_launch &launch, const EncodedTile<Dim
   length = team.from_first(own.count ? length : 0);
   bool cut = length == capacity && capacity < launch.tile.row_capacity;
   u32 total;
-  u32 offset = team.from_first(group_sum_below(team.member ? 0 : cut ? TOO_LONG : length, total));
+  u32 offset = team.from_first(group_sum_below<GROUP_THREADS<Dims>>(team.member ? 0
+                                                                    : cut       ? TOO_LONG
+                                                                                : length,
+                                                                    total));
   return total < TOO_LONG ? RowPlace{length, offset, total} : RowPlace{};
 }
 
 // Codes the claimed tile, if there is one, and posts its length.
-template <class Coder, int Dims, class Table>
+template <class Word, class Coder, int Dims, class Table>
 DEVICE RowPlace code_tile(const gpu_encode_launch &given, const volatile Relay<Dims> &relay,
                           const Table &table) {
   if (relay.coding >= given.tile.count) {
     return {};
   }
+  if (given.buffer.items) {
+    group_sync(); // the last tile's suspects have been checked
+    share_box(reread(given), locate_tile(given, relay.coding).field);
+    group_sync();
+  }
   CodedRow coded =
-      code_row<Coder>(reread(given), relay, table, Team<Dims>(given.tile, group_memory()));
+      code_row<Word, Coder>(reread(given), relay, table, Team<Dims>(given.tile, group_memory()));
   // All is found again, to keep the registers free until here.
   const gpu_encode_launch &launch = reread(given);
   EncodedTile<Dims> tile(launch, relay.coding);
@@ -99,7 +122,7 @@ DEVICE RowPlace code_tile(const gpu_encode_launch &given, const volatile Relay<D
                              Team<Dims>(launch.tile, group_memory()));
   place.mark = place.offset + coded.mark;
   if (launch.progress && place.total) {
-    post_length(posts_of(launch, tile), tile.number, place.total);
+    post_length(posts_of(launch, relay.coding, tile), tile.number, place.total);
   }
   return place;
 }
@@ -109,14 +132,18 @@ DEVICE void encode_tiles(const gpu_encode_launch &launch) {
   SHARED Relay<Dims> state;
   volatile Relay<Dims> &relay = state;
   const auto &table = share_table(encoding_table<Dims>());
+  share_box(reread(launch), 0);
   noted_warnings<Dims>() = 0;
   if (thread_index() == 0) {
     relay.coding = launch.progress ? (u32)atomic_add(launch.progress, 1) : group_index();
+    relay.claimed = UNCLAIMED;
     relay.held_length = 0;
   }
+  clear_words(launch.stale);
+  allow_next_launch();
   group_sync();
   ROLLED while (relay.coding < launch.tile.count || relay.held_length) {
-    RowPlace place = code_tile<Coder>(launch, relay, table);
+    RowPlace place = code_tile<Word, Coder>(launch, relay, table);
     if (relay.held_length) {
       write_held<Coder::fits_to_bound>(reread(launch), relay);
     }
@@ -133,11 +160,11 @@ struct PlainCoder : PlainJudge {
   static constexpr bool reversible = Reversible;
   static constexpr bool fits_to_bound = false;
 
-  template <int Dims, class Table>
-  DEVICE void encode(Writer &out, const gpu_encode_launch &launch,
-                     const volatile Relay<Dims> & /*relay*/, char *data, BlockNumber<Dims> number,
-                     const Table &table, const Team<Dims> &team) {
-    encode_block<Word, Reversible>(out, launch, data, number, table, team);
+  template <int Dims, int Values>
+  DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
+                             const volatile Relay<Dims> & /*relay*/, BlockNumber<Dims> number,
+                             const Team<Dims> &team) {
+    return prepare_block<Reversible>(coefficients, launch.coding, number, team);
   }
 };
 

@@ -9,53 +9,13 @@
 #include "gpu/kernels/common/transform.cuh"
 #include "gpu/kernels/encode/encode_planes.cuh"
 #include "gpu/kernels/encode/encode_planes_4d.cuh"
+#include "gpu/kernels/encode/wrapping.cuh"
 
 // The plane coder has no register to spare for a thread's warnings.
 template <int Dims, int Threads = GROUP_THREADS<Dims>>
 DEVICE u8 &noted_warnings() {
   SHARED u8 noted[Threads];
   return noted[thread_index()];
-}
-
-// Whether dropping all but 2d + 1 planes could make an error of 2^exponent, without which nothing
-// wraps. The inverse transform multiplies by at most 3/2 along each axis. One thread's check holds
-// up its whole tile, so this is worth asking first.
-template <int Dims, class Word, int Values>
-DEVICE bool drops_enough_to_wrap(const Word (&coefficients)[Values]) {
-  constexpr u32 dropped = ~0U >> (2 * Dims + 1);
-  constexpr u32 harmless = (1U << 30) / (Dims == 1 ? 3 : Dims == 2 ? 9 : 27) << Dims;
-  u32 sum = 1U << 16; // for the low words and the transform's rounding
-  UNROLLED for (int i = 0; i < Values; i++) {
-    auto loss = (int32_t)ZEST_FROM_NEGABINARY(word_part(coefficients[i], 0) & dropped,
-                                              (u32)ZEST_NEGABINARY_MASK & dropped);
-    sum += greater(loss, -loss);
-  }
-  return sum >= harmless;
-}
-
-template <class Word, int Dims, int Values>
-DEVICE bool may_decode_as_fill(const Word (&values)[Values], const zest_coding &coding,
-                               const Team<Dims> &team) {
-  using Signed = typename Width<Word>::Signed;
-  constexpr u32 width = Width<Word>::bits;
-  auto in_order = [&](Word bits) {
-    return coding.floating ? (Word)zest_ordered_bits(bits, width) : bits;
-  };
-  auto most = (Signed)zest_sign_bit(width);
-  Signed least = ~most;
-  UNROLLED for (int i = 0; i < Values; i++) {
-    if (!zest_is_missing(values[i], width, &coding)) {
-      least = lesser(least, (Signed)in_order(values[i]));
-      most = greater(most, (Signed)in_order(values[i]));
-    }
-  }
-  least = ~team_max(team, ~least);
-  most = team_max(team, most);
-  auto number = [&](Signed key) {
-    return coding.floating ? zest_plain_real(in_order(key), width) : (double)key;
-  };
-  return least <= most &&
-         zest_range_may_decode_as_fill(&coding, width, Dims, number(least), number(most));
 }
 
 // A block's header, and the planes that are to follow it.
@@ -68,9 +28,6 @@ template <class Word, int Dims, int Values>
 DEVICE BlockHeader prepare_lossy(Word (&coefficients)[Values], Word (&values)[Values],
                                  const zest_coding &coding, const Team<Dims> &team, u32 &warnings) {
   constexpr u32 width = Width<Word>::bits;
-  if (coding.checks & ZEST_WARNING_DECODES_AS_FILL && may_decode_as_fill(values, coding, team)) {
-    warnings |= SUSPECT_BLOCK;
-  }
   u32 biased = quantize_lossy(values, coding, team, warnings).biased;
   to_coefficients<false>(coefficients, values, team);
   if (!coding.floating) {
@@ -80,8 +37,9 @@ DEVICE BlockHeader prepare_lossy(Word (&coefficients)[Values], Word (&values)[Va
   int wanted = biased ? zest_planes_wanted(exponent, coding.minexp, Dims) : 0;
   bool may_wrap = warnings & FULL_BLOCK;
   warnings &= ~FULL_BLOCK;
-  if (Dims < 4 && may_wrap && wanted == 2 * Dims + 1) {
-    may_wrap = drops_enough_to_wrap<Dims>(coefficients);
+  // A 4D team does not pool its magnitudes for this, so its first member judges every block.
+  if ((Dims == 4 || may_wrap) && wanted == 2 * Dims + 1) {
+    may_wrap = team.member == 0 && drops_enough_to_wrap<Dims>(coefficients);
   }
   if (coding.checks & ZEST_WARNING_TOLERANCE &&
       zest_may_break_tolerance(exponent, wanted, may_wrap, Dims, width)) {
@@ -114,24 +72,33 @@ DEVICE BlockHeader prepare_reversible(Word (&coefficients)[Values], Word (&value
   return {{bits | (planes - 1) << length, length + zest_precision_bits(width)}, (int)planes};
 }
 
-// The block may overshoot the budget. In a team, only the first member's writer counts.
-template <class Word, bool Reversible, int Dims, class Table>
-DEVICE void encode_block(Writer &out, const gpu_encode_launch &launch, char *data,
-                         BlockNumber<Dims> number, const Table &table, const Team<Dims> &team) {
-  Word values[Team<Dims>::values];
-  Word coefficients[Team<Dims>::values];
-  load_block(values, launch.box, data, number, team);
-  BlockHeader header;
+// From the array to coefficients.
+template <bool Reversible, class Word, int Dims, int Values>
+DEVICE BlockHeader prepare_block(Word (&coefficients)[Values], const zest_coding &coding,
+                                 BlockNumber<Dims> number, const Team<Dims> &team) {
+  Word values[Values];
+  load_block(values, number, team);
   if constexpr (Reversible) {
-    header = prepare_reversible(coefficients, values, launch.coding, team);
+    return prepare_reversible(coefficients, values, coding, team);
   } else {
     u32 warnings = 0;
-    header = prepare_lossy(coefficients, values, launch.coding, team, warnings);
+    BlockHeader header = prepare_lossy(coefficients, values, coding, team, warnings);
     if (warnings) {
       noted_warnings<Dims>() |= warnings;
     }
+    return header;
   }
-  out.put(header.code.bits, header.code.length);
+}
+
+// The block may overshoot the budget. In a team, only the first member's writer counts.
+template <class Word, int Dims, int Values, class Table>
+DEVICE void put_block(Writer &out, const BlockHeader &header, Word (&coefficients)[Values],
+                      const Table &table, const Team<Dims> &team) {
+  if constexpr (Dims < 3) {
+    out.put(header.code.bits, header.code.length);
+  } else { // the row is empty
+    out.hold(header.code.bits, header.code.length);
+  }
   encode_planes(out, coefficients, header.planes, table, team);
-  ZEST_ASSERT(team.member || out.position / 32 <= out.budget / 32 + gpu_encoder_slack(Dims));
+  ZEST_ASSERT(team.member || out.position() / 32 <= out.budget / 32 + gpu_encoder_slack(Dims));
 }

@@ -40,7 +40,7 @@ DEVICE void check_own_rows(const gpu_encode_launch &launch) {
     u32 warnings = check_row<Word>(launch, table, Team<Dims>(launch.tile, group_memory()), [&] {
       u32 row = opaque(Team<Dims>(launch.tile, group_memory()).seat) + done;
       EncodedTile<Dims> tile = own_tile();
-      return RowBlocks<Dims>{8 * tile_rows<Dims>(launch.tile) + 32 * row * launch.tile.pitch,
+      return RowBlocks<Dims>{8 * encoder_rows<Dims>(launch.tile) + 32 * row * launch.tile.pitch,
                              tile.field, tile.block(row), row < tile.blocks};
     });
     report_warnings(launch.buffer.results + own_tile().field, warnings);
@@ -54,18 +54,20 @@ DEVICE void check_own_rows(const gpu_encode_launch &launch) {
 template <class Word, int Dims, class Coder, int Threads = GROUP_THREADS<Dims>>
 DEVICE void encode_even_tile(const gpu_encode_launch &given) {
   const gpu_encode_launch launch = Coder::narrowed(given);
+  share_box(reread(given), locate_tile(launch, group_index()).field);
   const auto &table = share_table(encoding_table<Dims>());
   Team<Dims> team(launch.tile, group_memory());
   noted_warnings<Dims, Threads>() = 0;
   group_sync();
   {
     EncodedTile<Dims> tile(launch, group_index());
-    char *data = find_item(launch.buffer, launch.box.data, tile.field).data;
-    u32 rows = tile_rows<Dims>(launch.tile);
+    u32 rows = encoder_rows<Dims>(launch.tile);
     u32 row = team.seat;
     ROLLED do {
-      Writer out = {rows + 4 * row * launch.tile.pitch, 0, 0, launch.tile.content_bits};
-      Coder::encode(out, launch, data, tile.block(row), table, team);
+      Word coefficients[Team<Dims>::values];
+      BlockHeader header = Coder::prepare(coefficients, launch, tile.block(row), team);
+      Writer out = {rows + 4 * row * launch.tile.pitch, launch.tile.content_bits};
+      put_block(out, header, coefficients, table, team);
       if (team.member == 0) {
         out.end_at(launch.tile.content_bits);
       }
@@ -78,10 +80,10 @@ DEVICE void encode_even_tile(const gpu_encode_launch &given) {
 
   // Found again, to keep the registers free until here.
   EncodedTile<Dims> tile(launch, opaque(group_index()));
-  Item item = find_item(launch.buffer, launch.box.data, tile.field);
+  Item item = find_item(launch.buffer, tile.field);
   u64 start = launch.start + (u64)tile.first_block * launch.coding.maxbits;
   u32 length = tile.blocks * launch.coding.maxbits;
-  const u32 *words = shared_words(tile_rows<Dims>(launch.tile));
+  const u32 *words = shared_words(encoder_rows<Dims>(launch.tile));
   if (start + length <= item.buffer.bits()) {
     write_even_rows<Threads == GPU_WIDE_GROUP>(item.buffer, item.buffer.lead + start, length, words,
                                                launch.tile);
@@ -103,10 +105,10 @@ struct PlainRateCoder {
     return launch;
   }
 
-  template <int Dims, class Table>
-  DEVICE void encode(Writer &out, const gpu_encode_launch &launch, char *data,
-                     BlockNumber<Dims> number, const Table &table, const Team<Dims> &team) {
-    encode_block<Word, false>(out, launch, data, number, table, team);
+  template <int Dims, int Values>
+  DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
+                             BlockNumber<Dims> number, const Team<Dims> &team) {
+    return prepare_block<false>(coefficients, launch.coding, number, team);
   }
 };
 

@@ -3,74 +3,12 @@
 
 #include "codec/transform.h"
 #include "gpu/kernels/common/tables.cuh"
-#include "gpu/kernels/common/team.cuh"
+#include "gpu/kernels/encode/writer.cuh"
 
-// Appends to a private row. The row has slack, so a plane may overshoot the budget.
-struct Writer {
-  u32 address; // of the word that `position` is in
-  u32 pending; // its bits so far
-  u32 position;
-  u32 budget;
-
-  MEMBER bool has_room() const { return position < budget; }
-
-  // Cuts the row at `end` or pads it with zeros to there, and stores all of it.
-  MEMBER void end_at(u32 end) {
-    u32 last = address + 4 * (end / 32 - position / 32);
-    *shared_words(address) = pending;
-    ROLLED while (address < last) { *shared_words(address += 4) = 0; }
-    address = last;
-    pending = *shared_words(last) & low_mask(end % 32);
-    position = end;
-  }
-
-  MEMBER void put(u32 bits, u32 count) {
-    u32 end = position + count;
-    pending |= funnel_left(0, bits, position);
-    if ((end ^ position) & 32) {
-      *shared_words(address) = pending;
-      address += 4;
-      pending = funnel_left(bits, 0, position);
-    }
-    position = end;
-  }
-
-  MEMBER void put(u64 bits, u32 count) {
-    u32 low = (u32)bits;
-    u32 high = (u32)(bits >> 32);
-    u32 first = pending | funnel_left(0, low, position);
-    u32 second = funnel_left(low, high, position);
-    u32 third = funnel_left(high, 0, position);
-    u32 end = position % 32 + count;
-    shared_words(address)[0] = first;
-    shared_words(address)[1] = second;
-    address += 4 * opaque(end / 32);
-    pending = end >= 64 ? third : end >= 32 ? second : first;
-    position += count;
-  }
-};
-
-DEVICE u32 double_ones(u32 halfword, const DoublingTable &table) {
-  u32 low = permute_bytes(halfword, 0, byte_selector(0, 4, 4, 4));
-  u32 high = permute_bytes(halfword, 0, byte_selector(1, 4, 4, 4));
-  return 2U * table.doubled[high] * table.weight[low] + table.doubled[low];
-}
-
-// Sixteen positions that come before the plane's highest one.
-DEVICE void put_positions(Writer &out, u32 positions, u32 &known, const DoublingTable &table) {
-  out.put(double_ones(positions, table), 16 + count_ones(positions));
-  known += 16;
-}
-
-// The positions up to the highest one, which ends in a zero, or is implied if it is the block's
-// last.
-DEVICE void put_last_positions(Writer &out, u32 positions, u32 &known, u32 values,
-                               const DoublingTable &table) {
-  u32 implied = (known + bit_length(positions)) / values;
-  u32 span = bit_length(positions) - implied;
-  u32 length = span + count_ones(positions);
-  known += span;
-  out.put(double_ones(positions, table) & low_mask(length - 1), length - implied);
+// The low 16 bits, with every one written twice.
+DEVICE u32 double_ones(u32 bits, const DoublingTable &table) {
+  const auto &low = entry_for_byte(table.entries, bits, 0);
+  return 2U * entry_for_byte(table.entries, bits, 1).doubled * low.weight + low.doubled;
 }
 
 // The same byte of four coefficients that are `Step` apart.
@@ -115,7 +53,7 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[4], int planes,
     }
   }
   if (planes < 0) {
-    out.budget = lesser(out.budget, out.position + planes * ((state >> 8) + 1));
+    out.budget = lesser(out.budget, out.position() + planes * ((state >> 8) + 1));
   }
 }
 
@@ -157,18 +95,29 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[16], int planes,
   }
 }
 
+// The flag after the verbatim bits is taken to be a one, and each one found to be followed by
+// another. The last of these bits is then cleared.
 DEVICE void put_plane_3d(Writer &out, u64 plane, u32 &known, const DoublingTable &table) {
+  out.put(plane, known + 1);
   if (known == 63) {
-    out.put(plane, 64);
     return;
   }
-  u64 rest = plane >> known;
-  out.put(plane ^ (rest ^ (rest != 0)) << known, known + 1);
-  if (rest) {
-    for (; rest >> 16; rest >>= 16) {
-      put_positions(out, (u32)rest & 0xffff, known, table);
-    }
-    put_last_positions(out, (u32)rest, known, 64, table);
+  out.set_latest();
+  u32 rest = (u32)(plane >> known);
+  u32 beyond = (u32)(plane >> known >> 32);
+  while (opaque((rest & 0xffff0000) | beyond)) {
+    out.put(double_ones(rest, table), 16 + count_ones(rest << 16));
+    known += 16;
+    rest = funnel_right(rest, beyond, 16);
+    beyond >>= 16;
+  }
+  u32 span = bit_length(rest);
+  u32 reach = known + span;
+  known = lesser(reach, 63U);
+  u32 implied = reach - known; // the last position's one is not written
+  out.put(double_ones(rest, table), span + count_ones(rest) - 2 * implied);
+  if (!implied) {
+    out.clear_latest();
   }
 }
 
@@ -176,22 +125,18 @@ DEVICE void put_plane_3d(Writer &out, u64 plane, u32 &known, const DoublingTable
 // instruction cache.
 DEVICE void put_byte_3d(Writer &out, u32 (&words)[16], int planes, u32 &known,
                         const DoublingTable &table) {
-  constexpr int step = 4;
-  planes = lesser(planes, 8);
-  ROLLED do {
+  constexpr int step = 2;
+  ROLLED for (planes = lesser(planes, 8); planes > 0 && out.has_room(); planes -= step) {
     UNROLLED for (int i = 0; i < step; i++) {
-      u64 plane = join(words[7 - i], words[15 - i]);
-      if (planes > i && out.has_room()) {
-        put_plane_3d(out, i % 2 ? plane : ~plane, known, table);
+      if (i && (planes <= i || !out.has_room())) {
+        return;
       }
+      put_plane_3d(out, join(words[7 - i], words[15 - i]), known, table);
     }
     UNROLLED for (int i = 15; i >= step; i--) {
       words[i] = i % 8 < step ? words[i] : words[i - step];
     }
-    planes -= step;
   }
-  while (planes > 0 && out.has_room())
-    ;
 }
 
 // 3D: eight planes are transposed at a time, and none that the budget does not reach.
@@ -209,7 +154,7 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[64], int planes,
       UNROLLED for (int i = 0; i < 16; i++) {
         words[i] = gather_bytes<8>(coefficients + i % 8 + i / 8 * 32, part, byte);
       }
-      transpose_bytes(words);
+      transpose_bytes<Flip::AFTER>(words);
       put_byte_3d(out, words, planes, known, table);
       planes -= 8;
     }

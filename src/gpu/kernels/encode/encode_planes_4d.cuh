@@ -76,7 +76,7 @@ DEVICE void add_plane_4d(u32 *row, u32 position, const u32 *plane, u32 known,
 }
 
 // The team lays all planes out in its memory, its first member finds where each one's code
-// starts, and all write some. The header is still pending, in the row's first word.
+// starts, and all write some. The writer holds the block's header.
 template <class Word>
 DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
                           const DoublingTable &table, const Team<4> &team) {
@@ -91,17 +91,18 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
   }
   group_sync();
   PlaneStarts<Word> starts(team);
-  u32 *row = shared_words(out.address);
+  u32 *row = shared_words(out.row);
+  u32 position = out.position();
   if (team.member == 0) {
+    row[0] = funnel_right(out.recent, 0, out.countdown);
     int plane = 0;
-    ROLLED for (u32 known = 0; plane < planes && out.has_room(); plane++) {
-      starts.set(plane, out.position, known);
-      out.position += measure_plane_4d(&team.word(8 * plane), known);
+    ROLLED for (u32 known = 0; plane < planes && position < out.budget; plane++) {
+      starts.set(plane, position, known);
+      position += measure_plane_4d(&team.word(8 * plane), known);
     }
     starts.count() = plane;
-    row[0] = out.pending;
   } else {
-    u32 most = lesser(out.budget, out.position + 255 + 256 * planes) / 32;
+    u32 most = lesser(out.budget, position + 255 + 256 * planes) / 32;
     IN_FOURS for (u32 word = team.member; word <= most; word += team.size - 1) { row[word] = 0; }
   }
   group_sync();
@@ -113,7 +114,6 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
   }
   group_sync();
   if (team.member == 0) {
-    out.address += out.position / 32 * 4;
-    out.pending = *shared_words(out.address);
+    out.move_to(position);
   }
 }

@@ -6,17 +6,25 @@
 
 // A group's share of the launch.
 template <int Dims>
-struct EncodedTile {
-  u32 field;
-  u32 number; // in its field
+struct EncodedTile : gpu_tile_place {
   BlockNumber<Dims> first_block;
+  u64 remaining; // blocks of the field from there
   u32 blocks;
 
+  MEMBER EncodedTile(const gpu_encode_launch &launch, gpu_tile_place place, u64 field_blocks)
+      : gpu_tile_place(place), first_block((BlockNumber<Dims>)number * launch.tile.blocks),
+        remaining(field_blocks - first_block),
+        blocks((u32)lesser<u64>(remaining, launch.tile.blocks)) {}
+
+  // A tile of the group's own box.
   MEMBER EncodedTile(const gpu_encode_launch &launch, u32 overall)
-      : field(launch.buffer.items ? overall / launch.tile.per_field : 0),
-        number(overall - field * launch.tile.per_field),
-        first_block((BlockNumber<Dims>)number * launch.tile.blocks),
-        blocks((u32)lesser<u64>(launch.box.blocks - first_block, launch.tile.blocks)) {}
+      : EncodedTile(launch, locate_tile(launch, overall), own_box().blocks) {}
+
+  MEMBER u64 *start_bits(const gpu_encode_launch &launch) const {
+    return launch.start_bits +
+           first_start_bit(launch.buffer, field,
+                           zest_shift_up(launch.box.blocks, zest_unit_shift(Dims)));
+  }
 
   // Seats past the tile's last block repeat it, so that every thread reaches every barrier.
   MEMBER BlockNumber<Dims> block(u32 index) const {
@@ -24,9 +32,9 @@ struct EncodedTile {
   }
 };
 
-DEVICE void write_header(const gpu_buffer &launch, const Buffer &buffer) {
+DEVICE void write_header(const gpu_buffer &launch, u32 field, const Buffer &buffer) {
   ROLLED for (u32 i = 0; header_word_bits(launch, i); i++) {
-    buffer.put(32 * i, header_word(launch, i), header_word_bits(launch, i));
+    buffer.put(32 * i, header_word(launch, field, i), header_word_bits(launch, i));
   }
 }
 
@@ -34,7 +42,7 @@ DEVICE void write_header(const gpu_buffer &launch, const Buffer &buffer) {
 template <bool MayBeRefused = false, int Dims>
 DEVICE void finish_stream(const gpu_encode_launch &launch, const EncodedTile<Dims> &tile,
                           const Item &item, u64 end) {
-  if (tile.number != launch.tile.per_field - 1 || thread_index() != 0) {
+  if (tile.remaining > launch.tile.blocks || thread_index() != 0) {
     return;
   }
   u64 padded = (end + launch.padding_mask) & ~(u64)launch.padding_mask;
@@ -42,7 +50,8 @@ DEVICE void finish_stream(const gpu_encode_launch &launch, const EncodedTile<Dim
   item.result->size = padded / 8;
   report_warnings(item.result, launch.warnings);
   if (launch.start_bits) {
-    launch.start_bits[zest_shift_up(launch.box.blocks + launch.phase, zest_unit_shift(Dims))] = end;
+    u64 blocks = tile.first_block + tile.remaining;
+    tile.start_bits(launch)[zest_shift_up(blocks + launch.phase, zest_unit_shift(Dims))] = end;
   }
   if (padded > item.buffer.bits()) {
     if constexpr (MayBeRefused) { // which outranks this, since more room would not help
@@ -52,7 +61,7 @@ DEVICE void finish_stream(const gpu_encode_launch &launch, const EncodedTile<Dim
     }
     return;
   }
-  write_header(launch.buffer, item.buffer);
+  write_header(launch.buffer, tile.field, item.buffer);
   ROLLED for (; end < padded; end += 32) {
     item.buffer.put(end, 0, (u32)lesser<u64>(padded - end, 32));
   }

@@ -62,7 +62,7 @@ DEVICE Survey<Word> survey_block(Word (&values)[Values], const zest_coding &codi
   constexpr u32 width = Width<Word>::bits;
   Word top = largest_magnitude(values);
   u64 missing = 0;
-  if (coding.has_fill || zest_is_nonfinite(top, width)) {
+  if ((coding.has_fill && reaches_fill(top, coding)) || zest_is_nonfinite(top, width)) {
     missing = zero_missing(values, coding);
     noted_warnings<Dims>() |= missing && warns_of_missing(coding) ? ZEST_WARNING_NONFINITE : 0;
     top = largest_magnitude(values);
@@ -91,7 +91,7 @@ DEVICE void convert_and_lift(Word (&block)[Values], u64 missing, int exponent,
   if (sizeof(block) <= 256 || opaque((u32)coding.floating)) {
     values_to_integers(block, exponent);
   }
-  if (coding.keep_missing && team.must_follow(missing != 0)) {
+  if (coding.keep_missing && lacks_some(missing, team)) {
     fill_with_mean(block, missing, team);
   }
   lift_block<false>(block, team);

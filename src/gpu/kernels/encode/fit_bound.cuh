@@ -33,13 +33,12 @@ struct FittingCoder {
   static constexpr bool reversible = false;
   static constexpr bool fits_to_bound = true;
 
-  template <int Dims, class Table>
-  DEVICE void encode(Writer &out, const gpu_encode_launch &launch,
-                     const volatile Relay<Dims> &relay, char *data, BlockNumber<Dims> number,
-                     const Table &table, const Team<Dims> &team) {
-    Word values[Team<Dims>::values];
-    Word coefficients[Team<Dims>::values];
-    load_block(values, launch.box, data, number, team);
+  template <int Dims, int Values>
+  DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
+                             const volatile Relay<Dims> &relay, BlockNumber<Dims> number,
+                             const Team<Dims> &team) {
+    Word values[Values];
+    load_block(values, number, team);
     Survey<Word> survey = survey_block<Search>(values, launch.coding, team);
     if (survey.refusals) {
       report_refusals(launch.buffer.results + EncodedTile<Dims>(launch, relay.coding).field,
@@ -51,11 +50,9 @@ struct FittingCoder {
     } else {
       header = fit_by_decoding(values, survey, launch, team, [&](const gpu_encode_launch &again) {
         if constexpr (Dims == 3) { // found anew, since there is no register to keep it in
-          EncodedTile<Dims> tile(again, relay.coding);
-          return Lines<Dims>(again.box, find_item(again.buffer, again.box.data, tile.field).data,
-                             tile.block(team.seat), team);
+          return Lines<Dims>(EncodedTile<Dims>(again, relay.coding).block(team.seat), team);
         } else {
-          return Lines<Dims>(again.box, data, opaque(number), team);
+          return Lines<Dims>(opaque(number), team);
         }
       });
     }
@@ -63,9 +60,7 @@ struct FittingCoder {
     constexpr u32 width = Width<Word>::bits;
     zest_block_header_code code = zest_code_block_header(
         &launch.coding, width, false, header.exponent + zest_exponent_bias(width), header.planes);
-    out.put(code.bits, code.length);
-    encode_planes(out, coefficients, header.planes, table, team);
-    ZEST_ASSERT(team.member || out.position / 32 <= out.budget / 32 + gpu_encoder_slack(Dims));
+    return {code, header.planes};
   }
 
   // Only the search by decoding can fail to find a block's level.

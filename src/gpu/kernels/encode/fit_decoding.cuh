@@ -92,9 +92,9 @@ struct Lines {
   u32 member;
   bool in_packets;
 
-  MEMBER Lines(const gpu_box &box, char *data, BlockNumber<Dims> number, const Team<Dims> &team)
-      : place(box, data, number), member(team.member),
-        in_packets(takes_packets(box, data) && place.to(0) == 4) {}
+  MEMBER Lines(BlockNumber<Dims> number, const Team<Dims> &team)
+      : place(number), member(team.member),
+        in_packets(takes_packets(place.box) && place.to(0) == 4) {}
 
   MEMBER int64_t offset(int axis, u32 at) const {
     return at ? zest_completion_source(at, place.to(axis)) * place.box.stride[axis] : 0;
@@ -151,9 +151,12 @@ DEVICE FittedHeader fit_by_decoding(Word (&block)[Values], const Survey<Word> &s
     Lines<Dims> lines = locate(launch);
     UNROLLED for (int i = 0; i < Values; i += 4) { lines.load(block + i, i / 4); }
     u64 missing = opaque(survey.missing);
-    if (fitted && coding.fit.non_negative) {
-      UNROLLED for (int i = 0; i < Values; i++) {
-        block[i] = Interval<Word>(block[i], coding.fit).middle;
+    constexpr int at_once = Values < 16 ? Values : 16; // all would take too many registers
+    UNROLLED for (int first = 0; first < Values; first += at_once) {
+      if (opaque((u32)(fitted && coding.fit.non_negative))) {
+        UNROLLED for (int i = first; i < first + at_once; i++) {
+          block[i] = Interval<Word>(block[i], coding.fit).middle;
+        }
       }
     }
     if (missing) {

@@ -28,8 +28,8 @@ DEVICE u64 places_outside(const Place<Dims> &place, u32 member) {
 // Compares with the array, since there are no registers for its values. `ignored` has a bit for
 // each that does not count.
 template <class Word, int Dims, int Values, class Real>
-DEVICE Errors<Real> errors_of(const Word (&integers)[Values], gpu_box box, const char *line,
-                              u64 ignored, Real factor, Real start, const Team<Dims> &team) {
+DEVICE Errors<Real> errors_of(const Word (&integers)[Values], const char *line, u64 ignored,
+                              Real factor, Real start, const Team<Dims> &team) {
   Real sums[2] = {start, start};
   Word largest = 0;
   auto add = [&](int i, Word original, bool counts) {
@@ -40,11 +40,8 @@ DEVICE Errors<Real> errors_of(const Word (&integers)[Values], gpu_box box, const
     sums[i / ZEST_SUMMED_RUN] += error * error;
     largest = greater(largest, same_bits<Word>(error * error));
   };
-  // What follows from the strides would else be kept through the whole search.
-  UNROLLED for (int axis = 0; axis < Dims; axis++) {
-    box.stride[axis] = (int64_t)opaque((u64)box.stride[axis]);
-  }
-  if (takes_packets(box, line) && !ignored) {
+  const gpu_box &box = own_box();
+  if (takes_packets(box) && !ignored) {
     UNROLLED for (int i = 0; i < Values; i += 4) {
       Word values[4];
       load_whole_block<Word, 1>(values, box, line);
@@ -73,7 +70,6 @@ DEVICE Errors<Real> errors_of(const Word (&integers)[Values], gpu_box box, const
 // What the search keeps about a block.
 template <class Word, int Dims>
 struct Notes {
-  char *data;
   const char *first_line; // of the thread's
   u64 ignored;
   typename Width<Word>::Real squares, largest; // the plain code's errors
@@ -104,8 +100,7 @@ struct RateSearch {
   const Team<Dims> &team;
   Notes<Word, Dims> own = {};
 
-  MEMBER RateSearch(char *data, BlockNumber<Dims> number, const Team<Dims> &given) : team(given) {
-    notes().data = data;
+  MEMBER RateSearch(BlockNumber<Dims> number, const Team<Dims> &given) : team(given) {
     notes().number = number;
     notes().turn = 0;
   }
@@ -119,16 +114,13 @@ struct RateSearch {
   // Gives the plain code's coefficients, plus OFFSET.
   MEMBER void load(Word (&offset)[Values], const gpu_encode_launch &launch) {
     const zest_coding &coding = launch.coding;
-    char *data = in_global_memory(notes().data);
     BlockNumber<Dims> number = notes().number;
-    Place<Dims> place(launch.box, data, number);
-    notes().first_line = place.corner + line_offset<Dims>(launch.box, team.member, 0);
+    Place<Dims> place(number);
+    notes().first_line = place.corner + line_offset<Dims>(place.box, team.member, 0);
     notes().ignored = places_outside(place, team.member);
     Word values[Values];
-    load_block<Dims >= 3>(values, launch.box, data, number, team);
-    bool suspect =
-        coding.checks & ZEST_WARNING_DECODES_AS_FILL && may_decode_as_fill(values, coding, team);
-    u32 warnings = suspect ? SUSPECT_BLOCK : 0;
+    load_block<Dims >= 3>(values, number, team);
+    u32 warnings = 0;
     Quantized<Word> found = quantize_lossy(values, coding, team, warnings);
     if (warnings) {
       noted_warnings<Dims, RATE_FITTING_THREADS<Word, Dims>>() |= warnings;
@@ -195,8 +187,8 @@ struct RateSearch {
     int doubled = notes().turn ? notes().lowered : 0;
     Real factor =
         power_of_two<Word>((int)width - 2 + zest_exponent_bias(width) - biased() + doubled);
-    Errors<Real> found = errors_of(work, launch.box, in_global_memory(notes().first_line),
-                                   notes().ignored, factor, power_of_two<Word>(2 * doubled), team);
+    Errors<Real> found = errors_of(work, in_global_memory(notes().first_line), notes().ignored,
+                                   factor, power_of_two<Word>(2 * doubled), team);
     found = {found.squares * power_of_two<Word>(-2 * doubled),
              found.largest * power_of_two<Word>(-2 * doubled)};
     bool is_rival = notes().turn;
@@ -213,9 +205,9 @@ struct RateSearch {
 
 // Leaves the chosen code's coefficients, plus OFFSET, and returns its exponent.
 template <class Word, int Dims, int Values>
-DEVICE u32 fit_to_rate(Word (&offset)[Values], const gpu_encode_launch &launch, char *data,
+DEVICE u32 fit_to_rate(Word (&offset)[Values], const gpu_encode_launch &launch,
                        BlockNumber<Dims> number, const Team<Dims> &team) {
-  RateSearch<Word, Dims> search(data, number, team);
+  RateSearch<Word, Dims> search(number, team);
   search.load(offset, launch);
   bool wins = false;
   if (team.must_follow(zest_has_rival(search.biased(), Width<Word>::bits))) {
@@ -236,9 +228,9 @@ DEVICE u32 fit_to_rate(Word (&offset)[Values], const gpu_encode_launch &launch, 
 
 // A 3D block of doubles fills half of the registers, so it is decoded in place, and made again. On
 // AMD an exit from the middle of the loop would keep the block in a second set.
-DEVICE u32 fit_to_rate(u64 (&offset)[64], const gpu_encode_launch &launch, char *data,
-                       BlockNumber<3> number, const Team<3> &team) {
-  RateSearch<u64, 3> search(data, number, team);
+DEVICE u32 fit_to_rate(u64 (&offset)[64], const gpu_encode_launch &launch, BlockNumber<3> number,
+                       const Team<3> &team) {
+  RateSearch<u64, 3> search(number, team);
   search.withdraw_rival();
   UNROLLED for (int i = 0; i < 64; i++) { offset[i] = 0; }
   ROLLED for (u32 turn = 0; turn < 3; turn++) {
@@ -260,20 +252,16 @@ struct RateFittingCoder {
     return launch;
   }
 
-  template <int Dims, class Table>
-  DEVICE void encode(Writer &out, const gpu_encode_launch &launch, char *data,
-                     BlockNumber<Dims> number, const Table &table, const Team<Dims> &team) {
+  template <int Dims, int Values>
+  DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
+                             BlockNumber<Dims> number, const Team<Dims> &team) {
     constexpr u32 width = Width<Word>::bits;
     const zest_coding &coding = launch.coding;
-    Word coefficients[Team<Dims>::values];
-    u32 biased = fit_to_rate(coefficients, launch, data, number, team);
-    UNROLLED for (int i = 0; i < Team<Dims>::values; i++) { coefficients[i] ^= OFFSET<Word>; }
+    u32 biased = fit_to_rate(coefficients, launch, number, team);
+    UNROLLED for (int i = 0; i < Values; i++) { coefficients[i] ^= OFFSET<Word>; }
     int wanted = zest_planes_wanted((int)biased - zest_exponent_bias(width), coding.minexp, Dims);
     u32 planes = biased ? zest_planes_coded(wanted, coding.maxprec, width) : 0;
-    zest_block_header_code code = zest_code_block_header(&coding, width, false, biased, planes);
-    out.put(code.bits, code.length);
-    encode_planes(out, coefficients, (int)planes, table, team);
-    ZEST_ASSERT(team.member || out.position / 32 <= out.budget / 32 + gpu_encoder_slack(Dims));
+    return {zest_code_block_header(&coding, width, false, biased, planes), (int)planes};
   }
 };
 

@@ -10,14 +10,17 @@
 #include "gpu/kernels/encode/encoded_tile.cuh"
 #include "gpu/kernels/encode/join.cuh"
 #include "gpu/kernels/encode/write_tile.cuh"
+#include "gpu/kernels/encode/writer.cuh"
 
 // In place of a tile's number: none is coded until the held one is written.
 constexpr u32 PAUSED = ~0U;
+constexpr u32 UNCLAIMED = ~0U;
 
 // A group's state. It is in shared memory, since the plane coder has no register to spare.
 template <int Dims>
 struct Relay {
   u32 coding;
+  u32 claimed; // the tile to code next
   u32 held;
   u32 held_length; // 0 if no tile is held
   u32 held_marks[GROUP_THREADS<Dims> / Team<Dims>::size];
@@ -40,7 +43,7 @@ struct RowLayout {
   }
 
   MEMBER u32 row(const gpu_tile &tile, const Team<Dims> &team) const {
-    return tile_rows<Dims>(tile) + 4 * (first_word + team.seat * pitch);
+    return encoder_rows<Dims>(tile) + 4 * (first_word + team.seat * pitch);
   }
 };
 
@@ -63,34 +66,47 @@ DEVICE bool has_even_rows(const gpu_encode_launch &launch) {
   return (u32)launch.tile.even_bits.value;
 }
 
-template <int Dims>
-DEVICE u64 *posts_of(const gpu_encode_launch &launch, const EncodedTile<Dims> &tile) {
-  return launch.progress + 1 + tile.field * launch.tile.per_field;
+// Those of the field of a tile that is `overall` in the launch.
+DEVICE u64 *posts_of(const gpu_encode_launch &launch, u32 overall, const gpu_tile_place &tile) {
+  return launch.progress + 1 + (overall - tile.number);
+}
+
+// A further tile for the group, or a number past the last.
+DEVICE u32 claim_another(const gpu_encode_launch &launch) {
+  return group_count() < launch.tile.count ? (u32)atomic_add(launch.progress, 1)
+                                           : launch.tile.count;
 }
 
 template <bool MayBeRefused, int Dims>
-DEVICE void write_held(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay) {
+DEVICE void write_held(const gpu_encode_launch &launch, volatile Relay<Dims> &relay) {
   Team<Dims> team(launch.tile, group_memory());
-  EncodedTile<Dims> tile(launch, relay.held);
+  gpu_tile_place place = locate_tile(launch, relay.held);
+  EncodedTile<Dims> tile(launch, place,
+                         field_blocks(launch.buffer, place.field, launch.box.blocks));
   u32 length = relay.held_length;
   u64 start = launch.start + (u64)tile.first_block * launch.coding.maxbits;
   if (launch.progress) {
+    // The two waits for memory overlap. A paused group may wait long, and so claims nothing yet.
+    if (thread_index() == GPU_SQUAD && relay.coding < launch.tile.count &&
+        relay.claimed == UNCLAIMED) {
+      relay.claimed = claim_another(launch);
+    }
     bool follows = launch.previous && tile.number == 0;
-    start = find_tile_start(posts_of(launch, tile), tile.number, length,
+    start = find_tile_start(posts_of(launch, relay.held, tile), tile.number, length,
                             follows ? launch.previous->bits & launch.previous_mask : launch.start);
   }
   SeatBlocks<Dims> own(launch, tile, team.seat);
   if (launch.start_bits && team.member == 0) {
     u64 block = (u64)tile.first_block + own.first + own.marked + launch.phase;
     if (own.marked < own.count) {
-      launch.start_bits[block >> zest_unit_shift(Dims)] = start + relay.held_marks[team.seat];
+      tile.start_bits(launch)[block >> zest_unit_shift(Dims)] = start + relay.held_marks[team.seat];
     }
     if (own.marked && tile.number == 0 && team.seat == 0) {
-      launch.start_bits[0] = start;
+      tile.start_bits(launch)[0] = start;
     }
   }
-  Item item = find_item(launch.buffer, launch.box.data, tile.field);
-  const u32 *words = shared_words(tile_rows<Dims>(launch.tile));
+  Item item = find_item(launch.buffer, tile.field);
+  const u32 *words = shared_words(encoder_rows<Dims>(launch.tile));
   if (start + length <= item.buffer.bits()) {
     if (has_even_rows(launch)) {
       write_rows(item.buffer, item.buffer.lead + start, length, EvenRows{words, launch.tile});
@@ -125,10 +141,11 @@ DEVICE void hold_tile(const gpu_encode_launch &launch, volatile Relay<Dims> &rel
                            likely_length > RowLayout<Dims>(launch.tile, place.total).capacity));
   u32 next = pauses ? PAUSED : number;
   if (thread_index() == 0 && !pauses && (place.total || number == PAUSED)) {
-    next = launch.progress ? (u32)atomic_add(launch.progress, 1) : launch.tile.count;
+    next = relay.claimed == UNCLAIMED ? claim_another(launch) : relay.claimed;
+    relay.claimed = UNCLAIMED;
   }
   if (place.total && !has_even_rows(launch)) {
-    row.put_down(shared_words(tile_rows<Dims>(launch.tile)), place.offset, place.total, team);
+    row.put_down(shared_words(encoder_rows<Dims>(launch.tile)), place.offset, place.total, team);
   }
   if (team.member == 0) {
     relay.held_marks[team.seat] = place.mark;

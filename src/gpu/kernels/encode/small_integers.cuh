@@ -51,10 +51,9 @@ DEVICE bool has_ones(MaskingReader in) {
 template <class Word, int Dims>
 DEVICE bool has_integers(const gpu_encode_launch &launch, const RowBlocks<Dims> &own,
                          const Team<Dims> &team) {
-  char *data = find_item(launch.buffer, launch.box.data, own.field).data;
   bool any = false;
   ROLLED for (u32 block = 0; block < own.count && !any; block++) {
-    Originals<Word, Dims> originals(launch, data, own.first + block, team);
+    Originals<Word, Dims> originals(launch, own.first + block, team);
     IN_FOURS for (int i = 0; i < Team<Dims>::values; i++) {
       Word value = originals.has(i) ? originals[i] : 0;
       any |= value && originals.is_valid(value);

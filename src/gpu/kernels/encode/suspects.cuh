@@ -14,16 +14,14 @@ struct Originals {
   u32 member;
   u32 lines;
 
-  MEMBER Originals(const gpu_encode_launch &given, char *data, BlockNumber<Dims> number,
-                   const Team<Dims> &team)
-      : launch(given), place(given.box, data, number), member(team.member),
-        lines(lines_inside(place, member)) {}
+  MEMBER Originals(const gpu_encode_launch &given, BlockNumber<Dims> number, const Team<Dims> &team)
+      : launch(given), place(number), member(team.member), lines(lines_inside(place, member)) {}
 
   MEMBER bool has(int i) const { return lines >> i / 4 & 1 && i % 4 < (int)place.to(0); }
 
   MEMBER Word operator[](int i) const {
-    return *(const Word *)(place.corner + line_offset<Dims>(launch.box, member, i / 4) +
-                           i % 4 * launch.box.stride[0]);
+    return *(const Word *)(place.corner + line_offset<Dims>(place.box, member, i / 4) +
+                           i % 4 * place.box.stride[0]);
   }
 
   MEMBER bool is_valid(Word value) const {
@@ -145,9 +143,8 @@ DEVICE u32 check_row(const gpu_encode_launch &launch, const Table &table, const 
     RowBlocks<Dims> own = locate();
     passed = greater(lesser(in.position, in.end) - own.position, passed + coding.minbits);
     if (own.count) {
-      char *data = find_item(launch.buffer, (char *)opaque((u64)launch.box.data), own.field).data;
-      warnings |= Judge::judge(values, header,
-                               Originals<Word, Dims>(launch, data, own.first + block, team));
+      warnings |=
+          Judge::judge(values, header, Originals<Word, Dims>(launch, own.first + block, team));
     }
   }
   while (Dims < 3 && ++block < locate().count)
