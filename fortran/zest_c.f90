@@ -354,6 +354,12 @@ module zest_c
       type(zest_field), intent(in) :: field
       integer(c_size_t), value :: count
     end function
+    integer(c_int) function zest_stream_reserve_shapes(stream, fields, count) bind(c)
+      import
+      type(c_ptr), value :: stream
+      type(zest_field), intent(in) :: fields(*)
+      integer(c_size_t), value :: count
+    end function
     integer(c_int) function zest_compress_async(stream, field, data, buffer, capacity, result, &
         gpu_stream) bind(c)
       import
@@ -372,14 +378,14 @@ module zest_c
         bind(c)
       import
       type(c_ptr), value :: stream, items, results, gpu_stream
-      type(zest_field), intent(in) :: field
+      type(zest_field), intent(in), optional :: field
       integer(c_size_t), value :: count
     end function
     integer(c_int) function zest_decompress_batch(stream, field, items, count, compressed, &
         results, gpu_stream) bind(c)
       import
       type(c_ptr), value :: stream, items, compressed, results, gpu_stream
-      type(zest_field), intent(in) :: field
+      type(zest_field), intent(in), optional :: field
       integer(c_size_t), value :: count
     end function
   end interface

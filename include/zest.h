@@ -562,9 +562,17 @@ typedef struct zest_batch_item {
   uint64_t reserved;
 } zest_batch_item;
 
-/* Codes `count` fields of one shape, each to or from its own buffer, in one launch, with one result
- * each (`compressed` too). Batches have no trailers. On a CPU policy the work is done before the
- * call returns, and `gpu_stream` is ignored. */
+/* As zest_stream_reserve, for a batch whose fields differ in size or strides, though not in type or
+ * dimensions. The stream keeps a copy of them. Call it again after a change of mode, options or
+ * policy. It replaces earlier shapes, waits for the calls that use them, and voids the graphs that
+ * captured such calls. */
+ZEST_API zest_status zest_stream_reserve_shapes(zest_stream *stream, const zest_field *fields,
+                                                size_t count);
+
+/* Codes `count` fields, each to or from its own buffer, in one launch, with one result each
+ * (`compressed` too). All have the shape of `field`, or if that is NULL those that were reserved.
+ * They may have an index, but no checksum or kept missing values. On a CPU policy the work is done
+ * before the call returns, and `gpu_stream` is ignored. */
 ZEST_API zest_status zest_compress_batch(zest_stream *stream, const zest_field *field,
                                          const zest_batch_item *items, size_t count,
                                          zest_result *results, void *gpu_stream);

@@ -16,6 +16,7 @@ target_sources(
           api/batch.c
           api/compress.c
           api/decompress.c
+          api/host_batch.c
           api/memory.c
           api/piece.c
           api/range.c

@@ -6,17 +6,10 @@
 zest_status zest_stream_reserve(zest_stream *stream, const zest_field *field, size_t count) {
   zest_plan plan;
   ZEST_TRY(zest_plan_encoding(stream, field, &plan));
-  uint64_t bits;
-  if (__builtin_mul_overflow(zest_most_bits(&plan), count, &bits) || bits >= ZEST_BIT_LIMIT) {
-    return ZEST_FAIL(stream, ZEST_ERROR_LIMIT, "%zu such fields could take 2^62 bits.", count);
-  }
-  if (!stream->backend->gpu || !count) {
-    return ZEST_OK;
-  }
   zest_whole_stream_job job = zest_make_whole_stream_job(stream, &plan, &(zest_packed_header){0});
   job.count = count;
   job.has_trailer |= stream->expect_trailer;
-  return zest_explain(stream, stream->backend->gpu->reserve(&stream->context, &job));
+  return zest_reserve_whole_stream(stream, &job);
 }
 
 static zest_status enqueue(zest_stream *stream, zest_direction direction, const zest_field *field,

@@ -1,104 +1,114 @@
 /* Batches: many fields in one call. */
-#include "api/compress.h"
-#include "api/whole_stream.h"
-#include "core/dispatch.h"
+#include "api/host_batch.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static zest_status plan_batch(zest_stream *stream, zest_direction direction,
-                              const zest_field *field, zest_plan *plan,
-                              zest_packed_header *header) {
-  ZEST_TRY(zest_plan_encoding(stream, field, plan));
-  bool indexed = zest_wants_index(stream, plan);
-  if (stream->checksum || plan->coding.keep_missing ||
+                              const zest_field *field, zest_whole_stream_job *job) {
+  zest_plan plan;
+  ZEST_TRY(zest_plan_encoding(stream, field, &plan));
+  bool indexed = zest_wants_index(stream, &plan);
+  if (stream->checksum || plan.coding.keep_missing ||
       (direction == ZEST_DECOMPRESS && stream->expect_trailer && !indexed)) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
-                     "Checksums, kept missing values and expected trailers need zest_compress and "
-                     "zest_decompress, not a batch call.");
+                     "Checksums, kept missing values and expected trailers need a call for each "
+                     "field: a batch's trailers hold only an index.");
   }
   if (direction == ZEST_DECOMPRESS) {
-    plan->warnings = 0;
+    plan.warnings = 0;
   }
-  return zest_stream_header(stream, plan, indexed, header);
+  return zest_plan_whole_stream(stream, &plan, indexed, job);
 }
 
-/* As on a GPU, the header must be the one that the caller's settings write. */
-static zest_status check_item(zest_stream *stream, const zest_packed_header *header,
-                              const void *buffer, uint64_t size) {
-  uint64_t words[3] = {0};
-  ZEST_TRY(zest_check_buffer(stream, buffer, size));
-  ZEST_TRY(zest_check_length(stream, header->bits, size));
-  ZEST_TRY(zest_move(stream, words, buffer, zest_whole_bytes(header->bits)));
-  words[header->bits / 64] &= ((uint64_t)1 << header->bits % 64) - 1;
-  if (memcmp(words, header->words, sizeof words) != 0) {
-    return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MISMATCH);
+/* Leaves the job of the largest field, and each one's shape. */
+static zest_status plan_shapes(zest_stream *stream, zest_shapes *kept, zest_item_shape *shapes,
+                               zest_whole_stream_job *largest) {
+  const zest_field *fields = kept->fields;
+  for (size_t number = 0; number < kept->count; number++) {
+    if (fields[number].type != fields->type || fields[number].dims != fields->dims) {
+      return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
+                       "Field %zu differs from the first in its type or its number of dimensions, "
+                       "which a batch's fields share.",
+                       number);
+    }
+    zest_whole_stream_job job;
+    ZEST_TRY(plan_batch(stream, ZEST_COMPRESS, &fields[number], &job));
+    shapes[number] = (zest_item_shape){.view = job.view, .tie = job.tie};
+    memcpy(shapes[number].header, job.header, sizeof job.header);
+    if (!number || zest_block_count(job.view.size) > zest_block_count(largest->view.size)) {
+      *largest = job;
+      kept->largest = number;
+    }
   }
   return ZEST_OK;
 }
 
-static zest_status decompress_item(zest_stream *stream, const zest_field *field,
-                                   const zest_packed_header *header, const zest_batch_item *item,
-                                   const zest_result *compressed, zest_result *result) {
-  uint64_t size = compressed ? zest_min(item->size, compressed->size) : item->size;
-  zest_status status = compressed ? zest_explain(stream, (zest_status)compressed->status) : ZEST_OK;
-  if (status == ZEST_OK) {
-    status = check_item(stream, header, item->buffer, size);
-  }
-  if (status != ZEST_OK) {
-    return zest_report(status, &(zest_result){0}, result);
-  }
-  return zest_decompress(stream, field, item->data, item->buffer, size, result);
+static zest_status reserve_shapes(zest_stream *stream, zest_shapes *kept, zest_item_shape *shapes) {
+  zest_whole_stream_job job;
+  ZEST_TRY(plan_shapes(stream, kept, shapes, &job));
+  job.count = kept->count;
+  job.shapes_differ = true;
+  job.shapes = shapes;
+  return zest_reserve_whole_stream(stream, &job);
 }
 
-/* Every item is tried. The status, like the stream's sentence, is that of the last that failed. */
-static zest_status loop_on_host(zest_stream *stream, zest_direction direction,
-                                const zest_field *field, const zest_packed_header *header,
-                                const zest_whole_stream_job *job) {
-  zest_status failure = ZEST_OK;
-  for (size_t number = 0; number < job->count; number++) {
-    const zest_batch_item *item = &job->items[number];
-    zest_result *result = &job->results[number];
-    zest_status status =
-        direction == ZEST_COMPRESS
-            ? zest_compress_item(stream, field, item, result)
-            : decompress_item(stream, field, header, item,
-                              job->compressed ? &job->compressed[number] : NULL, result);
-    failure = status == ZEST_OK ? failure : status;
+zest_status zest_stream_reserve_shapes(zest_stream *stream, const zest_field *fields,
+                                       size_t count) {
+  ZEST_REQUIRE(stream, stream);
+  free(stream->shapes.fields);
+  stream->shapes = (zest_shapes){0};
+  if (!count) {
+    return ZEST_OK;
   }
-  return failure;
+  ZEST_REQUIRE(stream, fields);
+  zest_shapes kept = {calloc(count, sizeof *fields), count, 0};
+  zest_item_shape *shapes = calloc(count, sizeof *shapes);
+  zest_status status;
+  if (kept.fields && shapes) {
+    memcpy(kept.fields, fields, count * sizeof *fields);
+    status = reserve_shapes(stream, &kept, shapes);
+  } else {
+    status = ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
+  }
+  free(shapes);
+  if (status == ZEST_OK) {
+    stream->shapes = kept;
+  } else {
+    free(kept.fields);
+  }
+  return status;
 }
 
 static zest_status run_batch(zest_stream *stream, zest_direction direction, const zest_field *field,
                              const zest_batch_item *items, size_t count,
                              const zest_result *compressed, zest_result *results,
                              void *gpu_stream) {
-  zest_plan plan;
-  zest_packed_header header;
-  ZEST_TRY(plan_batch(stream, direction, field, &plan, &header));
-  if (zest_wants_index(stream, &plan)) {
-    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
-                     "Batches have no trailers: switch ZEST_OPTION_INDEX off.");
+  ZEST_REQUIRE(stream, stream);
+  const zest_shapes *shapes = &stream->shapes;
+  if (!field && count != shapes->count) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
+                     "The argument `field` is NULL, so the batch's %zu items need as many shapes "
+                     "from zest_stream_reserve_shapes, which has %zu.",
+                     count, shapes->count);
+  }
+  zest_whole_stream_job job;
+  if (field || count) {
+    ZEST_TRY(plan_batch(stream, direction, field ? field : &shapes->fields[shapes->largest], &job));
   }
   if (!count) {
     return ZEST_OK;
   }
   ZEST_REQUIRE(stream, items);
   ZEST_REQUIRE(stream, results);
-  zest_whole_stream_job job = zest_make_whole_stream_job(stream, &plan, &header);
   job.items = items;
   job.count = count;
+  job.shapes_differ = !field;
   job.compressed = compressed;
   job.results = results;
   job.gpu_stream = gpu_stream;
-  if (stream->backend->gpu) {
-    return zest_launch_whole_stream(stream, direction, &job);
-  }
-  ZEST_TRY(zest_check_reach(stream, items, "list of items"));
-  ZEST_TRY(zest_check_reach(stream, results, "list of results"));
-  if (compressed) {
-    ZEST_TRY(zest_check_reach(stream, compressed, "list of results"));
-  }
-  return loop_on_host(stream, direction, field, &header, &job);
+  return stream->backend->gpu ? zest_launch_whole_stream(stream, direction, &job)
+                              : zest_run_batch_on_host(stream, direction, field, &job);
 }
 
 zest_status zest_compress_batch(zest_stream *stream, const zest_field *field,

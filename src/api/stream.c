@@ -28,6 +28,7 @@ zest_stream *zest_stream_open(void) {
 void zest_stream_close(zest_stream *stream) {
   if (stream) {
     stream->backend->close(&stream->context);
+    free(stream->shapes.fields);
     free(stream);
   }
 }

@@ -35,6 +35,16 @@ zest_status zest_plan_whole_stream(zest_stream *stream, const zest_plan *plan, b
   return ZEST_OK;
 }
 
+zest_status zest_reserve_whole_stream(zest_stream *stream, const zest_whole_stream_job *job) {
+  uint64_t bits = zest_block_count(job->view.size) * zest_block_max_bits(&job->coding);
+  if (__builtin_mul_overflow(bits, job->count, &bits) || bits >= ZEST_BIT_LIMIT) {
+    return ZEST_FAIL(stream, ZEST_ERROR_LIMIT, "%zu such fields could take 2^62 bits.",
+                     (size_t)job->count);
+  }
+  const zest_gpu_calls *gpu = stream->backend->gpu;
+  return gpu && job->count ? zest_explain(stream, gpu->reserve(&stream->context, job)) : ZEST_OK;
+}
+
 zest_status zest_launch_whole_stream(zest_stream *stream, zest_direction direction,
                                      zest_whole_stream_job *job) {
   const zest_gpu_calls *gpu = stream->backend->gpu;

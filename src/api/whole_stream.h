@@ -15,6 +15,9 @@ zest_whole_stream_job zest_make_whole_stream_job(const zest_stream *stream, cons
 zest_status zest_plan_whole_stream(zest_stream *stream, const zest_plan *plan, bool with_trailer,
                                    zest_whole_stream_job *job);
 
+/* A CPU policy needs nothing. */
+zest_status zest_reserve_whole_stream(zest_stream *stream, const zest_whole_stream_job *job);
+
 zest_status zest_launch_whole_stream(zest_stream *stream, zest_direction direction,
                                      zest_whole_stream_job *job);
 

@@ -33,6 +33,13 @@ typedef struct zest_relative {
   char excess_warning[ZEST_SENTENCE_BYTES]; /* empty unless it exceeds a target's margin */
 } zest_relative;
 
+/* The fields of zest_stream_reserve_shapes. */
+typedef struct zest_shapes {
+  zest_field *fields;
+  size_t count;
+  size_t largest; /* the one with the most blocks */
+} zest_shapes;
+
 struct zest_stream {
   const zest_backend *backend;
   zest_exec exec;
@@ -62,6 +69,7 @@ struct zest_stream {
   uint64_t fill;
 
   zest_relative relative;
+  zest_shapes shapes;
   zest_context context;
   char error[ZEST_SENTENCE_BYTES];
 };

@@ -58,6 +58,7 @@ static void a_null_stream_is_refused_everywhere(void) {
       zest_stream_set_fill(NULL, ZEST_FLOAT, values),
       zest_stream_timing(NULL, &(zest_timing){0}),
       zest_stream_reserve(NULL, &field, 1),
+      zest_stream_reserve_shapes(NULL, &field, 1),
       zest_compress(NULL, &field, values, bytes, sizeof bytes, &result),
       zest_decompress(NULL, &field, values, bytes, sizeof bytes, &result),
       zest_field_range(NULL, &field, values, &(zest_range){0}),
@@ -106,6 +107,7 @@ static void null_pointers_are_named(void) {
   CHECK_BAD(zest_stream_set_params(subject, NULL), "`params`");
   CHECK_BAD(zest_trailer_write(subject, NULL, 8, bytes, 8, NULL), "`trailer`");
   CHECK_BAD(zest_compress_batch(subject, &field, NULL, 1, &(zest_result){0}, NULL), "`items`");
+  CHECK_BAD(zest_stream_reserve_shapes(subject, NULL, 1), "`fields`");
 }
 
 static void bad_shapes_are_refused(void) {
@@ -226,9 +228,6 @@ static void gpu_calls_need_a_gpu_and_no_host_work(void) {
   CHECK_OK(zest_stream_set_option(subject, ZEST_OPTION_CHECKSUM, 1));
   CHECK_REFUSED(zest_compress_batch(subject, &field, &item, 1, &result, NULL),
                 ZEST_ERROR_UNSUPPORTED, "Checksums");
-  CHECK(configure(subject, &(settings){.mode = ZEST_MODE_REVERSIBLE, .index = true}, ZEST_FLOAT));
-  CHECK_REFUSED(zest_compress_batch(subject, &field, &item, 1, &result, NULL),
-                ZEST_ERROR_UNSUPPORTED, "ZEST_OPTION_INDEX");
 }
 
 static void time_counts_only_when_asked(void) {

@@ -3,9 +3,10 @@
 #include <math.h>
 
 /* The item at SHORT_ITEM has too small a buffer, which must not disturb the others. */
-enum { ITEMS = 4, SHORT_ITEM = 2 };
+enum { ITEMS = 4, WHOLE_ITEM = 1, SHORT_ITEM = 2 };
 
 typedef struct batch {
+  zest_field fields[ITEMS];
   round_trip trips[ITEMS];
   placed inputs[ITEMS];
   placed buffers[ITEMS];
@@ -14,9 +15,26 @@ typedef struct batch {
   zest_batch_item decompressing[ITEMS];
 } batch;
 
-static void prepare_item(sample *given, batch *all, unsigned number) {
-  uint64_t *random = &given->random;
-  array *values = &given->values;
+/* A corner of the values, which is all of them for the item at WHOLE_ITEM. */
+static array cut_item(uint64_t *random, const array *values, bool same_shape, unsigned number) {
+  zest_field box = values->field;
+  for (unsigned axis = 0; !same_shape && axis < box.dims; axis++) {
+    box.size[axis] -= number == WHOLE_ITEM ? 0 : random_below(random, box.size[axis]);
+    box.stride[axis] = 0;
+  }
+  if (!same_shape) {
+    choose_strides(random, &box);
+  }
+  return crop(values, (uint64_t[4]){0}, box);
+}
+
+static void prepare_item(sample *whole, bool same_shape, batch *all, unsigned number) {
+  uint64_t *random = &whole->random;
+  sample part = *whole;
+  sample *given = &part;
+  part.values = cut_item(random, &whole->values, same_shape, number);
+  array *values = &part.values;
+  all->fields[number] = values->field;
   array output = new_array(values->field);
   set_number(values, random_below(random, values->count), number);
   all->trips[number] = reference_trip(given);
@@ -31,6 +49,7 @@ static void prepare_item(sample *given, batch *all, unsigned number) {
   all->decompressing[number] =
       (zest_batch_item){all->outputs[number].bytes + values->first, buffer, size, 0};
   free_array(&output);
+  free_array(values);
 }
 
 static void check_item(batch *all, unsigned number, const zest_result *compressed,
@@ -56,14 +75,15 @@ static void check_item(batch *all, unsigned number, const zest_result *compresse
   free_trip(trip);
 }
 
-static void check_batch(sample *given) {
-  const zest_field *field = &given->values.field;
+static void check_batch(sample *given, bool same_shape) {
+  const zest_field *field = same_shape ? &given->values.field : NULL;
+  given->settings.index = one_in(&given->random, 2);
   given->settings.magnitude = fmax(given->settings.magnitude, ITEMS); /* see prepare_item */
   use_sample(given);
   batch all;
   zest_result results[2 * ITEMS] = {0};
   for (unsigned number = 0; number < ITEMS; number++) {
-    prepare_item(given, &all, number);
+    prepare_item(given, same_shape, &all, number);
   }
   uint64_t *random = &given->random;
   placed in = place(random, (blob){(uint8_t *)all.compressing, sizeof all.compressing}, 8, DEVICE);
@@ -73,7 +93,8 @@ static void check_batch(sample *given) {
   zest_result *compressed = (zest_result *)reports.bytes;
   zest_status known_at_once = on_gpu() ? ZEST_OK : ZEST_ERROR_CAPACITY;
   CHECK_OK(zest_stream_set_option(subject, ZEST_OPTION_DEVICE_MEMORY, 256 << 20));
-  CHECK_OK(zest_stream_reserve(subject, field, ITEMS));
+  CHECK_OK(same_shape ? zest_stream_reserve(subject, field, ITEMS)
+                      : zest_stream_reserve_shapes(subject, all.fields, ITEMS));
   CHECK_STATUS(zest_compress_batch(subject, field, (void *)in.bytes, ITEMS, compressed, NULL),
                known_at_once);
   CHECK_STATUS(zest_decompress_batch(subject, field, (void *)out.bytes, ITEMS, compressed,
@@ -87,7 +108,54 @@ static void check_batch(sample *given) {
   }
 }
 
-static void batches_equal_single_calls(void) { for_each_sample(150, WITH_EXTREMES, check_batch); }
+static void check_one_shape(sample *given) { check_batch(given, true); }
+static void check_many_shapes(sample *given) { check_batch(given, false); }
+
+static void batches_equal_single_calls(void) {
+  for_each_sample(150, WITH_EXTREMES, check_one_shape);
+}
+
+static void batches_of_different_shapes_equal_single_calls(void) {
+  for_each_sample(200, WITH_EXTREMES, check_many_shapes);
+  for_each_sample(8, WITH_EXTREMES | LARGE, check_many_shapes);
+}
+
+static void shapes_must_be_those_that_were_reserved(void) {
+  static const float values[8];
+  zest_field fields[2] = {zest_field_1d(ZEST_FLOAT, 8), zest_field_1d(ZEST_FLOAT, 5)};
+  sample given = sample_of(fields[0], values, (settings){ZEST_MODE_ACCURACY, .number = 1});
+  placed data = place_array(&given.random, &given.values, DEVICE);
+  placed buffer = place_empty(&given.random, 128, DEVICE);
+  zest_batch_item listed[2] = {{data.bytes, buffer.bytes, 64, 0},
+                               {data.bytes, buffer.bytes + 64, 64, 0}};
+  zest_result blank[2] = {0};
+  placed list = place(&given.random, (blob){(uint8_t *)listed, sizeof listed}, 8, DEVICE);
+  placed reports = place(&given.random, (blob){(uint8_t *)blank, sizeof blank}, 8, PINNED);
+  const zest_batch_item *items = (void *)list.bytes;
+  zest_result *results = (void *)reports.bytes;
+
+  CHECK_OK(zest_stream_reserve_shapes(subject, fields, 2));
+  CHECK_OK(zest_compress_batch(subject, NULL, items, 2, results, NULL));
+  CHECK_REFUSED(zest_compress_batch(subject, NULL, items, 1, results, NULL), ZEST_ERROR_ARGUMENT,
+                "which has 2");
+  CHECK_OK(zest_stream_set_accuracy(subject, 4));
+  if (on_gpu()) {
+    CHECK_REFUSED(zest_compress_batch(subject, NULL, items, 2, results, NULL), ZEST_ERROR_ARGUMENT,
+                  "zest_stream_reserve_shapes again");
+  }
+  CHECK_OK(zest_stream_reserve_shapes(subject, fields, 2));
+  CHECK_OK(zest_compress_batch(subject, NULL, items, 2, results, NULL));
+
+  fields[1] = zest_field_2d(ZEST_FLOAT, 2, 2);
+  CHECK_REFUSED(zest_stream_reserve_shapes(subject, fields, 2), ZEST_ERROR_ARGUMENT, "Field 1");
+  CHECK_REFUSED(zest_compress_batch(subject, NULL, items, 2, results, NULL), ZEST_ERROR_ARGUMENT,
+                "which has 0");
+  take_back(&reports, NULL);
+  take_back(&list, NULL);
+  take_back(&buffer, NULL);
+  take_back(&data, NULL);
+  free_array(&given.values);
+}
 
 /* The odd items hold `refused`, early or late. The last has too small a buffer as well. */
 static void check_refused_items(zest_field field, settings chosen, double refused) {
@@ -168,4 +236,7 @@ static void fitted_items_take_the_magnitude_of_a_relative_tolerance(void) {
 
 const CU_TestInfo batch_tests[] = {TEST(fitted_items_take_the_magnitude_of_a_relative_tolerance),
                                    TEST(batches_equal_single_calls),
-                                   TEST(the_fit_refuses_items_one_by_one), CU_TEST_INFO_NULL};
+                                   TEST(batches_of_different_shapes_equal_single_calls),
+                                   TEST(shapes_must_be_those_that_were_reserved),
+                                   TEST(the_fit_refuses_items_one_by_one),
+                                   CU_TEST_INFO_NULL};
