@@ -68,6 +68,7 @@ set_target_properties(zest-command PROPERTIES OUTPUT_NAME zest)
 add_executable(
   zest-bench
   bench/block_calls.c
+  bench/boxes.c
   bench/catalog.c
   bench/cliffs.c
   bench/control.c

@@ -203,6 +203,19 @@ def test_targets_on_small_fields(bench, real_fields, peer):
     assert len(json.loads(bench(f"{options} --only 'main u,ix i32 4D'").stdout)["targets"]) == 4
 
 
+def test_ratios_on_the_emulated_gpu(bench, build, real_fields):
+    if not (build / "emulated/zest/libzest-cuda.so").exists():
+        pytest.skip("built without the emulator")
+    options = f"--targets {real_fields} --only gpu-batch,gpu-repeating --size 256K -x cuda"
+    environment = os.environ | {"LD_LIBRARY_PATH": f"{build}/emulated"}
+    targets = json.loads(bench(f"{options} --repeats 1 --json -", env=environment).stdout)[
+        "targets"
+    ]
+    assert {target["group"] for target in targets} == {"gpu-batch", "gpu-repeating"}
+    assert all(target["verdict"] == "not judged: smaller field" for target in targets)
+    assert all(min(target["measured"]) > 0 for target in targets)
+
+
 def test_the_scaling_control_is_not_judged(bench, real_fields):
     rows = json.loads(bench("--synthetic --size 64K --repeats 1 --json -").stdout)["results"]
     if "omp" not in {row["policy"] for row in rows}:

@@ -190,7 +190,7 @@ static outcome expected_outcome(const trial *run, direction way) {
   if (way == DECOMPRESS) {
     const void *values = expected->values.bytes;
     if (run->array.origin) {
-      values = spread_values(&run->state->input.field, values, &run->state->ghosted);
+      values = spread_values(&run->state->input.field, values, &run->state->rearranged);
     }
     return (outcome){&run->space->output, values, run->array.bytes};
   }
@@ -248,7 +248,7 @@ static const char *load_input(const trial *run, const engine *on) {
     if (space->ghosted_version != input->version ||
         !same_shape(&space->ghosted_field, &input->field)) {
       buffer_load(&space->ghosted,
-                  spread_values(&input->field, input->values.bytes, &run->state->ghosted),
+                  spread_values(&input->field, input->values.bytes, &run->state->rearranged),
                   run->array.bytes);
       space->ghosted_version = input->version;
       space->ghosted_field = input->field;
@@ -368,7 +368,7 @@ void bench_release(bench *state) {
   sample_release(&state->input);
   buffer_release(&state->expected.stream);
   buffer_release(&state->expected.values);
-  buffer_release(&state->ghosted);
+  buffer_release(&state->rearranged);
   json_decref(state->expected.warnings);
   machine_release(&state->host);
 }

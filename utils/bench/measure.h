@@ -71,7 +71,7 @@ typedef struct bench {
   bool keeps_streams; /* cases share their back end's stream, since a GPU's takes long to open */
   sample input;
   reference expected;
-  buffer ghosted; /* values on their way to a workspace, or to be compared with one */
+  buffer rearranged; /* values on their way to a workspace, or to be compared with one */
 } bench;
 
 /* Figures that could not be measured are NaN, and `remark` says why. */

@@ -1,5 +1,7 @@
 #include "bench/target_table.h"
 
+#include "bench/boxes.h"
+
 #include <string.h>
 
 #define VORTICITY "vorticity_128x128x40.f32"
@@ -13,6 +15,7 @@
 /* clang-format off */
 #define MIB(size, axes) {.bytes = (uint64_t)(size) << 20, .dims = (axes)}
 #define BOX(nx, ny, nz) {.shape = {.dims = 3, .size = {nx, ny, nz}}}
+#define BOXED BOX(BOXED_SIDE, BOXED_SIDE, BOXED_SIDE)
 #define OCEAN(side) {.swap = {"9.96921e36", "nan"}, .shape = {.dims = 2, .size = {side, side}}}
 #define WITH(how, amount, ...) {.mode = {.kind = MODE_##how, .value = (amount)}, __VA_ARGS__}
 #define PLAIN(how, amount) WITH(how, amount, .index = false)
@@ -72,6 +75,9 @@ static const target table[] = {
 
   {"gpu-host", {"512 MiB rate 8 pinned"},   VORTICITY, MIB(512, 3), RATE(8), GPU_THROUGHPUT, MEMORY_PINNED,   {45, 45}, {55, 55}},
   {"gpu-host", {"512 MiB rate 8 pageable"}, VORTICITY, MIB(512, 3), RATE(8), GPU_THROUGHPUT, MEMORY_PAGEABLE, {18, 18}, {0, 0}},
+
+  {"gpu-batch", {"1000 boxes rate 8"},    VORTICITY, BOXED, RATE(8),         GPU_BOXES, MEMORY_DEVICE, {0.5, 0.5}, {0, 0}},
+  {"gpu-batch", {"1000 boxes tolerance"}, VORTICITY, BOXED, TOLERANCE(true), GPU_BOXES, MEMORY_DEVICE, {0.5, 0.5}, {0, 0}},
 
   {"gpu-small", {"64 MiB rate 8"},    VORTICITY, MIB(64, 3), RATE(8),         GPU_THROUGHPUT, MEMORY_DEVICE, {1350, 1300}, {1700, 1700}},
   {"gpu-small", {"64 MiB tolerance"}, VORTICITY, MIB(64, 3), TOLERANCE(true), GPU_THROUGHPUT, MEMORY_DEVICE, {900, 1000},  {1400, 1400}},

@@ -9,6 +9,7 @@ typedef enum metric {
   GPU_STEADY_CALL,   /* microseconds */
   GPU_FIRST_CALL,    /* microseconds */
   GPU_TO_ONE_CORE,   /* against serial */
+  GPU_BOXES,         /* a batch of boxes against the field that they are cut from */
   TIMES_PEER,        /* serial against the peer's serial, which has no fit */
   TIMES_PEER_AVX512, /* the same, where the serial back end uses AVX-512 */
   SMOOTH_BLOCKS,     /* libzfp's calls on single blocks against the peer's */

@@ -1,6 +1,7 @@
 #include "bench/targets.h"
 
 #include "bench/block_calls.h"
+#include "bench/boxes.h"
 #include "bench/control.h"
 #include "bench/target_table.h"
 
@@ -116,6 +117,20 @@ static score measure_control(report *out, unsigned threads) {
                                                                         : wrong_result(out);
 }
 
+static score measure_batch(report *out, engine on) {
+  score result = {0};
+  measurement whole = measure_and_record(out, on, &result);
+  double seconds[DIRECTIONS];
+  if (!measure_boxes(out->state, on.policy, seconds)) {
+    return wrong_result(out);
+  }
+  for (direction way = COMPRESS; way < DIRECTIONS; way++) {
+    result.figure[way] = whole.seconds[way] / seconds[way];
+    result.roof_percent[way] = 100 * result.figure[way] * throughput(&whole, way) / whole.roof;
+  }
+  return result;
+}
+
 /* The case that a row's figure is a multiple of. */
 static target baseline_of(const target *row) {
   target base = *row;
@@ -180,6 +195,9 @@ static score measure_in_rounds(const options *chosen, report *out, const target 
 static score measure_target(const options *chosen, report *out, const target *row, engine on) {
   if (row->measured == CONTROL_SPEEDUP) {
     return measure_control(out, on.threads);
+  }
+  if (row->measured == GPU_BOXES) {
+    return measure_batch(out, on);
   }
   if (is_of_blocks(row->measured)) {
     score result = {0};
@@ -272,7 +290,7 @@ bool run_targets(const options *chosen, report *out) {
   size_t count = list_targets(targets);
   unsigned tally[VERDICTS] = {0};
   fputs("\nFigures are compress / decompress; x is the ratio to the peer (cpu), to one core (omp,\n"
-        "gpu-repeating) or to a plain field (cpu-missing).\n",
+        "gpu-repeating) or to a plain field (cpu-missing, gpu-batch).\n",
         out->table);
   fprintf(out->table, ROW, "group", "case", "unit", "measured", "must", "aim", "% of roof",
           "verdict");
