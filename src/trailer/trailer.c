@@ -86,7 +86,9 @@ static zest_status load(zest_stream *stream, const void *buffer, size_t size,
   zest_parsed_trailer *parsed = &trailer->parsed;
   zest_file file = zest_file_in_buffer(stream, buffer, size);
   zest_missing_runs missing;
-  ZEST_TRY(zest_parse_trailer(&file, &trailer->field, 0, NULL, NULL, parsed));
+  zest_parsed_trailer found;
+  ZEST_TRY(zest_parse_trailer(&file, &trailer->field, 0, NULL, NULL, &found));
+  *parsed = found;
   trailer->copy = malloc(parsed->size);
   if (!trailer->copy) {
     return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
