@@ -25,7 +25,7 @@ static gpu_plan plan_chain(const gpu_device *device, gpu_checksum_launch *launch
 }
 
 zest_status gpu_start_checksum(zest_context *context, zest_checksum kind,
-                               gpu_checksum_launch *launch, gpu_queue queue) {
+                               gpu_checksum_launch *launch, gpu_queue queue, bool starts_early) {
   const gpu_device *device = gpu_state_of(context)->device;
   uint64_t most_groups = device->processors;
   gpu_plan plan = {gpu_checksum_kernel(ZEST_CHECKSUM_PARALLEL),
@@ -37,6 +37,7 @@ zest_status gpu_start_checksum(zest_context *context, zest_checksum kind,
     most_groups *= GPU_HASHING_GROUPS;
   }
   plan.groups = zest_min(plan.groups, most_groups);
+  plan.starts_early = starts_early;
   return gpu_start(context, &plan, launch, queue);
 }
 
@@ -48,7 +49,7 @@ static zest_status hash_in_place(zest_context *context, zest_checksum kind,
   launch->state = (gpu_checksum_state *)state->scratch.bytes;
   gpu_begin_stage(context, slot, GPU_KERNELS);
   TRY(gpu_start_clear(context, launch->state, sizeof *launch->state, slot->queue));
-  TRY(gpu_start_checksum(context, kind, launch, slot->queue));
+  TRY(gpu_start_checksum(context, kind, launch, slot->queue, false));
   gpu_end_stage(context, slot, GPU_KERNELS);
   return gpu_finish(context, slot);
 }
@@ -76,7 +77,7 @@ static zest_status submit_window(zest_context *context, const zest_checksum_job 
   gpu_begin_stage(context, slot, GPU_KERNELS);
   TRY(gpu_start_clear(context, launch->state,
                       number ? sizeof launch->state->counter : sizeof *launch->state, slot->queue));
-  TRY(gpu_start_checksum(context, job->kind, launch, slot->queue));
+  TRY(gpu_start_checksum(context, job->kind, launch, slot->queue, false));
   gpu_end_stage(context, slot, GPU_KERNELS);
   return gpu_check(context, GPU(EventRecord)(slot->coded, slot->queue), "order its work");
 }

@@ -31,28 +31,27 @@ gpu_listing gpu_plan_listing(const zest_context *context, const zest_coding *cod
   size_t mark_bytes = sizeof(gpu_marks) * launch.rounds * GPU_LISTING_GROUP;
   launch.kept_tiles =
       (uint32_t)zest_min(launch.tiles, context->device_memory / PARTS_OF_MEMORY / mark_bytes);
-  size_t cleared = 8 * (launch.tiles + (size_t)1);
-  return (gpu_listing){launch, cleared,
-                       cleared + tally_bytes(&launch) + launch.kept_tiles * mark_bytes};
+  return (gpu_listing){launch, 8 * (launch.tiles + (size_t)1),
+                       .workspace_bytes = tally_bytes(&launch) + launch.kept_tiles * mark_bytes};
 }
 
-static zest_status start_lister(zest_context *context, gpu_lister kind, gpu_listing_launch *launch,
+static zest_status start_lister(zest_context *context, gpu_lister kind, gpu_listing *listing,
                                 gpu_queue queue) {
+  gpu_listing_launch *launch = &listing->launch;
   gpu_plan plan = {
       gpu_listing_kernel(kind, launch->coding.width),
       zest_min(launch->tiles, GPU_LISTING_GROUPS * gpu_state_of(context)->device->processors),
-      .threads = GPU_LISTING_GROUP};
+      .threads = GPU_LISTING_GROUP, .starts_early = listing->starts_early};
   return gpu_start(context, &plan, launch, queue);
 }
 
 zest_status gpu_start_listing(zest_context *context, gpu_listing *listing, char *workspace,
                               gpu_queue queue) {
   gpu_listing_launch *launch = &listing->launch;
-  launch->progress = (uint64_t *)workspace;
-  launch->tallies = (gpu_tally *)(workspace + listing->cleared_bytes);
-  launch->marks = (gpu_marks *)(workspace + listing->cleared_bytes + tally_bytes(launch));
-  TRY(start_lister(context, GPU_MARK_RUNS, launch, queue));
-  return start_lister(context, GPU_LIST_RUNS, launch, queue);
+  launch->tallies = (gpu_tally *)workspace;
+  launch->marks = (gpu_marks *)(workspace + tally_bytes(launch));
+  TRY(start_lister(context, GPU_MARK_RUNS, listing, queue));
+  return start_lister(context, GPU_LIST_RUNS, listing, queue);
 }
 
 static size_t window_bytes(const zest_context *context) {
@@ -66,8 +65,8 @@ static zest_status fetch_list(zest_context *context, gpu_listing *listing, uint8
   gpu_queue queue = gpu_state_of(context)->slots->queue;
   for (; launch->skipped < size; launch->skipped += launch->size) {
     if (launch->skipped) {
-      TRY(gpu_start_clear(context, launch->progress, listing->cleared_bytes, queue));
-      TRY(start_lister(context, GPU_LIST_RUNS, launch, queue));
+      TRY(gpu_start_clear(context, launch->progress, listing->progress_bytes, queue));
+      TRY(start_lister(context, GPU_LIST_RUNS, listing, queue));
     }
     TRY(gpu_copy(context, stored + launch->skipped, launch->bytes,
                  zest_min(size - launch->skipped, launch->size)));
@@ -85,13 +84,14 @@ zest_status gpu_list_missing(zest_context *context, const zest_coding *coding,
   gpu_listing_launch *launch = &listing.launch;
   launch->size = zest_min(window_bytes(context),
                           zest_most_runs_bytes(launch->places.values, coding->width / 8));
-  TRY(gpu_ensure_scratch(context, sizeof *launch->state + listing.workspace_bytes + launch->size));
+  size_t cleared = sizeof *launch->state + listing.progress_bytes;
+  TRY(gpu_ensure_scratch(context, cleared + listing.workspace_bytes + launch->size));
   launch->state = (gpu_listing_state *)state->scratch.bytes;
-  char *workspace = (char *)(launch->state + 1);
+  launch->progress = (uint64_t *)(launch->state + 1);
+  char *workspace = state->scratch.bytes + cleared;
   launch->bytes = (uint8_t *)workspace + listing.workspace_bytes;
   gpu_begin_stage(context, slot, GPU_KERNELS);
-  TRY(gpu_start_clear(context, launch->state, sizeof *launch->state + listing.cleared_bytes,
-                      slot->queue));
+  TRY(gpu_start_clear(context, launch->state, cleared, slot->queue));
   TRY(gpu_start_listing(context, &listing, workspace, slot->queue));
   gpu_end_stage(context, slot, GPU_KERNELS);
   TRY(gpu_copy(context, size, &launch->state->stored_bytes, sizeof *size));
@@ -105,13 +105,13 @@ zest_status gpu_list_missing(zest_context *context, const zest_coding *coding,
 }
 
 zest_status gpu_start_restoring(zest_context *context, unsigned width, gpu_restoring_launch *launch,
-                                gpu_queue queue) {
+                                gpu_queue queue, bool starts_early) {
   uint64_t places = launch->end - launch->begin;
   uint64_t squads = GPU_RESTORING_GROUP / GPU_SQUAD;
   uint64_t running = squads * GPU_RESTORING_GROUPS * gpu_state_of(context)->device->processors;
   launch->span = zest_min(zest_divide_up(places, running * LEAST_SPAN) * LEAST_SPAN, LONGEST_SPAN);
   gpu_plan plan = {gpu_restoring_kernel(width), zest_divide_up(places, squads * launch->span),
-                   .threads = GPU_RESTORING_GROUP};
+                   .threads = GPU_RESTORING_GROUP, .starts_early = starts_early};
   return gpu_start(context, &plan, launch, queue);
 }
 
@@ -120,7 +120,7 @@ static zest_status restore(zest_context *context, unsigned width, gpu_restoring_
   launch->verdict = &state->mailbox->results->status;
   *launch->verdict = ZEST_OK;
   gpu_begin_stage(context, state->slots, GPU_KERNELS);
-  TRY(gpu_start_restoring(context, width, launch, state->slots->queue));
+  TRY(gpu_start_restoring(context, width, launch, state->slots->queue, false));
   gpu_end_stage(context, state->slots, GPU_KERNELS);
   TRY(gpu_finish(context, state->slots));
   return (zest_status)*launch->verdict;

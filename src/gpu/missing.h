@@ -5,14 +5,15 @@
 #include "gpu/launch/missing.h"
 #include "gpu/state.h"
 
-/* The launches that list, and their workspace, which starts with bytes that must be zeros. */
+/* The launches that list. Their progress must start as zeros, and the workspace need not. */
 typedef struct gpu_listing {
   gpu_listing_launch launch;
-  size_t cleared_bytes;
+  size_t progress_bytes;
   size_t workspace_bytes;
+  bool starts_early;
 } gpu_listing;
 
-/* Leaves the launch's state and its output to the caller. */
+/* Leaves the launch's state, progress and output to the caller. */
 gpu_listing gpu_plan_listing(const zest_context *context, const zest_coding *coding,
                              const zest_view *view) PER_VENDOR(gpu_plan_listing);
 zest_status gpu_start_listing(zest_context *context, gpu_listing *listing, char *workspace,
@@ -20,7 +21,7 @@ zest_status gpu_start_listing(zest_context *context, gpu_listing *listing, char 
 
 /* Sets the span of a launch that has all else. */
 zest_status gpu_start_restoring(zest_context *context, unsigned width, gpu_restoring_launch *launch,
-                                gpu_queue queue) PER_VENDOR(gpu_start_restoring);
+                                gpu_queue queue, bool starts_early) PER_VENDOR(gpu_start_restoring);
 
 zest_status gpu_list_missing(zest_context *context, const zest_coding *coding,
                              const zest_view *view, uint8_t **stored, uint64_t *size)

@@ -18,11 +18,9 @@ static gpu_trailer_launch describe_trailer(const gpu_whole_call *call) {
                               .fields = (uint32_t)call->fields};
 }
 
-/* Their workspace follows `before` bytes of the codec's. */
-static gpu_extras describe_extras(const gpu_whole_call *call, size_t before) {
-  ZEST_ASSERT(before % 8 == 0 && !call->buffer.items);
-  return (gpu_extras){call->job, call->buffer, call->box.data, call->workspace + before,
-                      call->queue};
+static gpu_extras describe_extras(const gpu_whole_call *call, void *ledger) {
+  ZEST_ASSERT((uintptr_t)ledger % 8 == 0 && !call->buffer.items);
+  return (gpu_extras){call->job, call->buffer, call->box.data, call->queue, .ledger = ledger};
 }
 
 /* Gives a launch that was planned for the largest field the tiles of the reserved shapes. */
@@ -47,7 +45,10 @@ typedef struct compression {
   gpu_plan blocks;
   gpu_plan index;
   gpu_tile index_tile;
-  size_t progress_bytes; /* of both launches; the workspace has these, and then the start bits */
+  /* The workspace has room for the zeroed bytes, then the start bits, and then the extras'. */
+  size_t progress_bytes; /* of both launches */
+  size_t zeroed_bytes;   /* those, and then the extras' */
+  size_t extras_offset;
   size_t workspace_bytes;
 } compression;
 
@@ -61,7 +62,7 @@ static void plan_index(const zest_context *context, const gpu_whole_call *call, 
                            .threads = GPU_LARGEST_GROUP, .starts_early = call->job->synchronous};
   follow_shapes(context, call, GPU_INDEXING, &work->index, tile);
   work->progress_bytes += gpu_progress_bytes(&work->index);
-  work->workspace_bytes =
+  work->extras_offset =
       8 * (call->buffer.shapes ? gpu_state_of(context)->shapes.start_bit_count
                                : call->fields * gpu_start_bit_count(coding, 0, call->box.blocks));
 }
@@ -82,23 +83,39 @@ static void plan_compression(const zest_context *context, const gpu_whole_call *
   if (job->indexed) {
     plan_index(context, call, work);
   }
-  work->workspace_bytes += work->progress_bytes;
+  gpu_extras_room extras = gpu_extras_writing_room(context, job);
+  work->zeroed_bytes = work->progress_bytes + extras.zeroed_bytes;
+  work->extras_offset += work->zeroed_bytes;
+  work->workspace_bytes = work->extras_offset + extras.workspace_bytes;
 }
 
-/* Starts the encoder with a progress of this many zeroed words. */
+/* Only the encoders of a variable rate clear the blanks for the next call. */
+static bool takes_blanks(const gpu_whole_call *call, const compression *work) {
+  return call->job->synchronous && work->progress_bytes &&
+         work->zeroed_bytes / 8 <= GPU_BLANK_WORDS;
+}
+
+static gpu_words words_to_zero(const zest_context *context, const gpu_whole_call *call,
+                               const compression *work) {
+  const gpu_blanks *blanks = &gpu_state_of(context)->blanks;
+  uint64_t *blank = blanks->words + (blanks->stale.first == blanks->words ? GPU_BLANK_WORDS : 0);
+  return (gpu_words){takes_blanks(call, work) ? blank : (uint64_t *)call->workspace,
+                     work->zeroed_bytes / 8};
+}
+
 static zest_status start_encoder(zest_context *context, const gpu_whole_call *call,
-                                 compression *work, uint64_t words) {
+                                 compression *work) {
   gpu_encode_launch *launch = &work->launch;
-  if (!words || !call->job->synchronous || words > GPU_BLANK_WORDS) {
-    launch->progress = words ? (uint64_t *)call->workspace : NULL;
-    TRY(gpu_clear_for_call(context, call, (gpu_words){launch->progress, words}));
+  gpu_words zeroed = words_to_zero(context, call, work);
+  launch->progress = work->progress_bytes ? zeroed.first : NULL;
+  if (!takes_blanks(call, work)) {
+    TRY(gpu_clear_for_call(context, call, zeroed));
     return gpu_start(context, &work->blocks, launch, call->queue);
   }
   gpu_blanks *blanks = &gpu_state_of(context)->blanks;
-  launch->progress = blanks->words + (blanks->stale.first == blanks->words ? GPU_BLANK_WORDS : 0);
   launch->stale = blanks->stale;
   TRY(gpu_start(context, &work->blocks, launch, call->queue));
-  blanks->stale = (gpu_words){launch->progress, words};
+  blanks->stale = zeroed;
   return ZEST_OK;
 }
 
@@ -107,9 +124,9 @@ static zest_status start_compression(zest_context *context, const gpu_whole_call
   work->launch.box = call->box;
   work->launch.buffer = call->buffer;
   if (call->job->indexed) {
-    work->launch.start_bits = (uint64_t *)(call->workspace + work->progress_bytes);
+    work->launch.start_bits = (uint64_t *)(call->workspace + work->zeroed_bytes);
   }
-  TRY(start_encoder(context, call, work, work->progress_bytes / 8));
+  TRY(start_encoder(context, call, work));
   if (!call->job->indexed) {
     return ZEST_OK;
   }
@@ -125,8 +142,10 @@ static zest_status start_writing(zest_context *context, gpu_whole_call call, com
   if (!gpu_has_extras(call.job)) {
     return start_compression(context, &call, work);
   }
-  gpu_extras extras = describe_extras(&call, work->workspace_bytes);
-  TRY(gpu_begin_writing_extras(context, &extras, &call.buffer, &work->launch.coding));
+  gpu_extras extras =
+      describe_extras(&call, words_to_zero(context, &call, work).first + work->progress_bytes / 8);
+  extras.workspace = call.workspace + work->extras_offset;
+  gpu_begin_writing_extras(&extras, &call.buffer, &work->launch.coding);
   TRY(start_compression(context, &call, work));
   return gpu_end_writing_extras(context, &extras);
 }
@@ -136,8 +155,7 @@ zest_status gpu_compress_whole(zest_context *context, const zest_whole_stream_jo
   compression work;
   plan_compression(context, &call, &work);
   TRY(check_shapes(context, &call, GPU_ENCODING, work.launch.tile.blocks));
-  TRY(gpu_begin_call(context, &call,
-                     work.workspace_bytes + gpu_extras_writing_bytes(context, job)));
+  TRY(gpu_begin_call(context, &call, work.workspace_bytes));
   return gpu_end_call(context, &call, start_writing(context, call, &work));
 }
 
@@ -215,8 +233,8 @@ static zest_status start_reading(zest_context *context, gpu_whole_call call, dec
     TRY(gpu_clear_for_call(context, &call, (gpu_words){0}));
     return start_decompression(context, &call, work);
   }
-  gpu_extras extras = describe_extras(&call, work->workspace_bytes);
-  work->launch.found_index = call.job->indexed ? &gpu_ledger_of(&extras)->index : NULL;
+  gpu_extras extras = describe_extras(&call, call.workspace + work->workspace_bytes);
+  work->launch.found_index = call.job->indexed ? &extras.ledger->index : NULL;
   TRY(gpu_begin_reading_extras(context, &extras, &call.buffer));
   TRY(start_decompression(context, &call, work));
   return gpu_end_reading_extras(context, &extras);
@@ -262,8 +280,7 @@ zest_status gpu_reserve(zest_context *context, const zest_whole_stream_job *job)
     size_t tiles = job->count * gpu_most_tiles(&job->coding, writing.launch.box.blocks);
     bytes += 8 * (tiles - writing.blocks.groups);
   }
-  bytes = zest_max(bytes + gpu_extras_writing_bytes(context, job),
-                   reading.workspace_bytes + gpu_extras_reading_bytes(job));
+  bytes = zest_max(bytes, reading.workspace_bytes + gpu_extras_reading_bytes(job));
   if (bytes > context->device_memory) {
     return gpu_fail(context, ZEST_ERROR_MEMORY,
                     "The workspace takes %zu bytes, more than ZEST_OPTION_DEVICE_MEMORY allows.",

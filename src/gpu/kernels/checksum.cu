@@ -41,6 +41,7 @@ DEVICE u64 hash_leaf(const Message &message, u64 leaf) {
 // Leaves are taken from the end, which an encoder leaves in the cache. That in turn leaves the
 // start there for a decoder.
 KERNEL(GPU_GROUP, GPU_HASHING_GROUPS) parallel_checksum_kernel(const gpu_checksum_launch launch) {
+  await_earlier_launch();
   constexpr u32 AT_ONCE = GPU_GROUP / GPU_HASH_THREADS;
   Message message = message_of(launch);
   u64 end = zest_divide_up(launch.end ? launch.end / 8 : message.words, LEAF_BLOCKS * BLOCK_WORDS);
@@ -128,6 +129,7 @@ DEVICE u64 end_chain(const Message &message, u64 blocks, u64 accumulator) {
 // Groups gather their tiles' sums side by side. Then each takes the accumulators from the one
 // before, runs its part of the chain from shared memory, and passes them on.
 KERNEL(GPU_LARGEST_GROUP, 1) chained_checksum_kernel(const gpu_checksum_launch launch) {
+  await_earlier_launch();
   Message message = message_of(launch);
   if (message.words <= LONGEST_SHORT_WORDS) {
     if (message.words && group_index() == 0 && thread_index() == 0) {

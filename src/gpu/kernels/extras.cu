@@ -7,6 +7,8 @@
 // A missing value has called for the longer header, so the blocks move up by less than a word.
 // Each group has a part, which it takes from the top down, once the group above has read from it.
 KERNEL(GPU_LARGEST_GROUP, GPU_MOVING_GROUPS) move_blocks_kernel(const gpu_extras_launch launch) {
+  allow_next_launch();
+  await_earlier_launch();
   constexpr u32 AT_ONCE = GPU_MOVED_AT_ONCE / GPU_LARGEST_GROUP;
   u8 *bytes = launch.buffer.bytes;
   u64 old_words = zest_padded_bytes(launch.draft.result->bits) / 8;
@@ -62,6 +64,8 @@ DEVICE void replace_header(const gpu_buffer &with) {
 
 // Writes the frame, and the caller's result.
 KERNEL(GPU_SMALLEST_GROUP, 1) end_writing_kernel(const gpu_extras_launch launch) {
+  allow_next_launch();
+  await_earlier_launch();
   if (thread_index() != 0) {
     return;
   }
@@ -241,6 +245,7 @@ DEVICE u32 begin_reading(const gpu_extras_launch &launch) {
 
 // Clears the ledger, checks the header and finds the trailer.
 KERNEL(GPU_SMALLEST_GROUP, 1) begin_reading_kernel(const gpu_extras_launch launch) {
+  allow_next_launch();
   ROLLED for (u32 byte = thread_index(); byte < sizeof(gpu_ledger); byte += GPU_SMALLEST_GROUP) {
     ((u8 *)launch.ledger)[byte] = 0;
   }
@@ -266,6 +271,7 @@ DEVICE u32 judge_blocks(const gpu_extras_launch &launch, const gpu_ledger &ledge
 
 // Writes the caller's result.
 KERNEL(GPU_SMALLEST_GROUP, 1) end_reading_kernel(const gpu_extras_launch launch) {
+  await_earlier_launch();
   if (thread_index() != 0) {
     return;
   }

@@ -51,6 +51,8 @@ DEVICE void post_bits(u32 (&halves)[2], Word bits) {
 template <class Word>
 KERNEL(GPU_LISTING_GROUP, GPU_LISTING_GROUPS)
 mark_runs_kernel(const gpu_listing_launch launch) {
+  allow_next_launch();
+  await_earlier_launch();
   if (!has_work(launch)) {
     return;
   }
@@ -252,6 +254,8 @@ DEVICE void list_tile(const gpu_listing_launch &launch, u32 tile, u64 runs) {
 template <class Word>
 KERNEL(GPU_LISTING_GROUP, GPU_LISTING_GROUPS)
 list_runs_kernel(const gpu_listing_launch launch) {
+  allow_next_launch();
+  await_earlier_launch();
   u64 runs = has_work(launch) ? launch.tallies[launch.tiles].runs : 0;
   ROLLED for (u32 tile; runs && (tile = claim_tile(launch.progress)) < launch.tiles; group_sync()) {
     if (launch.tallies[tile].runs != launch.tallies[tile + 1].runs) {

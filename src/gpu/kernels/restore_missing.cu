@@ -136,6 +136,8 @@ DEVICE u64 find_chapter(const zest_missing_runs &missing, u64 low, u64 high, u64
 template <class Word>
 KERNEL(GPU_RESTORING_GROUP, GPU_RESTORING_GROUPS)
 restore_runs_kernel(const gpu_restoring_launch launch) {
+  allow_next_launch();
+  await_earlier_launch();
   zest_missing_runs missing = launch.missing;
   u64 end = launch.end_chapter;
   if (launch.found) {
