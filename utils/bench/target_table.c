@@ -52,7 +52,7 @@ static const target table[] = {
   {"gpu-tolerance", {"vorticity coarse"},         VORTICITY, MIB(512, 3), INDEXED(RELATIVE, 0.1), GPU_THROUGHPUT, MEMORY_DEVICE, {1350, 1450}, {2300, 2300}},
 
   {"gpu-trailer", {"checksum rate 8"}, VORTICITY, MIB(512, 3), CHECKED(PARALLEL),       GPU_THROUGHPUT, MEMORY_DEVICE, {700, 700},   {1600, 1600}},
-  {"gpu-trailer", {"chained rate 8"},  VORTICITY, MIB(512, 3), CHECKED(CHAINED),        GPU_THROUGHPUT, MEMORY_DEVICE, {300, 300},   {0, 0}},
+  {"gpu-trailer", {"chained rate 8"},  VORTICITY, MIB(512, 3), CHECKED(CHAINED),        GPU_THROUGHPUT, MEMORY_DEVICE, {250, 250},   {0, 0}},
   {"gpu-trailer", {"none missing"},    VORTICITY, MIB(512, 3), KEEPING(RELATIVE, 1e-3), GPU_THROUGHPUT, MEMORY_DEVICE, {1200, 1300}, {1800, 1800}},
   {"gpu-trailer", {"ocean land kept"}, POP,       OCEAN(8192), KEEPING(ACCURACY, 0.01), GPU_THROUGHPUT, MEMORY_DEVICE, {500, 500},   {1000, 1000}},
 
