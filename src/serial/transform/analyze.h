@@ -4,7 +4,7 @@
 
 #include "serial/transform/lines.h"
 #include "serial/transform/missing.h"
-#include "serial/transform/plane_strings.h"
+#include "serial/transform/shuffled_strings.h"
 #include "serial/transform/suspects.h"
 
 /* Returns the largest magnitude, taking the values as floating-point. */
@@ -78,7 +78,7 @@ ZEST_INLINE analysis transform_lossy(const zest_coding *coding, unsigned dims, c
     ROLLED for (size_t i = 0; i < count; i += 4) {
       prefetch_share(ahead, dims, 0, i / 4);
       UNROLLED for (size_t x = 0; x < 4; x++) {
-        block[i + x] = truncate_reals((real_vector)values[i + x] * by.inner);
+        block[i + x] = quantize_usual(values[i + x], found.biased, by);
       }
       lift_line(block + i, 1, LIFT_LOSSY);
     }
@@ -142,24 +142,25 @@ ZEST_INLINE analysis transform(const zest_coding *coding, unsigned dims, const v
 /* Turns coefficients into the bundle's strings. Only now are a reversible block's planes known. */
 ZEST_INLINE void slice(const zest_coding *coding, unsigned dims, const vector *block, vector planes,
                        unsigned first, zest_bundle *bundle, vector *string) {
-  bool upper_half = WIDTH == 64 && (bundle->depth <= 32 || !any_bit(is_less(splat(32), planes)));
-  vector any = dims < 3     ? slice_small(block, dims, string)
-               : upper_half ? slice_large(block, dims, 32, string)
-                            : slice_large(block, dims, WIDTH, string);
+  uint8_t *strings = bundle->strings + first * zest_block_bytes(dims, WIDTH);
+  bool shallow = is_shallow_square(dims, planes);
+  store_lanes(bundle->planes + first, planes);
+  unsigned depth = (unsigned)zest_min(deepest(bundle, first, dims), bundle->depth);
+  vector any = shallow    ? slice_shallow_square(block, string)
+               : dims < 3 ? slice_small(block, dims, string)
+                          : slice_to_depth(block, dims, depth, string);
   store_lanes(bundle->empty + first, leading_zeros(any));
   if (zest_is_reversible(coding)) {
     any |= SIGN_BIT;
-    planes = lesser(planes, leading_zeros(any & -any) + 1);
+    store_lanes(bundle->planes + first, lesser(planes, leading_zeros(any & -any) + 1));
+    depth = (unsigned)zest_min(depth, deepest(bundle, first, dims));
   }
-  store_lanes(bundle->planes + first, planes);
-  unsigned depth = deepest(bundle, first, dims);
-  if (dims >= 3) {
-    depth = (unsigned)zest_min(depth, bundle->depth);
-    transpose_bits(string, dims, depth);
+  if (dims < 3) {
+    store_strings(string, (shallow ? SHALLOW_PLANES : WIDTH) * zest_block_values(dims) / WIDTH,
+                  zest_block_bytes(dims, WIDTH), strings);
+  } else {
+    store_to_depth(string, dims, depth, strings);
   }
-  size_t pitch = zest_block_bytes(dims, WIDTH);
-  store_strings(string, depth * zest_block_values(dims) / WIDTH, pitch,
-                bundle->strings + first * pitch);
 }
 
 /* Whether every block is a single 0 that raises no warning: zeros, or values under a tolerance. */

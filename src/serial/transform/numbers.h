@@ -58,16 +58,64 @@ ZEST_INLINE vector quantize(vector bits, scale by) {
   return truncate_reals((real_vector)bits * by.outer * by.inner);
 }
 
+/* quantize, for finite values in blocks that are not tiny. AVX2 shifts each double's fraction,
+ * which is a far shorter wait than its conversion. */
+ZEST_INLINE vector quantize_usual(vector bits, vector biased, scale by) {
+#if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
+  (void)by;
+  vector top = biased + 1 + ((vector)(biased == 0) & WIDTH), negative = is_less(bits, splat(0));
+  vector magnitude = (vector)_mm256_srlv_epi64((native)(bits << 11 | SIGN_BIT),
+                                               (native)(top - ((bits + bits) >> 53)));
+  return (magnitude ^ negative) - negative;
+#else
+  (void)biased;
+  return truncate_reals((real_vector)bits * by.inner);
+#endif
+}
+
 ZEST_INLINE vector dequantize(vector integer, scale by) {
   return (vector)(nearest_reals(integer) * by.inner * by.outer);
 }
 
+/* AVX2 converts 64-bit integers slowly, unless they fit a double's fraction. Those of a lossy block
+ * do if it has few enough planes, since undoing the lifting adds at most two along each axis. */
+ZEST_INLINE bool fit_fractions(unsigned dims, vector planes, vector biased) {
+#if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
+  return !any_bit(is_less(splat(zest_fraction_bits(WIDTH) - 2 * dims), planes) |
+                  is_less(splat(2 * zest_exponent_bias(WIDTH) - 2), biased));
+#else
+  (void)dims, (void)planes, (void)biased;
+  return false;
+#endif
+}
+
+/* dequantize for those. The exponent of the number that they are added to does the scaling. */
+ZEST_INLINE vector dequantize_fraction(vector integer, vector biased) {
+  unsigned fraction_bits = zest_fraction_bits(WIDTH);
+  vector middle = (biased + 2) << fraction_bits | (word)1 << (fraction_bits - 1);
+  return (vector)((real_vector)(integer >> (WIDTH - fraction_bits) ^ middle) - (real_vector)middle);
+}
+
 typedef enum lifting { LIFT_LOSSY, LIFT_REVERSIBLE, UNLIFT_LOSSY, UNLIFT_REVERSIBLE } lifting;
+
+#if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64
+/* There is no arithmetic shift, but a logical one does for a number with 2^63 added. Adding that to
+ * two of the inputs puts it on all six numbers that are halved. */
+#define UNSIGNED_HALF(value) ((value) >> 1)
+#define LIFT_LANES(a, b, c, d)                                                                     \
+  do {                                                                                             \
+    (a) += SIGN_BIT, (c) += SIGN_BIT;                                                              \
+    ZEST_LIFT_LOSSY(UNSIGNED_HALF, a, b, c, d);                                                    \
+    (a) -= SIGN_BIT / 2, (b) -= SIGN_BIT / 2, (d) -= SIGN_BIT;                                     \
+  } while (0)
+#else
+#define LIFT_LANES(a, b, c, d) ZEST_LIFT_LOSSY(half, a, b, c, d)
+#endif
 
 ZEST_INLINE void lift_line(vector *p, size_t step, lifting kind) {
   vector a = p[0], b = p[step], c = p[2 * step], d = p[3 * step];
   if (kind == LIFT_LOSSY) {
-    ZEST_LIFT_LOSSY(half, a, b, c, d);
+    LIFT_LANES(a, b, c, d);
   } else if (kind == LIFT_REVERSIBLE) {
     ZEST_LIFT_REVERSIBLE(a, b, c, d);
   } else if (kind == UNLIFT_LOSSY) {

@@ -83,6 +83,49 @@ ZEST_INLINE void transpose_fields(vector *words, unsigned count, unsigned unit, 
   }
 }
 
+/* 2D blocks of 32-bit values with no more planes than this take half of the work, since two
+ * coefficients share a word. */
+enum { SHALLOW_PLANES = 16 };
+
+ZEST_INLINE bool is_shallow_square(unsigned dims, vector planes) {
+  return dims == 2 && WIDTH == 32 && !any_bit(is_less(splat(SHALLOW_PLANES), planes));
+}
+
+ZEST_INLINE vector slice_shallow_square(const vector *block, vector *string) {
+  vector words[8], any = {0};
+  UNROLLED for (unsigned i = 0; i < 8; i++) {
+    vector early = load_digits(block, 2, i), late = load_digits(block, 2, 8 + i);
+    any |= early | late;
+    trade_fields(&early, &late, 16);
+    words[i] = late;
+  }
+  transpose_fields(words, 8, 1, false);
+  UNROLLED for (unsigned i = 0; i < 4; i++) {
+    vector *even_planes = &words[7 - 2 * i], *odd_planes = &words[6 - 2 * i];
+    trade_fields(even_planes, odd_planes, 16);
+    trade_fields(even_planes, odd_planes, 8);
+    string[4 + i] = *even_planes;
+    string[i] = *odd_planes;
+  }
+  return any;
+}
+
+ZEST_INLINE void join_shallow_square(const vector *string, vector planes, vector *block) {
+  vector words[8], kept = top_bits(planes);
+  UNROLLED for (unsigned i = 0; i < 4; i++) {
+    vector *even_planes = &words[7 - 2 * i], *odd_planes = &words[6 - 2 * i];
+    *even_planes = string[4 + i];
+    *odd_planes = string[i];
+    trade_fields(even_planes, odd_planes, 8);
+    trade_fields(even_planes, odd_planes, 16);
+  }
+  transpose_fields(words, 8, 1, false);
+  UNROLLED for (unsigned i = 0; i < 8; i++) {
+    store_digits(block, 2, i, words[i] << 16 & kept);
+    store_digits(block, 2, 8 + i, words[i] & kept);
+  }
+}
+
 /* In 3D and 4D a plane is one or more words, each from a square of WIDTH coefficients. Bytes are
  * transposed first, so that the bits can be done eight planes at a time, and only where needed.
  * Between the two, this is where a square keeps its word `i`. */
@@ -125,20 +168,40 @@ ZEST_INLINE vector slice_large(const vector *block, unsigned dims, unsigned dept
   return any;
 }
 
-/* Planes below `depth` count as zeros. `most` is a constant that bounds it. */
-ZEST_INLINE void join_large(vector *string, unsigned dims, unsigned depth, unsigned most,
-                            vector *block) {
+/* Words after a lane's planes may hold anything. */
+ZEST_INLINE void join_large(vector *string, unsigned dims, vector planes, vector *block) {
+  vector kept = top_bits(planes);
   ROLLED for (size_t square = 0; square < zest_block_values(dims) / WIDTH; square++) {
     ROLLED for (size_t first = 0; first < 8; first++) {
       vector words[WORD_BYTES];
       UNROLLED for (unsigned i = 0; i < WORD_BYTES; i++) {
-        words[i] = WIDTH - 8 * i <= most && WIDTH - 8 * i <= depth
-                       ? *square_word(string, dims, square, first + 8 * i)
-                       : splat(0);
+        words[i] = *square_word(string, dims, square, first + 8 * i);
       }
       transpose_fields(words, WORD_BYTES, 8, true);
       UNROLLED for (unsigned i = 0; i < WORD_BYTES; i++) {
-        store_digits(block, dims, square * WIDTH + first + 8 * i, words[i]);
+        store_digits(block, dims, square * WIDTH + first + 8 * i, words[i] & kept);
+      }
+    }
+  }
+}
+
+/* The same for 64-bit values with at most 32 planes. Two coefficients share a word to the end. */
+ZEST_INLINE void join_upper_halves(vector *string, unsigned dims, vector planes, vector *block) {
+  typedef uint32_t halves __attribute__((vector_size(VECTOR_BYTES)));
+  vector kept = top_bits(planes) | top_bits(planes) >> WIDTH / 2;
+  ROLLED for (size_t square = 0; square < zest_block_values(dims) / WIDTH; square++) {
+    ROLLED for (size_t first = 0; first < 8; first++) {
+      vector words[4];
+      UNROLLED for (unsigned i = 0; i < 4; i++) {
+        words[i] = *square_word(string, dims, square, WIDTH - 32 + first + 8 * i);
+      }
+      transpose_fields(words, 4, 8, true);
+      UNROLLED for (unsigned i = 0; i < 4; i++) {
+        size_t rank = square * WIDTH + first + 8 * i;
+        vector both =
+            (vector)ZEST_FROM_NEGABINARY((halves)(words[i] & kept), (uint32_t)NEGABINARY_MASK);
+        block[zest_order(dims, rank)] = both << WIDTH / 2;
+        block[zest_order(dims, rank + WIDTH / 2)] = both >> WIDTH / 2 << WIDTH / 2;
       }
     }
   }

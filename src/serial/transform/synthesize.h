@@ -3,30 +3,65 @@
 #define ZEST_SERIAL_TRANSFORM_SYNTHESIZE_H
 
 #include "serial/transform/lines.h"
-#include "serial/transform/plane_strings.h"
+#include "serial/transform/shuffled_strings.h"
 
-/* Undoes the lifting, the last of it along each line as that is converted and stored. */
-ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool floating,
-                              vector biased, const zest_lines *lines, unsigned first) {
-  const uintptr_t *offsets = lines->offsets[first];
+/* What turns a block's integers into its values. Only tiny blocks need both factors of a scale. */
+typedef enum conversion {
+  AS_INTEGERS,
+  AS_FRACTIONS,
+  BY_ONE_FACTOR,
+  BY_TWO_FACTORS,
+  BY_SCALE_OR_PATTERN
+} conversion;
+
+ZEST_INLINE vector to_values(vector integers, conversion how, vector biased) {
   vector patterns = (vector)(biased == ZEST_PATTERNS);
-  scale by = scale_for(biased & ~patterns, -1);
+  switch (how) {
+  case AS_INTEGERS:
+    return integers;
+  case AS_FRACTIONS:
+    return dequantize_fraction(integers, biased);
+  case BY_ONE_FACTOR:
+    return (vector)(nearest_reals(integers) * scale_for(biased, -1).inner);
+  case BY_TWO_FACTORS:
+    return dequantize(integers, scale_for(biased, -1));
+  default:
+    return select_bits(patterns, ordered_bits(integers),
+                       dequantize(integers & ~patterns, scale_for(biased & ~patterns, -1)));
+  }
+}
+
+/* Undoes the last of the lifting along each line, as that is converted and stored. */
+ZEST_INLINE void store_lines(const vector *block, unsigned dims, lifting kind, conversion how,
+                             vector biased, const zest_lines *lines, unsigned first) {
+  const uintptr_t *offsets = lines->offsets[first];
   lookahead ahead = lookahead_of(lines, first, dims);
-  lift_axes(block, dims, 1, kind, &ahead);
   lane_corners corners = corners_of(lines, first);
   ROLLED for (size_t line = 0; line < zest_block_values(dims) / 4; line++) {
     vector along_x[4];
     prefetch_share(ahead, dims, 0, line);
     UNROLLED for (unsigned x = 0; x < 4; x++) { along_x[x] = block[4 * line + x]; }
     lift_line(along_x, 1, kind);
-    if (floating) {
-      UNROLLED for (unsigned x = 0; x < 4; x++) {
-        along_x[x] = kind == UNLIFT_LOSSY ? dequantize(along_x[x], by)
-                                          : select_bits(patterns, ordered_bits(along_x[x]),
-                                                        dequantize(along_x[x] & ~patterns, by));
-      }
-    }
+    UNROLLED for (unsigned x = 0; x < 4; x++) { along_x[x] = to_values(along_x[x], how, biased); }
     store_line(&corners, offsets[line], along_x);
+  }
+}
+
+ZEST_INLINE void store_values(vector *block, unsigned dims, lifting kind, bool floating,
+                              vector planes, vector biased, const zest_lines *lines,
+                              unsigned first) {
+  lookahead ahead = lookahead_of(lines, first, dims);
+  lift_axes(block, dims, 1, kind, &ahead);
+  if (!floating) {
+    store_lines(block, dims, kind, AS_INTEGERS, biased, lines, first);
+  } else if (kind == UNLIFT_REVERSIBLE) {
+    store_lines(block, dims, kind, BY_SCALE_OR_PATTERN, biased, lines, first);
+  } else if (any_bit((vector)(scale_for(biased, -1).outer != 1))) {
+    store_lines(block, dims, kind, BY_TWO_FACTORS, biased, lines, first);
+  } else if (fit_fractions(dims, planes, biased)) {
+    store_lines(block, dims, kind, AS_FRACTIONS, biased, lines, first);
+  } else {
+    store_lines(block, dims, kind, BY_ONE_FACTOR, biased, lines, first);
   }
 }
 
@@ -53,24 +88,23 @@ ZEST_INLINE void synthesize_bundle(const zest_coding *coding, unsigned dims, zes
       store_zeros(dims, lines, first);
       continue;
     }
-    unsigned depth = deepest(bundle, first, dims);
-    vector biased = load_lanes(bundle->exponent + first);
-    load_strings(bundle->strings + first * pitch, depth * zest_block_values(dims) / WIDTH, pitch,
-                 string);
-    if (dims < 3) {
+    /* Any exponent does for a block with no planes, and its own would look tiny. */
+    vector biased = select_bits((vector)(planes == 0), splat(zest_exponent_bias(WIDTH)),
+                                load_lanes(bundle->exponent + first));
+    const uint8_t *strings = bundle->strings + first * pitch;
+    if (is_shallow_square(dims, planes)) {
+      load_strings(strings, SHALLOW_PLANES / 2, pitch, string);
+      join_shallow_square(string, planes, block);
+    } else if (dims < 3) {
+      load_strings(strings, zest_block_values(dims), pitch, string);
       join_small(string, dims, planes, block);
     } else {
-      transpose_bits(string, dims, depth);
-      if (WIDTH == 64 && depth <= 32) {
-        join_large(string, dims, depth, 32, block);
-      } else {
-        join_large(string, dims, depth, WIDTH, block);
-      }
+      join_to_depth(strings, dims, deepest(bundle, first, dims), planes, string, block);
     }
     if (reversible) {
-      store_values(block, dims, UNLIFT_REVERSIBLE, floating, biased, lines, first);
+      store_values(block, dims, UNLIFT_REVERSIBLE, floating, planes, biased, lines, first);
     } else {
-      store_values(block, dims, UNLIFT_LOSSY, floating, biased, lines, first);
+      store_values(block, dims, UNLIFT_LOSSY, floating, planes, biased, lines, first);
     }
   }
 }
