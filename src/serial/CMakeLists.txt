@@ -51,7 +51,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
 endif()
 
 add_library(zest_serial OBJECT backend.c block_cursor.c block_runs.c block_stream.c decode_by_entry.c
-                               scan.c)
+                               scan.c walk_across.c)
 add_library(zest_single_block STATIC single_block.c)
 
 set(includes ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)

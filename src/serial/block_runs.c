@@ -2,6 +2,7 @@
 
 #include "codec/losses.h"
 #include "serial/decode_by_entry.h"
+#include "serial/walk_across.h"
 
 static void add_lengths(const zest_unit_lengths *lengths, unsigned dims, uint64_t first,
                         const uint32_t *bits, unsigned count) {
@@ -38,6 +39,21 @@ static unsigned first_depth(const zest_coding *coding, uint64_t blocks) {
   return (unsigned)(worth_guessing ? zest_min(typical, coding->width) : coding->width);
 }
 
+static bool suits_lanes(const zest_lane_coder *across, const zest_bundle *bundle, unsigned count) {
+  if (!across || count < ZEST_LANE_CODER_BLOCKS) {
+    return false;
+  }
+  if (count <= across->most_empty) {
+    return true;
+  }
+  ZEST_ASSERT(count <= ZEST_ENCODED_CUBES);
+  unsigned empty = 0;
+  for (unsigned block = 0; block < ZEST_ENCODED_CUBES; block++) {
+    empty += (block < count) & !bundle->planes[block];
+  }
+  return empty <= across->most_empty;
+}
+
 uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, uint64_t first,
                          uint64_t end, zest_output *output) {
   static const uint64_t origin[4] = {0};
@@ -45,8 +61,7 @@ uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, 
   const zest_lanes *lanes = zest_lanes_for(engine, &coding);
   zest_analyzer *analyze = coding.fit.search ? lanes->fit : lanes->analyze;
   const zest_coder *coder = zest_coder_for(engine, &coding);
-  const zest_lane_coder *across =
-      coding.dims <= engine->lane_encoder_dims ? engine->lane_coders[coding.dims - 1] : NULL;
+  const zest_lane_coder *across = engine->lane_coders[coding.dims - 1];
   unsigned least_depth = first_depth(&coding, end - first), calm = 0;
   uint32_t warnings = 0;
   zest_block_cursor cursor;
@@ -60,7 +75,7 @@ uint32_t zest_encode_run(const zest_engine *engine, const zest_encode_job *job, 
     zest_block_cursor_gather(&cursor);
     for (unsigned done = 0;; bundle.depth += DEPTH_STEP, calm = 0) {
       warnings |= analyze(&coding, &cursor.lines, count, &bundle);
-      if (across && count >= ZEST_LANE_CODER_BLOCKS) {
+      if (suits_lanes(across, &bundle, count)) {
         done = across->encode(&coding, &bundle, count, output) ? count : 0;
       } else {
         done = coder->encode(&coding, &bundle, done, count, output);
@@ -129,8 +144,10 @@ zest_status zest_decode_run(const zest_engine *engine, const zest_decode_job *jo
   zest_bundle bundle;
   zest_block_cursor_open(&cursor, coding, &job->view, job->origin, lanes->count, first);
   uint64_t next_try = !gaps && zest_entries_suit_lanes(stream) ? first : end;
-  for (uint64_t done = 0; first < end; first += done) {
-    zest_status status = ZEST_OK;
+  zest_walk_across walk;
+  zest_walk_across_open(&walk, stream);
+  zest_status status = ZEST_OK;
+  for (uint64_t done = 0; first < end && !status; first += done) {
     done = 0;
     if (first >= next_try) {
       status = zest_block_stream_seek(stream, first);
@@ -140,26 +157,29 @@ zest_status zest_decode_run(const zest_engine *engine, const zest_decode_job *jo
     }
     if (!status && !done) {
       done = zest_min(end - first, zest_bundle_capacity(coding));
+      zest_walk_across_step(&walk, stream, gaps ? 0 : end);
       status = decode_bundle(job, lanes, stream, &cursor, &bundle, (unsigned)done, gaps);
     }
-    if (status) {
-      return status;
-    }
   }
-  return zest_block_stream_finish(stream);
+  zest_walk_across_close(&walk, stream);
+  return status ? status : zest_block_stream_finish(stream);
 }
 
 zest_status zest_walk_run(zest_block_stream *stream, uint64_t end,
                           const zest_unit_lengths *lengths) {
-  while (stream->block < end) {
+  zest_walk_across walk;
+  zest_walk_across_open(&walk, stream);
+  zest_status status = ZEST_OK;
+  while (stream->block < end && !status) {
     uint32_t bits[ZEST_BUNDLE_BLOCKS];
     uint64_t first = stream->block;
     unsigned count = (unsigned)zest_min(end - first, ZEST_BUNDLE_BLOCKS);
-    zest_status status = zest_block_stream_measure(stream, bits, count);
-    if (status) {
-      return status;
+    zest_walk_across_step(&walk, stream, end);
+    status = zest_block_stream_measure(stream, bits, count);
+    if (!status) {
+      add_lengths(lengths, stream->coding->dims, first, bits, count);
     }
-    add_lengths(lengths, stream->coding->dims, first, bits, count);
   }
-  return ZEST_OK;
+  zest_walk_across_close(&walk, stream);
+  return status;
 }

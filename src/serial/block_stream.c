@@ -126,31 +126,57 @@ static uint64_t begin_reading(zest_block_stream *stream, unsigned count) {
 
 static bool lanes_may_read(const zest_block_stream *stream, uint64_t count, uint64_t bits) {
   return stream->across && count >= ZEST_LANE_CODER_BLOCKS && stream->exact_block == NOWHERE &&
-         (stream->input.bit + bits) / 8 + ZEST_READ_AHEAD_BYTES <= stream->input.size;
+         (stream->input.bit + bits) / 8 + ZEST_LANE_READ_AHEAD_BYTES <= stream->input.size;
 }
 
-/* Takes the next lengths from a walk, or else from the index's current page. False if they cannot
- * be those of 2^shift blocks each, or the lanes may not read that far. */
-static bool claim(const zest_block_stream *stream, unsigned count, unsigned shift,
-                  zest_claims *claims) {
+/* Lays the claims' rooms end to end. False if the lanes may not read that far. */
+static bool place_claims(const zest_block_stream *stream, unsigned count, zest_claims *claims) {
+  uint32_t end = 0;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; end += claims->room[i++]) {
+    claims->start[i] = end;
+  }
+  claims->end = end;
+  return lanes_may_read(stream, count, end);
+}
+
+/* Takes the next lengths from the index's current page. False if they cannot be those of 2^shift
+ * blocks each. */
+static bool claim_indexed(const zest_block_stream *stream, unsigned count, unsigned shift,
+                          zest_claims *claims) {
   unsigned place = (stream->block >> shift) % ZEST_INDEX_PAGE;
   *claims = (zest_claims){0};
   for (unsigned i = 0; i < count; i++) {
-    uint32_t bits = stream->walked ? stream->walked[i]
-                                   : zest_index_entry_bits(stream->index, &stream->page, place + i);
-    if (bits > (uint32_t)ZEST_DEFAULT_MAXBITS << shift) {
+    claims->room[i] = zest_index_entry_bits(stream->index, &stream->page, place + i);
+    if (claims->room[i] > (uint32_t)ZEST_DEFAULT_MAXBITS << shift) {
       return false;
     }
-    claims->start[i] = claims->end;
-    claims->room[i] = bits;
-    claims->end += bits;
   }
-  return lanes_may_read(stream, count, claims->end);
+  return place_claims(stream, count, claims);
+}
+
+static bool claim_walked(const zest_block_stream *stream, unsigned count, zest_claims *claims) {
+  if (count < ZEST_BUNDLE_BLOCKS) {
+    *claims = (zest_claims){0};
+  }
+  for (size_t i = 0; i < count; i++) {
+    claims->room[i] = stream->walked[i];
+  }
+  return place_claims(stream, count, claims);
 }
 
 /* The entries that are left in the index's current page. */
 static unsigned entries_in_reach(const zest_block_stream *stream) {
   return ZEST_INDEX_PAGE - (stream->block >> stream->index->entry_shift) % ZEST_INDEX_PAGE;
+}
+
+/* False unless a walk or the index gives each block's length. */
+static bool claim_blocks(const zest_block_stream *stream, unsigned count, zest_claims *claims) {
+  if (stream->walked) {
+    return claim_walked(stream, count, claims);
+  }
+  return stream->index && !stream->index->entry_shift && count <= entries_in_reach(stream) &&
+         claim_indexed(stream, count, 0, claims);
 }
 
 static bool decode_fixed_across(zest_block_stream *stream, zest_bundle *bundle, unsigned count) {
@@ -164,10 +190,8 @@ static bool decode_fixed_across(zest_block_stream *stream, zest_bundle *bundle, 
 }
 
 static bool decode_claimed_across(zest_block_stream *stream, zest_bundle *bundle, unsigned count) {
-  bool known = stream->walked ||
-               (stream->index && !stream->index->entry_shift && count <= entries_in_reach(stream));
   zest_claims claims;
-  if (!known || !stream->across || !claim(stream, count, 0, &claims)) {
+  if (!stream->across || !claim_blocks(stream, count, &claims)) {
     return false;
   }
   stream->across->decode(stream->coding, &stream->input, &claims, bundle, count);
@@ -192,7 +216,7 @@ unsigned zest_block_stream_claim_entries(const zest_block_stream *stream, uint64
   unsigned most =
       (unsigned)zest_min(entries_in_reach(stream), zest_bundle_capacity(stream->coding));
   unsigned entries = (unsigned)zest_min(blocks >> shift, most);
-  return claim(stream, entries, shift, claims) ? entries : 0;
+  return claim_indexed(stream, entries, shift, claims) ? entries : 0;
 }
 
 zest_status zest_block_stream_pass_entries(zest_block_stream *stream, const zest_claims *claims,

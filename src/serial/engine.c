@@ -16,7 +16,7 @@ extern const zest_lane_coder zest_across_avx512_32, zest_across_avx512_64;
 extern const zest_coder zest_coders_portable[], zest_coders_bmi[], zest_coders_pdep[];
 
 static const zest_engine portable = {
-    "scalar", &zest_lanes_portable_32, &zest_lanes_portable_64, zest_coders_portable, {NULL}, 0};
+    "scalar", &zest_lanes_portable_32, &zest_lanes_portable_64, zest_coders_portable, {NULL}};
 
 #if defined(ZEST_BUILD_X86)
 
@@ -26,21 +26,19 @@ static const zest_engine avx2_without_pdep = {
     &zest_lanes_avx2_32,
     &zest_lanes_avx2_64,
     zest_coders_bmi,
-    {&zest_across_avx2_32, &zest_across_avx2_32, &zest_across_avx2_64},
-    3};
-static const zest_engine avx2 = {"avx2",
-                                 &zest_lanes_avx2_32,
-                                 &zest_lanes_avx2_64,
-                                 zest_coders_pdep,
-                                 {&zest_across_avx2_32, &zest_across_avx2_32, &zest_across_avx2_64},
-                                 2};
+    {&zest_across_avx2_32, &zest_across_avx2_32, &zest_across_avx2_64}};
+static const zest_engine avx2 = {
+    "avx2",
+    &zest_lanes_avx2_32,
+    &zest_lanes_avx2_64,
+    zest_coders_pdep,
+    {&zest_across_avx2_32, &zest_across_avx2_32, &zest_across_avx2_64}};
 static const zest_engine avx512 = {
     "avx512",
     &zest_lanes_avx512_32,
     &zest_lanes_avx512_64,
     zest_coders_pdep,
-    {&zest_across_avx512_32, &zest_across_avx512_32, &zest_across_avx512_64},
-    3};
+    {&zest_across_avx512_32, &zest_across_avx512_32, &zest_across_avx512_64}};
 
 /* Before Zen 3, AMD's PDEP and PEXT take hundreds of cycles. */
 static bool pdep_is_slow(void) {
@@ -65,7 +63,7 @@ static unsigned list_vector_engines(const zest_engine **engines) {
 #elif defined(ZEST_BUILD_NEON)
 
 static const zest_engine neon = {
-    "neon", &zest_lanes_neon_32, &zest_lanes_neon_64, zest_coders_portable, {NULL}, 0};
+    "neon", &zest_lanes_neon_32, &zest_lanes_neon_64, zest_coders_portable, {NULL}};
 
 static unsigned list_vector_engines(const zest_engine **engines) {
   engines[0] = &neon;

@@ -10,7 +10,6 @@ typedef struct zest_engine {
   const zest_lanes *wide;
   const zest_coder *coders;
   const zest_lane_coder *lane_coders[4]; /* by dimensions; NULL where there is none */
-  unsigned lane_encoder_dims;            /* with more, the plane coder encodes faster */
 } zest_engine;
 
 enum { ZEST_MAX_ENGINES = 4 };

@@ -50,6 +50,8 @@ static void long_free_streams(void) { CU_ASSERT(decodes_long_free_streams(sample
 
 static void walking(void) { CU_ASSERT(passes_everywhere(walks_alike, 9000000, samples)); }
 
+static void walking_across(void) { CU_ASSERT(walks_across_alike(samples / 8)); }
+
 static void ranges(void) { CU_ASSERT(passes_everywhere(finds_the_range, 10000000, samples)); }
 
 static void resynchronization(void) {
@@ -89,6 +91,7 @@ int main(int argc, char **argv) {
                                       TEST(damaged_streams_with_indexes),
                                       TEST(long_free_streams),
                                       TEST(walking),
+                                      TEST(walking_across),
                                       TEST(ranges),
                                       TEST(resynchronization),
                                       TEST(single_blocks),

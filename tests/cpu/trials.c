@@ -8,6 +8,7 @@
 #include "reference.h"
 #include "serial/engine.h"
 #include "serial/single_block.h"
+#include "serial/walk_across.h"
 
 static bool report(bool passed, const char *what, const sample *made, uint64_t seed) {
   const zest_coding *coding = &made->coding;
@@ -151,6 +152,73 @@ bool decodes_long_free_streams(uint64_t samples) {
     }
   }
   return passed;
+}
+
+/* Blocks that start at any bit are what wrong guesses give the lanes. */
+static bool lanes_measure_alike(const zest_engine *engine, sample *made) {
+  const zest_lane_coder *across = engine->lane_coders[1];
+  uint64_t margin = zest_block_read_bits(&made->coding) + 8 * ZEST_LANE_READ_AHEAD_BYTES;
+  uint32_t limit = (uint32_t)(8 * made->stream.size - margin);
+  bool same = true;
+  for (unsigned round = 0; across && 8 * made->stream.size > margin && round < 20; round++) {
+    uint32_t starts[ZEST_BUNDLE_BLOCKS], ends[ZEST_BUNDLE_BLOCKS], bits;
+    for (unsigned lane = 0; lane < ZEST_BUNDLE_BLOCKS; lane++) {
+      starts[lane] = (uint32_t)random_below(&made->random, limit + limit / 8);
+    }
+    across->measure(&made->coding, made->stream.bytes, limit, starts, ends);
+    for (unsigned lane = 0; lane < ZEST_BUNDLE_BLOCKS; lane++) {
+      zest_input input = {made->stream.bytes, made->stream.size, zest_min(starts[lane], limit),
+                          false, false};
+      zest_coder_for(engine, &made->coding)->measure(&made->coding, &input, &bits, 1);
+      same &= ends[lane] == input.bit;
+    }
+  }
+  return same;
+}
+
+static uint64_t blocks_walked_across(const zest_engine *engine, const sample *made) {
+  zest_source source = sample_source(made);
+  zest_block_stream stream;
+  zest_walk_across walk;
+  uint64_t walked = 0;
+  zest_block_stream_open(&stream, engine, &made->coding, &source, NULL, made->blocks);
+  zest_walk_across_open(&walk, &stream);
+  zest_status status = zest_block_stream_seek(&stream, 0);
+  while (!status && stream.block + ZEST_BUNDLE_BLOCKS <= made->blocks) {
+    zest_walk_across_step(&walk, &stream, made->blocks);
+    walked += stream.walked ? ZEST_BUNDLE_BLOCKS : 0;
+    status = zest_block_stream_skip(&stream, ZEST_BUNDLE_BLOCKS);
+  }
+  return walked;
+}
+
+/* Long enough for several turns of the walk across lanes, which must serve some of the fields. */
+bool walks_across_alike(uint64_t samples) {
+  static const texture textures[] = {TEXTURE_SMOOTH, TEXTURE_UNEVEN, TEXTURE_CONSTANT,
+                                     TEXTURE_SMOOTH, TEXTURE_EXTREME};
+  check *const checks[] = {decodes_alike, decodes_out_of_a_longer_source, walks_alike,
+                           decodes_damage_alike};
+  const zest_engine *engines[ZEST_MAX_ENGINES];
+  unsigned count = zest_list_engines(engines);
+  const zest_engine *best = engines[count - 1];
+  bool passed = true;
+  uint64_t served = 0;
+  for (uint64_t seed = 0, done = 0; done < samples; seed++) {
+    sample trial = textured_sample(seed, 1, TEXTURE_SMOOTH);
+    bool suits = trial.coding.dims == 2 && trial.coding.floating &&
+                 !zest_is_reversible(&trial.coding) && zest_has_free_lengths(&trial.coding);
+    free_sample(&trial);
+    if (suits) {
+      sample made = textured_sample(seed, 150000, textures[done++ % 5]);
+      for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
+        passed &= passes_on_engines(checks[i], &made, seed);
+      }
+      passed &= report(lanes_measure_alike(best, &made), best->name, &made, seed);
+      served += blocks_walked_across(best, &made) > made.blocks / 2;
+      free_sample(&made);
+    }
+  }
+  return passed && (!best->lane_coders[1] || served >= samples / 5);
 }
 
 /* Parses of constant and periodic data need never meet. */

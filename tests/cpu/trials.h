@@ -11,6 +11,7 @@ bool fits_alike(uint64_t samples);
 bool fits_thoroughly_alike(uint64_t samples);
 bool decodes_boxes_of_long_strips(uint64_t samples);
 bool decodes_long_free_streams(uint64_t samples);
+bool walks_across_alike(uint64_t samples);
 bool resynchronizes(uint64_t samples);
 bool codes_single_blocks(uint64_t samples);
 

@@ -16,8 +16,8 @@ enum {
 
 typedef struct zest_bundle {
   /* For each block, its planes as one string of bits, top plane first. The coder reads and writes
-   * whole words, which reach into the next string or the slack. A decoded string has zeros after
-   * its planes, except in 1D and 2D when lengths are free and the input is not tight. */
+   * whole words, which reach into the next string or the slack. A decoded string may go on with
+   * any bits after its planes. */
   _Alignas(ZEST_VECTOR_ALIGNMENT) uint8_t strings[ZEST_BUNDLE_BYTES + ZEST_VECTOR_ALIGNMENT];
   uint32_t exponent[ZEST_BUNDLE_BLOCKS]; /* biased, or ZEST_PATTERNS */
   uint32_t planes[ZEST_BUNDLE_BLOCKS];   /* to be coded, or reached by the decoder */

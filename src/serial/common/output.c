@@ -30,6 +30,17 @@ void zest_output_drain(zest_output *output) {
   output->bit %= 64;
 }
 
+uint8_t *zest_output_reserve(zest_output *output, uint64_t bytes) {
+  uint64_t first = output->byte + output->bit / 8;
+  if (output->bit % 8 || first < output->begin || first + bytes > output->end) {
+    return NULL;
+  }
+  deliver(output, output->bit / 8);
+  output->byte = first + bytes;
+  output->bit = output->stage[0] = 0;
+  return output->buffer + first;
+}
+
 void zest_output_zeros(zest_output *output, uint64_t count) {
   while (count) {
     zest_output_drain(output);

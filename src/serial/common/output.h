@@ -28,6 +28,10 @@ void zest_output_open(zest_output *output, uint8_t *buffer, uint64_t begin, uint
 /* Moves the stage's whole words to the buffer. */
 void zest_output_drain(zest_output *output);
 
+/* Passes the next `bytes` of the buffer, which the caller is to fill. NULL, with nothing done,
+ * unless the output is at a whole byte and keeps them all. */
+uint8_t *zest_output_reserve(zest_output *output, uint64_t bytes);
+
 void zest_output_zeros(zest_output *output, uint64_t count);
 
 /* Fills the last byte with zeros and returns the bit after the last one written. */

@@ -41,9 +41,13 @@ typedef struct zest_lanes {
   void (*scan)(const zest_coding *coding, const void *values, size_t count, zest_extremes *found);
 } zest_lanes;
 
-/* The most that the fast decoder reads past the last bit that a block fills: in general, and in
- * planes/decode_free.h. */
-enum { ZEST_READ_AHEAD_BYTES = 24, ZEST_FREE_READ_AHEAD_BYTES = 48 };
+/* The most that the fast decoder reads past the last bit that a block fills: in general, in
+ * planes/decode_free.h, and across lanes. */
+enum {
+  ZEST_READ_AHEAD_BYTES = 24,
+  ZEST_FREE_READ_AHEAD_BYTES = 48,
+  ZEST_LANE_READ_AHEAD_BYTES = 72
+};
 
 /* The most bits of a block that are read. */
 static inline unsigned zest_block_read_bits(const zest_coding *coding) {
@@ -89,12 +93,18 @@ typedef struct zest_lane_coder {
   /* False, with nothing written, if it needs planes below the bundle's depth. */
   bool (*encode)(const zest_coding *coding, zest_bundle *bundle, unsigned blocks,
                  zest_output *output);
-  /* Only for lossy blocks, with ZEST_READ_AHEAD_BYTES after them. At fixed rate there are no
+  /* Only for lossy blocks, with ZEST_LANE_READ_AHEAD_BYTES after them. At fixed rate there are no
    * claims, and it returns false, leaving the bundle to the other coder, if planes are limited.
    * Otherwise lengths must be free, and a block that it cannot read gets one that passes its room.
    */
   bool (*decode)(const zest_coding *coding, const zest_input *input, const zest_claims *claims,
                  zest_bundle *bundle, unsigned blocks);
+  /* Only for lossy 2D blocks of floating-point values, with free lengths: where each of a whole
+   * bundle's blocks ends, wherever it starts. A start beyond `limit` is taken for that. */
+  void (*measure)(const zest_coding *coding, const uint8_t *bytes, uint32_t limit,
+                  const uint32_t *starts, uint32_t *ends);
+  /* The plane coder encodes 3D blocks faster if more of a bundle than this are empty. */
+  unsigned most_empty;
 } zest_lane_coder;
 
 /* Fewer blocks than this are not worth it. */

@@ -60,7 +60,8 @@ ZEST_INLINE uint64_t put_planes_2d(bit_writer *out, const uint8_t *string, uint6
   return plane;
 }
 
-/* This loop is half of the time in 3D, so the two unusual kinds of plane share nothing with it. */
+/* Where this loop codes 3D blocks it is half of the time, so the two unusual kinds of plane share
+ * nothing with it. */
 ZEST_INLINE uint64_t put_planes_3d(bit_writer *out, const uint8_t *string, uint64_t plane,
                                    uint64_t planes, uint64_t budget) {
   const uint8_t *next = string + 8 * plane, *last = string + 8 * planes;

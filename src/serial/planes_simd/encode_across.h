@@ -103,6 +103,25 @@ ZEST_INLINE void encode_word(encoding_lanes *lanes, unsigned dims, vector string
   lanes->known = known;
 }
 
+/* Whether a word of two 2D planes finds no coefficient in any lane, as early in smooth blocks. */
+ZEST_INLINE bool is_without_searches(const encoding_lanes *lanes, size_t vectors, unsigned within) {
+  vector found = {0};
+  for (size_t v = 0; v < vectors; v++) {
+    vector string = lanes[v].words[within];
+    found |= shift_down((string | string >> STEP_BITS) & constant(0xffff), lanes[v].known);
+  }
+  return !any_bit(found);
+}
+
+ZEST_INLINE void encode_without_searches(encoding_lanes *lanes, vector string) {
+  vector taken = lesser(lanes->uncoded, splat(WIDTH)), plane_bits = lanes->known + 1;
+  vector total = lesser(multiply_pairs(taken / STEP_BITS, plane_bits), lanes->left);
+  vector code = (string & constant(0xffff)) | shift_up(string >> STEP_BITS, plane_bits);
+  lanes->fresh = (lane_code){{keep_low(code, total), {0}}, total};
+  lanes->left -= total;
+  lanes->uncoded -= taken;
+}
+
 ZEST_INLINE void copy_word(encoding_lanes *lanes, vector string) {
   vector taken = lesser(lesser(lanes->uncoded, lanes->left), splat(WIDTH));
   lanes->fresh = (lane_code){{keep_low(string, taken), {0}}, taken};
@@ -215,7 +234,7 @@ ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_bun
     start_encoding(&coding, values, bundle, v * LANES, empty, &lanes[v]);
   }
   unsigned start = empty * values / WIDTH, place = start;
-  for (;; place++) {
+  for (bool quiet = dims == 2;; place++) {
     vector unfinished = {0}, unknown = {0}, long_rest = {0};
     for (size_t v = 0; v < vectors; v++) {
       vector rest = lesser(lanes[v].left, lanes[v].uncoded);
@@ -232,8 +251,11 @@ ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_bun
       load_strings(bundle->strings + v * LANES * pitch + (place - within) * sizeof(word),
                    PART_WORDS, pitch, lanes[v].words);
     }
+    quiet = quiet && coded && (place == start || is_without_searches(lanes, vectors, within));
     for (size_t v = 0; v < vectors; v++) {
-      if (coded) {
+      if (quiet && place > start) {
+        encode_without_searches(&lanes[v], lanes[v].words[within]);
+      } else if (coded) {
         encode_word(&lanes[v], dims, lanes[v].words[within],
                     place == start ? empty * values % WIDTH : 0);
       } else {

@@ -72,19 +72,60 @@ ZEST_INLINE vector count_lane_ones(vector bits, unsigned size) {
                        : (vector)X86(sad_epu8)((native)bytes, (native)splat(0));
 }
 
-/* For ones with only zeros above them. */
-ZEST_INLINE vector low_mask_length(vector mask) {
-#if defined(ZEST_USE_AVX512)
-  return constant(WIDTH) - leading_zeros(mask);
-#else
-  return count_lane_ones(mask, WIDTH);
-#endif
-}
+#if ZEST_WIDTH == 32
 
-/* For up to 24 bits in a lane of 32. */
+/* For up to 24 bits. */
 ZEST_INLINE vector lane_bit_length(vector bits) {
   vector exponent = (vector)X86(cvtepi32_ps)((native)bits) >> 23;
   return (vector)X86(subs_epu16)((native)exponent, (native)constant(126));
+}
+
+#elif defined(ZEST_USE_AVX512)
+
+ZEST_INLINE vector lane_bit_length(vector bits) { return constant(WIDTH) - leading_zeros(bits); }
+
+/* Of a lane's only 1; 127 if it has none. */
+ZEST_INLINE vector place_of_bit(vector bit) { return leading_zeros(bit) ^ constant(WIDTH - 1); }
+
+/* Whether no 32-bit half of `a` or `b` is above that of its limit. */
+ZEST_INLINE vector halves_are_within(vector a, vector a_limit, vector b, vector b_limit) {
+  vector below = (vector)_mm512_sub_epi32((native)a_limit, (native)a) | (b_limit - b);
+  return (vector)((below & constant(0x8000000080000000)) == 0);
+}
+
+#else
+
+/* Each half becomes a double exactly, the lower with 0.5 added so that zero has an exponent. */
+ZEST_INLINE vector lane_bit_length(vector bits) {
+  real_vector high = (real_vector)(bits >> 32 | 0x4530000000000000ULL) - 0x1p84;
+  real_vector low =
+      (real_vector)_mm256_blend_epi32((native)bits, (native)splat(0x4330000000000000ULL), 0xaa) -
+      (0x1p52 - 0.5);
+  return ((vector)_mm256_max_pd(high, low) >> 52) - 1022;
+}
+
+/* Each half as a float has an exponent of 0, or 127 and its place. Their distances from 127 and 111
+ * add up to 111 and the place in the lane. */
+ZEST_INLINE vector place_of_bit(vector bit) {
+  native reals = (native)_mm256_cvtepi32_ps((native)bit);
+  native exponents = _mm256_srli_epi32(_mm256_add_epi32(reals, reals), 24);
+  return (vector)_mm256_sad_epu8(exponents, (native)splat((word)111 << 32 | 127)) - 111;
+}
+
+ZEST_INLINE vector halves_are_within(vector a, vector a_limit, vector b, vector b_limit) {
+  return (vector)((vector)(_mm256_cmpgt_epi32((native)a, (native)a_limit) |
+                           _mm256_cmpgt_epi32((native)b, (native)b_limit)) == 0);
+}
+
+#endif
+
+/* A bit for each lane of a comparison. */
+ZEST_INLINE uint32_t lane_flags(vector mask) {
+#if defined(ZEST_USE_AVX512)
+  return WIDTH == 32 ? _mm512_movepi32_mask((native)mask) : _mm512_movepi64_mask((native)mask);
+#else
+  return WIDTH == 32 ? _mm256_movemask_ps((__m256)mask) : _mm256_movemask_pd((__m256d)mask);
+#endif
 }
 
 /* Gives each byte in the low half of a lane 16 bits. */
@@ -119,6 +160,18 @@ ZEST_INLINE vector double_lane_ones(vector bits, vector *ones) {
   return (codes & quad) | shift_up(codes >> WIDTH / 2, add_halves(pairs) & quad);
 }
 
+/* Marks the first of each pair of ones, and the 0 after a run of odd length: see parse_window. */
+ZEST_INLINE vector mark_pairs(vector bits) {
+  vector odd = in_every_byte(0xaa);
+  return (((bits + bits) | odd) - bits) ^ odd;
+}
+
+/* The same for a search, whose first bit is second in a pair. */
+ZEST_INLINE vector mark_search(vector bits) {
+  vector even = in_every_byte(0x55);
+  return (((bits + bits) | (even - 1)) - bits) ^ even;
+}
+
 /* Each 1 moves down by the number of ones below it: within nibbles by table, and then the upper
  * half of ever larger fields moves by the count of the lower. */
 ZEST_INLINE vector drop_lane_followers(vector ones) {
@@ -146,6 +199,19 @@ ZEST_INLINE vector drop_lane_followers(vector ones) {
   }
   vector quad = constant((word)0xffffffff);
   return (bits & quad) | shift_down(bits & ~quad, add_halves(counts) & quad);
+}
+
+ZEST_INLINE vector load_vector(const uint8_t *bytes) {
+  vector all;
+  memcpy(&all, bytes, sizeof all);
+  return all;
+}
+
+ZEST_INLINE void store_vector(uint8_t *bytes, vector all) { memcpy(bytes, &all, sizeof all); }
+
+/* A vector of the bits from `bit` on, which is from 0 to 8. It reads one more byte. */
+ZEST_INLINE vector load_from_bit(const uint8_t *bytes, vector bit) {
+  return shift_down(load_vector(bytes), bit) | shift_up(load_vector(bytes + 1), 8 - bit);
 }
 
 typedef union lane_words {
@@ -178,6 +244,13 @@ ZEST_INLINE window raise_window(window bits, vector count) {
   return (window){shift_up(bits.low, count), shift_up(bits.high, count) |
                                                  shift_down(bits.low, width - count) |
                                                  shift_up(bits.low, count - width)};
+}
+
+/* `count` is below twice the width. */
+ZEST_INLINE window raise_word(vector bits, vector count) {
+  vector width = constant(WIDTH);
+  return (window){shift_up(bits, count),
+                  shift_down(bits, width - count) | shift_up(bits, count - width)};
 }
 
 /* Stores each lane's two words side by side. */
