@@ -1,5 +1,6 @@
 /* The range of an array in device memory. */
 #include "codec/values.h"
+#include "gpu/geometry.h"
 #include "gpu/jobs.h"
 #include "gpu/launch/values.h"
 #include "gpu/memory.h"
@@ -21,6 +22,9 @@ zest_status gpu_range(zest_context *context, const zest_coding *coding, const ze
   gpu_pointer found;
   TRY(gpu_locate(context, view->data, &found));
   gpu_range_launch launch = {*coding, .places = gpu_whole_places(view, coding->width)};
+  uint64_t line = launch.places.size[0].value;
+  launch.line_turns = gpu_make_divisor(zest_divide_up(line, GPU_SCANNED_NEIGHBOURS));
+  launch.turns = launch.places.values / line * launch.line_turns.value;
   gpu_plan plan = {gpu_range_kernel(),
                    zest_min(zest_divide_up(launch.places.values, GPU_GROUP),
                             GPU_SCANNING_GROUPS * state->device->processors),

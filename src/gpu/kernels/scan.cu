@@ -15,8 +15,9 @@ struct Extremes {
   Signed least = ~greatest;
   u64 missing = 0;
 
+  // Those after the first `distinct` repeat one of them.
   template <int Count>
-  MEMBER void add(const Word (&values)[Count]) {
+  MEMBER void add(const Word (&values)[Count], int distinct = Count) {
     Word flipped = coding.floating ? (Word)zest_sign_bit(width) - 1 : 0;
     u32 skipped = 0;
     UNROLLED for (int i = 0; i < Count; i++) {
@@ -26,7 +27,7 @@ struct Extremes {
                    (coding.passes_over & (values[i] == (Word)coding.passed_over));
       least = skips ? least : lesser(least, key);
       greatest = skips ? greatest : greater(greatest, key);
-      skipped += skips;
+      skipped += skips & (i < distinct);
     }
     missing += skipped;
   }
@@ -52,14 +53,40 @@ DEVICE u64 add_packets(Extremes<Word> &own, const gpu_range_launch &launch, u64 
 }
 
 template <class Word>
-DEVICE gpu_extremes own_extremes(const gpu_range_launch &launch) {
-  Extremes<Word> own = {launch.coding};
+DEVICE void add_contiguous(Extremes<Word> &own, const gpu_range_launch &launch) {
   u64 first = lesser<u64>(-(uintptr_t)launch.places.data % sizeof(Packet<Word>) / sizeof(Word),
                           launch.places.values);
-  u64 taken = is_contiguous<Word>(launch.places) ? add_packets(own, launch, first) : 0;
+  u64 taken = add_packets(own, launch, first);
   ROLLED for (u64 i = overall_thread(); i < launch.places.values - taken; i += overall_threads()) {
-    Word value[1] = {*(const Word *)address_of(launch.places, i < first ? i : i + taken)};
+    Word value[1] = {((const Word *)launch.places.data)[i < first ? i : i + taken]};
     own.add(value);
+  }
+}
+
+// Finding an address takes longer than a load, so neighbours share that.
+template <class Word>
+DEVICE void add_lines(Extremes<Word> &own, const gpu_range_launch &launch) {
+  const gpu_places &places = launch.places;
+  ROLLED for (u64 turn = overall_thread(); turn < launch.turns; turn += overall_threads()) {
+    u64 line = turn;
+    u64 x = GPU_SCANNED_NEIGHBOURS * take_remainder(line, launch.line_turns);
+    int distinct = (int)lesser<u64>(places.size[0].value - x, GPU_SCANNED_NEIGHBOURS);
+    const char *address = address_from_axis<1>(places, line) + (int64_t)x * places.stride[0];
+    Word values[GPU_SCANNED_NEIGHBOURS];
+    UNROLLED for (int i = 0; i < GPU_SCANNED_NEIGHBOURS; i++) {
+      values[i] = *(const Word *)(address + (i < distinct ? i * places.stride[0] : 0));
+    }
+    own.add(values, distinct);
+  }
+}
+
+template <class Word>
+DEVICE gpu_extremes own_extremes(const gpu_range_launch &launch) {
+  Extremes<Word> own = {launch.coding};
+  if (is_contiguous<Word>(launch.places)) {
+    add_contiguous(own, launch);
+  } else {
+    add_lines(own, launch);
   }
   return {own.least, own.greatest, own.missing};
 }

@@ -40,9 +40,14 @@ ZEST_INLINE void gpu_merge_extremes(gpu_extremes *all, const gpu_extremes *part)
 /* The groups of a range scan that a multiprocessor holds at once. */
 enum { GPU_SCANNING_GROUPS = 8 };
 
+/* Unless an array is contiguous, a thread takes this many neighbours of a line at once. */
+enum { GPU_SCANNED_NEIGHBOURS = 4 };
+
 typedef struct gpu_range_launch {
   zest_coding coding;
   gpu_places places;
+  gpu_divisor line_turns; /* such sets of neighbours in a line */
+  uint64_t turns;         /* and in the array */
   gpu_extremes *extremes; /* one for each group */
 } gpu_range_launch;
 
