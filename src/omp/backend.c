@@ -53,7 +53,7 @@ static zest_status scan_share(void *shared, uint64_t number) {
 
 static zest_status find_range(zest_context *context, const zest_coding *coding,
                               const zest_view *view, zest_range *range) {
-  zest_team team = zest_plan_team(context, coding->dims, zest_block_count(view->size));
+  zest_team team = zest_plan_helpers(context, coding->dims, zest_block_count(view->size));
   if (team.threads <= 1) {
     return zest_serial_backend.range(context, coding, view, range);
   }
@@ -64,10 +64,9 @@ static zest_status find_range(zest_context *context, const zest_coding *coding,
   return ZEST_OK;
 }
 
-/* A team of another size would make the runtime end threads and start them again. */
 static void share(const zest_context *context, unsigned dims, uint64_t blocks, uint64_t count,
                   zest_task *task, void *shared) {
-  zest_run_tasks(zest_unjudged(zest_plan_team(context, dims, blocks)), count, task, shared);
+  zest_run_tasks(zest_unjudged(zest_plan_helpers(context, dims, blocks)), count, task, shared);
 }
 
 const zest_backend zest_omp_backend = {open_context, close_context, processor, encode, decode,

@@ -19,12 +19,19 @@ enum {
   STATUS_BITS = 4
 };
 
+/* Of the calling thread's latest team; the runtime keeps that many. */
+static _Thread_local unsigned latest_threads;
+
+static unsigned allowed_threads(const zest_context *context) {
+  return zest_omp_would_hang() ? 1
+         : context->threads    ? context->threads
+                               : (unsigned)omp_get_max_threads();
+}
+
 /* A block is as much work as 2^shift values usually are. */
 static zest_team plan_team(const zest_context *context, unsigned dims, uint64_t blocks,
                            unsigned shift) {
-  uint64_t threads = zest_omp_would_hang() ? 1
-                     : context->threads    ? context->threads
-                                           : (unsigned)omp_get_max_threads();
+  uint64_t threads = allowed_threads(context);
   uint64_t values = context->chunk ? 0 : blocks << shift;
   uint64_t chunk = zest_min(context->chunk, blocks);
   if (!chunk) {
@@ -48,6 +55,15 @@ zest_team zest_plan_encoders(const zest_context *context, const zest_coding *cod
                              uint64_t blocks) {
   return plan_team(context, coding->dims, blocks,
                    2 * coding->dims + (coding->fit.thorough ? THOROUGH_SHIFT : 0));
+}
+
+zest_team zest_plan_helpers(const zest_context *context, unsigned dims, uint64_t blocks) {
+  zest_team team = zest_plan_team(context, dims, blocks);
+  if (team.threads > 1 && latest_threads > team.threads &&
+      latest_threads <= allowed_threads(context)) {
+    team.threads = latest_threads;
+  }
+  return team;
 }
 
 static void lower_to(_Atomic uint64_t *least, uint64_t value) {
@@ -78,6 +94,7 @@ static void take_tasks(task_list *list) {
 
 static void take_tasks_together(zest_team team, task_list *list) {
   ZEST_ASSERT(!zest_omp_would_hang());
+  latest_threads = team.threads;
   zest_pace pace = {zest_wall_time(), 0};
 #pragma omp parallel num_threads(team.threads)
   {

@@ -15,6 +15,10 @@ zest_team zest_plan_team(const zest_context *context, unsigned dims, uint64_t bl
 zest_team zest_plan_encoders(const zest_context *context, const zest_coding *coding,
                              uint64_t blocks);
 
+/* For work that goes with coding, such as a scan of part of the field. A team smaller than the one
+ * before makes the runtime end threads, and the next start them again, so this keeps that size. */
+zest_team zest_plan_helpers(const zest_context *context, unsigned dims, uint64_t blocks);
+
 /* The same threads for a short step of a job, whose speed says nothing about the job's. */
 static inline zest_team zest_unjudged(zest_team team) {
   team.values = 0;

@@ -44,8 +44,9 @@ static zest_status sum_leaves(void *shared, uint64_t task) {
 static void add_leaves(const zest_stream *stream, zest_hash *hash, const uint8_t *bytes,
                        uint64_t count) {
   leaves all = {bytes, hash->bytes / ZEST_LEAF_BYTES, count, 0};
-  /* Threads are chosen as for a field of these bytes at about a byte a value. */
-  zest_plan like = {.coding.dims = 3, .blocks = count * ZEST_LEAF_BYTES / zest_block_values(3)};
+  /* Threads are chosen as for floats that did not compress, so no more than coded them. */
+  zest_plan like = {.coding.dims = 3,
+                    .blocks = count * ZEST_LEAF_BYTES / sizeof(float) / zest_block_values(3)};
   zest_share(stream, &like, zest_divide_up(count, LEAVES_IN_A_TASK), sum_leaves, &all);
   hash->sum += all.sum;
   hash->bytes += count * ZEST_LEAF_BYTES;

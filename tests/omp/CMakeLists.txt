@@ -6,6 +6,10 @@ zest_add_cunit_program(zest-test-crowding crowding_test.c)
 target_link_libraries(zest-test-crowding PRIVATE zest-test-harness)
 zest_add_test(omp-crowding COMMAND zest-test-crowding omp)
 
+zest_add_cunit_program(zest-test-teams team_test.c)
+target_link_libraries(zest-test-teams PRIVATE zest-test-harness)
+zest_add_test(omp-teams COMMAND zest-test-teams omp ENVIRONMENT OMP_WAIT_POLICY=passive)
+
 # It loads the libraries itself, before a fork or after it.
 if(ZEST_SHARED)
   find_package(OpenMP REQUIRED COMPONENTS C)
