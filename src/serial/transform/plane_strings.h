@@ -14,8 +14,21 @@ ZEST_INLINE vector load_digits(const vector *block, unsigned dims, unsigned rank
   return ZEST_TO_NEGABINARY(block[zest_order(dims, rank)], NEGABINARY_MASK);
 }
 
+ZEST_INLINE vector from_digits(vector digits) {
+  return ZEST_FROM_NEGABINARY(digits, NEGABINARY_MASK);
+}
+
 ZEST_INLINE void store_digits(vector *block, unsigned dims, unsigned rank, vector digits) {
-  block[zest_order(dims, rank)] = ZEST_FROM_NEGABINARY(digits, NEGABINARY_MASK);
+  block[zest_order(dims, rank)] = from_digits(digits);
+}
+
+/* For loops that store to the stack by the order. With the table itself, a few in a hundred of the
+ * addresses at which the library can be loaded make Zen 3 decode a quarter more slowly. */
+ZEST_INLINE void copy_order(unsigned dims, uint8_t (*order)[MAX_VALUES]) {
+  for (unsigned rank = 0; rank < zest_block_values(dims); rank++) {
+    (*order)[rank] = (uint8_t)zest_order(dims, rank);
+  }
+  __asm__("" : "+m"(*order));
 }
 
 /* In 1D and 2D a word holds several planes. Stage s trades bit s of the position in a word for a
@@ -171,6 +184,8 @@ ZEST_INLINE vector slice_large(const vector *block, unsigned dims, unsigned dept
 /* Words after a lane's planes may hold anything. */
 ZEST_INLINE void join_large(vector *string, unsigned dims, vector planes, vector *block) {
   vector kept = top_bits(planes);
+  uint8_t order[MAX_VALUES];
+  copy_order(dims, &order);
   ROLLED for (size_t square = 0; square < zest_block_values(dims) / WIDTH; square++) {
     ROLLED for (size_t first = 0; first < 8; first++) {
       vector words[WORD_BYTES];
@@ -179,7 +194,7 @@ ZEST_INLINE void join_large(vector *string, unsigned dims, vector planes, vector
       }
       transpose_fields(words, WORD_BYTES, 8, true);
       UNROLLED for (unsigned i = 0; i < WORD_BYTES; i++) {
-        store_digits(block, dims, square * WIDTH + first + 8 * i, words[i] & kept);
+        block[order[square * WIDTH + first + 8 * i]] = from_digits(words[i] & kept);
       }
     }
   }
@@ -189,6 +204,8 @@ ZEST_INLINE void join_large(vector *string, unsigned dims, vector planes, vector
 ZEST_INLINE void join_upper_halves(vector *string, unsigned dims, vector planes, vector *block) {
   typedef uint32_t halves __attribute__((vector_size(VECTOR_BYTES)));
   vector kept = top_bits(planes) | top_bits(planes) >> WIDTH / 2;
+  uint8_t order[MAX_VALUES];
+  copy_order(dims, &order);
   ROLLED for (size_t square = 0; square < zest_block_values(dims) / WIDTH; square++) {
     ROLLED for (size_t first = 0; first < 8; first++) {
       vector words[4];
@@ -200,8 +217,8 @@ ZEST_INLINE void join_upper_halves(vector *string, unsigned dims, vector planes,
         size_t rank = square * WIDTH + first + 8 * i;
         vector both =
             (vector)ZEST_FROM_NEGABINARY((halves)(words[i] & kept), (uint32_t)NEGABINARY_MASK);
-        block[zest_order(dims, rank)] = both << WIDTH / 2;
-        block[zest_order(dims, rank + WIDTH / 2)] = both >> WIDTH / 2 << WIDTH / 2;
+        block[order[rank]] = both << WIDTH / 2;
+        block[order[rank + WIDTH / 2]] = both >> WIDTH / 2 << WIDTH / 2;
       }
     }
   }

@@ -50,6 +50,8 @@ ZEST_INLINE vector slice_shuffled(const vector *block, unsigned dims, unsigned d
 ZEST_INLINE void join_shuffled(vector *string, unsigned dims, vector planes, unsigned depth,
                                vector *block) {
   vector kept = top_bits(planes);
+  uint8_t order[MAX_VALUES];
+  copy_order(dims, &order);
   ROLLED for (size_t square = 0; square < zest_block_values(dims) / WIDTH; square += 2) {
     ROLLED for (size_t first = 0; first < 8; first++) {
       native bytes[2][WORD_BYTES] = {0};
@@ -62,8 +64,8 @@ ZEST_INLINE void join_shuffled(vector *string, unsigned dims, vector planes, uns
       UNROLLED for (unsigned i = 0; i < 8; i++) {
         native low = INTERLEAVE(8, i / 2 % 2, bytes[i / 4][0], bytes[i / 4][1]);
         native high = INTERLEAVE(8, i / 2 % 2, bytes[i / 4][2], bytes[i / 4][3]);
-        store_digits(block, dims, square * WIDTH + first + 8 * i,
-                     (vector)INTERLEAVE(16, i % 2, low, high) & kept);
+        block[order[square * WIDTH + first + 8 * i]] =
+            from_digits((vector)INTERLEAVE(16, i % 2, low, high) & kept);
       }
     }
   }
