@@ -184,6 +184,7 @@ ZEST_INLINE void join_pieces(const zest_coding *coding, zest_bundle *bundle, uns
   for (size_t block = 0; block < blocks; block++) {
     make_room(&out, output, 2);
     uint64_t start = out.bit;
+#pragma GCC unroll 4
     for (const piece *next = pieces; next < pieces + count; next++) {
       put(&out, next->bits[block], next->length[block]);
     }
@@ -214,6 +215,12 @@ ZEST_INLINE void finish_encoding(const zest_coding *coding, zest_bundle *bundle,
     break;
   case 2:
     join_short_blocks(blocks, pieces, 2, bundle->bits, output);
+    break;
+  case 3:
+    join_short_blocks(blocks, pieces, 3, bundle->bits, output);
+    break;
+  case 4:
+    join_short_blocks(blocks, pieces, 4, bundle->bits, output);
     break;
   default:
     join_pieces(coding, bundle, blocks, pieces, count, place,
@@ -252,13 +259,20 @@ ZEST_INLINE void encode_lanes(const zest_coding *shared, unsigned dims, zest_bun
                    PART_WORDS, pitch, lanes[v].words);
     }
     quiet = quiet && coded && (place == start || is_without_searches(lanes, vectors, within));
-    for (size_t v = 0; v < vectors; v++) {
-      if (quiet && place > start) {
+    if (place == start && coded) {
+      for (size_t v = 0; v < vectors; v++) {
+        encode_word(&lanes[v], dims, lanes[v].words[within], empty * values % WIDTH);
+      }
+    } else if (quiet) {
+      for (size_t v = 0; v < vectors; v++) {
         encode_without_searches(&lanes[v], lanes[v].words[within]);
-      } else if (coded) {
-        encode_word(&lanes[v], dims, lanes[v].words[within],
-                    place == start ? empty * values % WIDTH : 0);
-      } else {
+      }
+    } else if (coded) {
+      for (size_t v = 0; v < vectors; v++) {
+        encode_word(&lanes[v], dims, lanes[v].words[within], 0);
+      }
+    } else {
+      for (size_t v = 0; v < vectors; v++) {
         copy_word(&lanes[v], lanes[v].words[within]);
       }
     }
