@@ -8,6 +8,8 @@ enum {
   MOST_SEGMENTS = 64 << 10,
   SEGMENT_BLOCKS = 32,
   SEGMENT_VALUES = 512,
+  /* So few leave the GPU waiting for one parse, so they may be half as long. */
+  FEW_SEGMENTS = 8 << 10,
   /* Places in a segment, and in a tile when guessing, take 32 bits. */
   LONGEST_SEGMENT_BITS = 1 << 24,
   /* A later pass mends what lay across the tiles of the one before. */
@@ -42,17 +44,18 @@ static uint32_t count_stretches(const gpu_walk_launch *launch) {
 /* Of one field: room for twice the usual blocks in a segment. In 1D and 2D that would be larger
  * than the start bits. */
 static uint64_t note_count(const gpu_walk_launch *launch) {
-  bool noted =
-      launch->coding.dims >= 3 && zest_block_max_bits(&launch->coding) <= GPU_LONGEST_NOTED;
-  return noted ? zest_min(zest_divide_up(launch->blocks, 2) * 4, MOST_NOTES) : 0;
+  uint64_t wanted = launch->coding.dims < 3 ? 0 : zest_divide_up(launch->blocks, 2) * 4;
+  return zest_min(wanted, MOST_NOTES);
 }
 
 size_t gpu_plan_walk(gpu_walk_launch *launch, uint64_t size, uint64_t fields) {
   const zest_coding *coding = &launch->coding;
+  ZEST_ASSERT(zest_block_max_bits(coding) <= GPU_LONGEST_WALKED);
   uint64_t bits = 8 * zest_min(size, most_bytes(coding, launch->blocks));
   uint64_t blocks = zest_max(SEGMENT_BLOCKS, SEGMENT_VALUES / zest_block_values(coding->dims));
-  uint64_t count = zest_min(bits / zest_max(GPU_SEGMENT_BITS, zest_block_max_bits(coding)),
-                            launch->blocks / blocks);
+  uint64_t wanted =
+      zest_max(launch->blocks / blocks, zest_min(2 * launch->blocks / blocks, FEW_SEGMENTS));
+  uint64_t count = zest_min(bits / zest_max(GPU_SEGMENT_BITS, zest_block_max_bits(coding)), wanted);
   launch->segment_count =
       (uint32_t)zest_max(zest_min(count + 1, MOST_SEGMENTS), bits / LONGEST_SEGMENT_BITS + 1);
   uint32_t tiles = gpu_walk_tiles(launch);

@@ -26,7 +26,8 @@ typedef struct gpu_walked_tile {
 enum {
   /* No segment is shorter than this, or than the longest block. */
   GPU_SEGMENT_BITS = 1024,
-  GPU_LONGEST_NOTED = 0x7fff,
+  /* Only a fixed rate pads a block beyond this. Notes and paths take 16 bits. */
+  GPU_LONGEST_WALKED = 0x7fff,
   /* Integers have no exponent, so guesses go by the planes of zeros that lead a block. This count
    * stands for any greater one too. */
   GPU_MOST_LEADING_ZEROS = 24,

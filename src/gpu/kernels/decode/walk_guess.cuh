@@ -75,6 +75,10 @@ struct Searcher {
     trail.longest = greater(trail.longest, trail.place - before);
     u32 bits = 0;
     ROLLED for (u32 i = 0; i < MOST_EMPTY_WORDS; i++) {
+      if (in.is_past_end(trail.place)) {
+        trail.evidence = -1;
+        break;
+      }
       bits = in.fetch(trail.place);
       if (!(launch.rules.coded_flag & ~bits)) {
         return trail.weigh(bits, launch);
@@ -178,18 +182,24 @@ DEVICE Lead refined(Lead lead, const zest_coding &coding) {
   return lead;
 }
 
-// `first` is where the thread's own site starts, and `end` equals it if that needs no search.
-DEVICE void search_sites(Sites &sites, Row &in, const gpu_walk_launch &launch, u32 first, u32 end) {
+// `first` is where the thread's own site starts, and `end` equals it if that needs no search. The
+// stream's last site may be too short for a trail, so it is not scouted.
+DEVICE void search_sites(Sites &sites, Row &in, const gpu_walk_launch &launch, u32 first, u32 end,
+                         bool is_last) {
   constexpr u32 MOST_SCOUTS = 6;
   constexpr u32 PATIENCE = 10;
   constexpr u32 MOST_TRIES = 160;
   const zest_coding &coding = launch.coding;
-  u32 most_failures = coding.floating ? 3 : 5; // the evidence of integers is weaker
+  // Exponents alone are strong evidence, so a scout that finds none has most likely met noise. The
+  // long blocks of the reversible coder are the slowest to trace, so its scouts try harder.
+  bool reversible = zest_is_reversible(&coding);
+  u32 most_failures = coding.floating && !reversible ? 3 : 5;
   Lead lead = any_header(coding, launch.usual);
   u32 failures = 0;
   ROLLED for (u32 step = 0; step < 2 * MOST_SCOUTS && failures < most_failures; step++) {
     bool scouting = step % 2 == 0;
-    bool is_open = first < end && sites.found[thread_index()] == Sites::OPEN;
+    bool is_open =
+        first < end && sites.found[thread_index()] == Sites::OPEN && !(scouting && is_last);
     u32 open;
     u32 rank = group_rank<3>(is_open, open);
     if (!open) {
@@ -200,7 +210,7 @@ DEVICE void search_sites(Sites &sites, Row &in, const gpu_walk_launch &launch, u
       sites.scouted = thread_index();
     }
     // A block's candidates must all be tried before much is found.
-    u32 tries = launch.rules.content_bits;
+    u32 tries = launch.rules.content_bits * (reversible && failures ? 3 : 1);
     if (!scouting) {
       tries = open * lesser(lead.stage_bits / lead.at(0, launch).spacing(coding), MOST_TRIES);
     }
@@ -225,6 +235,16 @@ DEVICE bool repeats(Row &in, u32 place, const gpu_block_rules &rules, Expected e
   return same >= rules.content_bits;
 }
 
+// In a constant stream, and where all blocks are padded or cut, all are as long as the first.
+DEVICE u64 guess_by_period(const Walk &walk, Row &in, u32 number) {
+  u32 head = in.start_at(walk.start);
+  u32 head_end = head;
+  in.fill(head);
+  pass_blocks(in, head_end, walk.launch.rules, 1);
+  u32 period = head_end - head;
+  return walk.start + zest_divide_up((u64)number * walk.segment_bits, period) * period;
+}
+
 KERNEL(GPU_GROUP, 4) guess_kernel(const gpu_walk_launch launch) {
   SHARED Sites sites;
   Walk walk(launch);
@@ -232,19 +252,13 @@ KERNEL(GPU_GROUP, 4) guess_kernel(const gpu_walk_launch launch) {
   u32 number = walk.group() * launch.share + thread_index();
   bool has_site = thread_index() < launch.share && number < walk.segment_count;
 
-  // In a constant stream, and where all blocks are padded, all are as long as the first.
   Row in = walk.row();
-  u32 head = in.start_at(walk.start);
-  u32 head_end = head;
-  in.fill(head);
-  pass_blocks(in, head_end, launch.rules, 1);
-  u32 period = head_end - head;
-  u64 guess = walk.start + zest_divide_up((u64)number * walk.segment_bits, period) * period;
-
+  u64 guess = guess_by_period(walk, in, number);
   in.start_at(walk.boundary(walk.group() * launch.share));
   u32 place = in.place_of(guess);
   auto head_bits = [&](u32 offset) { return walk.item.buffer.peek(walk.start + offset); };
   bool supported = has_site && repeats(in, place, launch.rules, head_bits);
+  // Any block ends within so many zeros, and each that follows it is an empty block.
   if (has_site && !supported && coding.floating && coding.minbits <= 1 &&
       repeats(in, place, launch.rules, [](u32 /*offset*/) { return 0U; })) {
     supported = true;
@@ -254,8 +268,9 @@ KERNEL(GPU_GROUP, 4) guess_kernel(const gpu_walk_launch launch) {
   // Parses of 1D blocks soon fall into step by themselves, so weak evidence is not worth a search.
   if (coding.dims > 1 ||
       (coding.minbits <= 1 && (coding.floating || zest_is_reversible(&coding)))) {
-    search_sites(sites, in, launch, place,
-                 has_site && !supported ? place + walk.segment_bits : place);
+    u32 end = in.place_of(walk.boundary(number + 1));
+    search_sites(sites, in, launch, place, has_site && !supported ? end : place,
+                 number + 1 == walk.segment_count);
   }
   if (has_site) {
     u32 found = sites.found[thread_index()];

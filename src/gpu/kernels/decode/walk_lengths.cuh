@@ -22,6 +22,8 @@ struct Row {
   MEMBER u32 place_of(u64 bit) const { return (u32)(buffer.lead + bit - origin); }
   MEMBER u64 bit_at(u32 place) const { return origin - buffer.lead + place; }
 
+  MEMBER bool is_past_end(u32 place) const { return bit_at(place) >= buffer.bits(); }
+
   // Zeros follow the buffer's end.
   MEMBER void fill(u32 place) {
     first = place / GPU_PACKET_BITS * GPU_PACKET_BITS;

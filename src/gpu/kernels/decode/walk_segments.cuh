@@ -7,7 +7,7 @@
 #include "gpu/launch/walk.h"
 
 struct Walk {
-  static constexpr u32 EMPTY_RUN = GPU_LONGEST_NOTED + 1;
+  static constexpr u32 EMPTY_RUN = GPU_LONGEST_WALKED + 1;
   const gpu_walk_launch &launch;
   u32 field;
   Item item;

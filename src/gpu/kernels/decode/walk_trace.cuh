@@ -10,7 +10,7 @@
 
 // Each path is named by its first bit, counted from the stretch's start.
 struct Paths {
-  static constexpr u32 JOINED = 0x8000;
+  static constexpr u32 JOINED = GPU_LONGEST_WALKED + 1;
   u32 count;
   u16 *states;  // the bits by which it has passed the front; or JOINED and another's name
   u16 *scratch; // the names of those that go on; then one path for each state
