@@ -130,26 +130,20 @@ ZEST_INLINE bool zest_read_varint(const zest_missing_runs *missing, uint64_t *of
   return false;
 }
 
-typedef enum zest_run_text {
-  ZEST_RUN_DAMAGED,
-  ZEST_RUN_WITHOUT_VALUE,
-  ZEST_RUN_WITH_VALUE
-} zest_run_text;
-
-/* Replaces `*run` with the one after it. */
-ZEST_INLINE zest_run_text zest_read_run(const zest_missing_runs *missing, uint64_t *offset,
-                                        bool opens_chapter, zest_run *run) {
+/* Replaces `*run` with the one after it. False if that is damaged. */
+ZEST_INLINE bool zest_read_run(const zest_missing_runs *missing, uint64_t *offset,
+                               bool opens_chapter, zest_run *run) {
   uint64_t gap;
   uint64_t code;
   if (!zest_read_varint(missing, offset, &gap) || !zest_read_varint(missing, offset, &code)) {
-    return ZEST_RUN_DAMAGED;
+    return false;
   }
   /* Places are below 2^61 and varints below 2^63, so these sums cannot wrap. */
   run->start += run->length + gap;
   run->length = code / 2 + 1;
   if (run->start + run->length > missing->field_values ||
       (code % 2 ? missing->text_bytes - *offset < missing->value_bytes : opens_chapter)) {
-    return ZEST_RUN_DAMAGED;
+    return false;
   }
   if (code % 2) {
     run->value = 0;
@@ -157,7 +151,7 @@ ZEST_INLINE zest_run_text zest_read_run(const zest_missing_runs *missing, uint64
       run->value |= (uint64_t)missing->text[(*offset)++] << 8 * byte;
     }
   }
-  return code % 2 ? ZEST_RUN_WITH_VALUE : ZEST_RUN_WITHOUT_VALUE;
+  return true;
 }
 
 #endif

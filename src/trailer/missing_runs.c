@@ -56,8 +56,7 @@ static bool read_run(zest_run_cursor *cursor) {
                         zest_chapter_offset(missing, chapter) != cursor->text_read)) {
     return false;
   }
-  return zest_read_run(missing, &cursor->text_read, opens_chapter, &cursor->run) !=
-         ZEST_RUN_DAMAGED;
+  return zest_read_run(missing, &cursor->text_read, opens_chapter, &cursor->run);
 }
 
 void zest_next_run(zest_run_cursor *cursor) {

@@ -130,9 +130,15 @@ static void any_mask_is_listed_and_restored(void) {
  * to or from the host. */
 static void lists_outgrow_the_workspace(void) {
   settings chosen = {ZEST_MODE_RATE, .number = 1, .little_device_memory = true};
-  check_mask(zest_field_3d(ZEST_FLOAT, 120, 100, 100), chosen, COASTS);
+  chosen.keep_missing = chosen.has_fill = true;
+  sample coasts = make_noise(zest_field_3d(ZEST_FLOAT, 120, 100, 100), chosen);
+  apply_mask(&coasts, COASTS);
+  for (uint64_t place = 0; place <= 1 << 20; place++) { /* a length that takes four bytes */
+    set_number(&coasts.values, 50000 + place, INFINITY);
+  }
+  check_both_ways(&coasts);
+  free_array(&coasts.values);
 
-  chosen.keep_missing = true;
   sample given = make_noise(zest_field_3d(ZEST_DOUBLE, 40, 40, 17), chosen);
   apply_mask(&given, ALL_DIFFERENT);
   use_sample(&given);

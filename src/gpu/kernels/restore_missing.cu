@@ -7,20 +7,47 @@
 // A lane fills this many places alone, rather than have the squad take a turn for them.
 constexpr u32 LONGEST_OWN_RUN = 4;
 
+// A varint of up to three bytes, and sixteen runs of such, can be worked with in 32 bits.
+constexpr u32 SHORT_VARINT_BYTES = 3;
+
 // The places [begin, end).
 struct Span {
   u64 begin;
   u64 end;
 };
 
-// The squad fills each lane's span with that lane's value, as far as it lies in the array.
+// The squad fills each lane's `count` places of a line with that lane's value.
 template <class Word>
-DEVICE void fill(const gpu_places &places, Span own, Word value) {
-  ROLLED while (squad_vote(own.begin < own.end)) {
-    u64 rest = own.begin;
+DEVICE void fill_lines(const gpu_places &places, u64 offset, u32 count, Word value) {
+  u64 stride = places.stride[0];
+  auto store = [&](u64 at, Word pattern) { *(Word *)(places.data + (int64_t)at) = pattern; };
+  u32 alone = count <= LONGEST_OWN_RUN ? count : 0;
+  ROLLED for (u64 at = offset; alone; alone--, at += stride) { store(at, value); }
+  ROLLED for (u32 lanes = squad_vote(count > LONGEST_OWN_RUN); lanes;) {
+    u32 lane = bit_length(lanes) - 1;
+    lanes ^= 1U << lane;
+    u64 at = squad_read(offset, lane) + squad_lane() * stride;
+    Word pattern = squad_read(value, lane);
+    ROLLED for (auto left = (int32_t)(squad_read(count, lane) - squad_lane()); left > 0;
+                left -= GPU_SQUAD, at += GPU_SQUAD * stride) {
+      store(at, pattern);
+    }
+  }
+}
+
+// The same for `count` places from `place`, as far as they lie in the array.
+template <class Word>
+DEVICE void fill(const gpu_places &places, u64 place, u32 count, Word value) {
+  if (places.axes == 1) { // every span then lies within the array
+    fill_lines(places, (place - places.origin[0]) * places.stride[0], count, value);
+    return;
+  }
+  ROLLED while (squad_vote(count)) {
+    u64 rest = place;
     u64 x = take_coordinate(places, 0, rest);
-    u64 in_line = own.begin < own.end ? lesser(own.end - own.begin, places.size[0].value - x) : 0;
-    own.begin += in_line;
+    auto in_line = (u32)lesser<u64>(count, places.size[0].value - x);
+    place += in_line;
+    count -= in_line;
     u64 from = greater(x, places.origin[0]);
     u64 to = lesser(x + in_line, places.origin[0] + places.extent[0]);
     u64 offset = (from - places.origin[0]) * places.stride[0];
@@ -31,23 +58,7 @@ DEVICE void fill(const gpu_places &places, Span own, Word value) {
         offset += inward * places.stride[axis];
       }
     }
-    u32 own_count = from < to ? (u32)(to - from) : 0;
-    UNROLLED for (u32 i = 0; i < LONGEST_OWN_RUN; i++) {
-      if (i < own_count && own_count <= LONGEST_OWN_RUN) {
-        *(Word *)(places.data + (int64_t)(offset + i * (u64)places.stride[0])) = value;
-      }
-    }
-    ROLLED for (u32 lanes = squad_vote(own_count > LONGEST_OWN_RUN); lanes;) {
-      u32 lane = bit_length(lanes) - 1;
-      lanes ^= 1U << lane;
-      u32 count = squad_read(own_count, lane);
-      u64 at = squad_read(offset, lane) + squad_lane() * (u64)places.stride[0];
-      Word pattern = squad_read(value, lane);
-      ROLLED for (u32 i = squad_lane(); i < count;
-                  i += GPU_SQUAD, at += GPU_SQUAD * (u64)places.stride[0]) {
-        *(Word *)(places.data + (int64_t)at) = pattern;
-      }
-    }
+    fill_lines(places, offset, from < to ? (u32)(to - from) : 0, value);
   }
 }
 
@@ -70,30 +81,78 @@ DEVICE u32 follow_path(u32 next) {
   return squad_read(passed, 0);
 }
 
-// Reads and fills the runs that start in the next 32 bytes. Each lane reads one as if it started at
-// its own byte, and those count that the first one leads to.
+// The number that these bytes start with, and its size in the top byte: GPU_SQUAD unless short.
+DEVICE u32 read_short_varint(u32 bytes) {
+  u32 size = trailing_zeros(~bytes & 0x808080) / 8 + 1;
+  u32 digits = (bytes & 0x7f) | (bytes >> 1 & 0x7f << 7) | (bytes >> 2 & 0x7f << 14);
+  return size <= SHORT_VARINT_BYTES ? (digits & low_mask(7 * size)) | size << 24 : GPU_SQUAD << 24;
+}
+
+// A fast form of zest_read_run, for the runs with short varints that the next 32 bytes start with.
+// Each lane reads one as if it started at its own byte, and those count that the first leads to.
+// False if there is none. The runs may pass the field's end.
+template <class Word>
+DEVICE bool read_short_runs(const zest_missing_runs &missing, bool opens_chapter, Reading &at,
+                            zest_run &own) {
+  u32 lane = squad_lane();
+  auto room = (u32)lesser<u64>(missing.text_bytes - at.offset, GPU_SQUAD);
+  auto ahead = [&](u32 word, u32 distance) {
+    return squad_read(word, (lane + distance) % GPU_SQUAD);
+  };
+  u32 bytes = lane < room ? missing.text[at.offset + lane] : 0;
+  bytes |= ahead(bytes, 1) << 8;
+  bytes |= ahead(bytes, 2) << 16;
+  u32 gap = read_short_varint(bytes);
+  u32 code = ahead(gap, gap >> 24);
+  u32 varint_bytes = (gap >> 24) + (code >> 24);
+  u32 next = lane + varint_bytes + code % 2 * (u32)sizeof(Word);
+  bool is_short = next <= room && (lane || !opens_chapter || code % 2);
+  u32 starts = follow_path(is_short && next < GPU_SQUAD ? next : lane);
+  bool is_taken =
+      is_short && starts >> lane & 1 && count_ones(starts & low_mask(lane)) < at.runs_left;
+  u32 taken = squad_vote(is_taken);
+  if (!taken) {
+    return false;
+  }
+  u32 last = bit_length(taken) - 1;
+  own.value = at.value;
+  if (u32 with_values = squad_vote(is_taken && code % 2)) {
+    auto stored = (Word)join(ahead(bytes, varint_bytes),
+                             sizeof(Word) == 8 ? ahead(bytes, varint_bytes + 4) : 0);
+    with_values &= low_mask(lane + 1);
+    stored = squad_read(stored, bit_length(with_values | 1) - 1);
+    own.value = with_values ? stored : at.value;
+    at.value = squad_read((Word)own.value, last);
+  }
+  own.length = is_taken ? (code & low_mask(24)) / 2 + 1 : 0;
+  u32 end = squad_running_sum(is_taken ? (gap & low_mask(24)) + (u32)own.length : 0);
+  own.start = at.place + (end - (u32)own.length);
+  at.offset += squad_read(next, last);
+  at.place += squad_read(end, last);
+  at.runs_left -= count_ones(taken);
+  return true;
+}
+
+// Reads and fills at least one run. False if one is damaged.
 template <class Word>
 DEVICE bool restore_some(const gpu_places &places, const zest_missing_runs &missing,
                          const Span &span, bool opens_chapter, Reading &at) {
-  u32 lane = squad_lane();
-  u64 offset = lesser(at.offset + lane, missing.text_bytes);
-  zest_run run = {0, 0, at.value};
-  zest_run_text read = zest_read_run(&missing, &offset, opens_chapter && !lane, &run);
-  auto next = (u32)(offset - at.offset);
-  u32 starts = follow_path(read != ZEST_RUN_DAMAGED && next < GPU_SQUAD ? next : lane);
-  bool is_taken = starts >> lane & 1 && count_ones(starts & low_mask(lane)) < at.runs_left;
-  u64 end = at.place + squad_running_sum(is_taken ? run.start + run.length : 0);
-  if (squad_vote(is_taken && (read == ZEST_RUN_DAMAGED || end > missing.field_values))) {
+  zest_run own = {};
+  bool sound = true;
+  if (!read_short_runs<Word>(missing, opens_chapter, at, own)) {
+    own = {at.place, 0, at.value};
+    sound = zest_read_run(&missing, &at.offset, opens_chapter, &own);
+    at = {at.offset, own.start + own.length, own.value, at.runs_left - 1};
+    own.length = squad_lane() ? 0 : own.length;
+  }
+  if (!sound || at.place > missing.field_values) {
     return false;
   }
-  u32 with_values = squad_vote(is_taken && read == ZEST_RUN_WITH_VALUE) & low_mask(lane + 1);
-  Word value = squad_read((Word)run.value, bit_length(with_values | 1) - 1);
-  fill(places, {greater(end - run.length, span.begin), is_taken ? lesser(end, span.end) : 0},
-       value);
-  u32 taken = squad_vote(is_taken);
-  u32 last = bit_length(taken) - 1;
-  at = {at.offset + squad_read(next, last), squad_read(end, last), squad_read(value, last),
-        at.runs_left - count_ones(taken)};
+  if (at.place > span.begin) {
+    u64 from = greater(own.start, span.begin);
+    u64 to = lesser(own.start + own.length, span.end);
+    fill(places, from, from < to ? (u32)(to - from) : 0, (Word)own.value);
+  }
   return true;
 }
 
