@@ -104,22 +104,36 @@ struct ListOutput {
     }
   }
 
-  // These return the offset after what they put.
-  MEMBER u64 put_byte(u64 offset, u64 value) const {
-    if (origin + offset < size) {
-      bytes[origin + offset] = (u8)value;
+  MEMBER bool has_aligned(u64 at, u32 count) const {
+    return at < size && at + count <= size && ((uintptr_t)bytes + at) % count == 0;
+  }
+
+  MEMBER void put(u64 offset, u64 value, u32 count) const {
+    ROLLED for (u64 at = origin + offset; count; count--, at++, value >>= 8) {
+      if (at < size) {
+        bytes[at] = (u8)value;
+      }
     }
-    return offset + 1;
   }
 
-  MEMBER u64 put(u64 offset, u64 value, u32 count) const {
-    ROLLED for (; count; count--, value >>= 8) { offset = put_byte(offset, value); }
-    return offset;
+  MEMBER void put_word(u64 offset, u64 word) const {
+    u64 at = origin + offset;
+    if (has_aligned(at, 8)) {
+      *(u64 *)(bytes + at) = word;
+    } else {
+      put(offset, word, 8);
+    }
   }
 
-  MEMBER u64 put_varint(u64 offset, u64 value) const {
-    ROLLED for (; value >= 0x80; value >>= 7) { offset = put_byte(offset, value | 0x80); }
-    return put_byte(offset, value);
+  // Puts all four bytes if they make an aligned word, or else the first. Returns how many.
+  MEMBER u32 put_some(u64 offset, u32 word) const {
+    u64 at = origin + offset;
+    if (has_aligned(at, 4)) {
+      *(u32 *)(bytes + at) = word;
+      return 4;
+    }
+    put(offset, word, 1);
+    return 1;
   }
 };
 
@@ -127,6 +141,36 @@ DEVICE u32 varint_bytes(u64 value) {
   u32 bits = value >> 32 ? 32 + bit_length((u32)(value >> 32)) : bit_length((u32)value | 1);
   return (bits + 6) / 7;
 }
+
+// A thread's part of the text. Each store of a squad goes to 32 sectors, so they are made few.
+struct TextWriter {
+  const ListOutput &out;
+  u64 offset; // of the held bytes
+  u64 held = 0;
+  u32 count = 0;
+
+  MEMBER void put(u32 word, u32 size) {
+    held |= (u64)word << 8 * count;
+    ROLLED for (count += size; count >= 4;) {
+      u32 stored = out.put_some(offset, (u32)held);
+      held >>= 8 * stored;
+      offset += stored;
+      count -= stored;
+    }
+  }
+
+  MEMBER void put_varint(u64 value) {
+    auto spread = [](u32 bits) {
+      return (bits & 0x7f) | (bits << 1 & 0x7f00) | (bits << 2 & 0x7f0000) |
+             (bits << 3 & 0x7f000000);
+    };
+    ROLLED for (; value >> 28; value >>= 28) { put(spread((u32)value) | 0x80808080, 4); }
+    u32 size = varint_bytes((u32)value);
+    put(spread((u32)value) | (0x808080 & low_mask(8 * size - 8)), size);
+  }
+
+  MEMBER void finish() const { out.put(offset, held, count); }
+};
 
 // A run as the text has it.
 struct Record {
@@ -212,9 +256,9 @@ DEVICE OwnPlaces take_tile(const gpu_listing_launch &launch, u32 tile) {
 
 DEVICE void finish_list(const gpu_listing_launch &launch, u64 runs, u64 text_bytes) {
   ListOutput out(launch);
-  out.put(8 * ZEST_RUNS_HEAD_VALUES, launch.state->values, 8);
-  out.put(8 * ZEST_RUNS_HEAD_RUNS, runs, 8);
-  out.put(8 * ZEST_RUNS_HEAD_TEXT_BYTES, text_bytes, 8);
+  out.put_word(8 * ZEST_RUNS_HEAD_VALUES, launch.state->values);
+  out.put_word(8 * ZEST_RUNS_HEAD_RUNS, runs);
+  out.put_word(8 * ZEST_RUNS_HEAD_TEXT_BYTES, text_bytes);
   out.put(zest_text_offset(runs) + text_bytes, 0, -text_bytes % 8);
   launch.state->stored_bytes = zest_stored_runs_bytes(runs, text_bytes);
 }
@@ -234,18 +278,22 @@ DEVICE void list_tile(const gpu_listing_launch &launch, u32 tile, u64 runs) {
 
   ListOutput out(launch);
   u64 text = zest_text_offset(runs);
-  u64 offset = text + tile_start + below;
+  TextWriter writer = {out, text + tile_start + below};
   for_each_run<Word>(launch, own, [&](const Record &run) {
     if (run.opens_chapter()) {
       u64 entry = zest_text_offset(run.number);
-      out.put(entry + 8 * ZEST_CHAPTER_PLACE, run.previous_end, 8);
-      out.put(entry + 8 * ZEST_CHAPTER_OFFSET, offset - text, 8);
+      out.put_word(entry + 8 * ZEST_CHAPTER_PLACE, run.previous_end);
+      out.put_word(entry + 8 * ZEST_CHAPTER_OFFSET, writer.offset + writer.count - text);
     }
-    offset = out.put_varint(out.put_varint(offset, run.gap), run.length_code);
+    writer.put_varint(run.gap);
+    writer.put_varint(run.length_code);
     if (run.has_value()) {
-      offset = out.put(offset, run.value, sizeof(Word));
+      UNROLLED for (u32 byte = 0; byte < sizeof(Word); byte += 4) {
+        writer.put((u32)(run.value >> 8 * byte), 4);
+      }
     }
   });
+  writer.finish();
   if (thread_index() == 0 && launch.tallies[tile + 1].runs == runs) {
     finish_list(launch, runs, tile_start + tile_bytes);
   }

@@ -52,33 +52,47 @@ struct Seen {
   Word zeros;
 };
 
-// A bit for each of 32 places.
-struct Survey {
-  u32 missing;
-  u32 changes; // the value differs from the one before
-};
-
-// The squad takes 32 neighbours at a time, and each lane keeps the outcome of one such turn.
-template <class Word, class Source>
-DEVICE Survey survey_places(Source source, Word before, MissingTest<Word> is_missing,
-                            Seen<Word> &seen) {
-  Survey own = {};
-  ROLLED for (u32 done = 0; done < GPU_SQUAD; done += Source::at_once) {
-    Word values[Source::at_once];
-    UNROLLED for (u32 i = 0; i < Source::at_once; i++) { values[i] = source.next(); }
-    UNROLLED for (u32 i = 0; i < Source::at_once; i++) {
-      Word passed = squad_lane() == GPU_SQUAD - 1 ? before : values[i];
-      Word previous = squad_read(passed, (squad_lane() - 1) % GPU_SQUAD);
-      Survey turn = {squad_vote(is_missing(values[i])), squad_vote(values[i] != previous)};
-      own = squad_lane() == done + i ? turn : own;
-      if (is_missing(values[i])) {
-        seen.ones |= values[i];
-        seen.zeros |= ~values[i];
-      }
-      before = values[i];
-    }
+// Bit i of lane j becomes bit j of lane i.
+DEVICE u32 transposed(u32 bits) {
+  UNROLLED for (u32 distance = 1; distance < GPU_SQUAD; distance *= 2) {
+    u32 lower = ~0U / ((1U << distance) + 1);
+    u32 other = squad_read(bits, squad_lane() ^ distance);
+    bits = squad_lane() & distance ? blend(other >> distance, bits, lower)
+                                   : blend(bits, other << distance, lower);
   }
-  return own;
+  return bits;
+}
+
+// The squad tests 32 neighbours at a time, and each lane gets the outcomes of one such turn.
+// `test` gives all ones or zeros for a value.
+template <class Source, class Test>
+DEVICE u32 test_values(Source source, Test test) {
+  u32 outcomes = 0;
+  ROLLED for (u32 done = 0; done < GPU_SQUAD; done += Source::at_once) {
+    decltype(source.next()) values[Source::at_once];
+    UNROLLED for (u32 i = 0; i < Source::at_once; i++) { values[i] = source.next(); }
+    u32 latest = 0;
+    UNROLLED for (u32 i = 0; i < Source::at_once; i++) { latest |= test(values[i]) & 1U << i; }
+    outcomes |= latest << done;
+  }
+  return transposed(outcomes);
+}
+
+// The same for a squad's places from `first`.
+template <class Word, class Test>
+DEVICE u32 test_places(const gpu_places &places, u64 first, Test test) {
+  u64 place = first + squad_lane();
+  return is_contiguous<Word>(places) && first + SQUAD_PLACES <= places.values
+             ? test_values(Neighbours<Word>{(const Word *)places.data + place}, test)
+             : test_values(Strider<Word>{places, place}, test);
+}
+
+// Whether the squad has seen more than one pattern.
+template <class Word>
+DEVICE bool is_mixed(const Seen<Word> &seen) {
+  bool has_any = seen.ones | seen.zeros;
+  Word pattern = squad_read(seen.ones, bit_length(squad_vote(has_any) | 1) - 1);
+  return squad_vote(has_any && (seen.ones != pattern || seen.zeros != ~pattern));
 }
 
 DEVICE u64 first_place_of(const gpu_listing_launch &launch, u32 tile) {
@@ -97,18 +111,28 @@ DEVICE gpu_marks find_marks(const gpu_listing_launch &launch, u32 tile, u32 roun
   }
   MissingTest<Word> is_missing(launch.coding);
   Word before = first ? *(const Word *)address_of(places, first - 1) : (Word)!is_missing.fill;
-  u64 place = first + squad_lane();
-  Survey own = is_contiguous<Word>(places) && first + SQUAD_PLACES <= places.values
-                   ? survey_places(Neighbours<Word>{(const Word *)places.data + place}, before,
-                                   is_missing, seen)
-                   : survey_places(Strider<Word>{places, place}, before, is_missing, seen);
+  auto note_missing = [&](Word value) {
+    u32 mask = opaque(is_missing(value) ? ~0U : 0); // or each use takes a selection of its own
+    seen.ones |= value & (Word)join(mask, mask);
+    seen.zeros |= ~value & (Word)join(mask, mask);
+    return mask;
+  };
   auto inside = (u32)lesser<u64>(places.values - first, SQUAD_PLACES);
-  u32 outside = ~low_mask(inside - lesser(inside, 32 * squad_lane()));
-  own = {own.missing & ~outside, own.changes | outside};
-  u32 below = squad_read(own.missing, (squad_lane() - 1) % GPU_SQUAD);
-  u32 follows = squad_lane() ? below >> 31 : is_missing(before);
-  seen.count += count_ones(own.missing);
-  return {own.missing & own.changes, (own.missing << 1 | follows) & own.changes};
+  u32 missing = test_places<Word>(places, first, note_missing) &
+                low_mask(inside - lesser(inside, 32 * squad_lane()));
+  u32 before_is_missing = note_missing(before) & 1;
+  seen.count += count_ones(missing);
+  u32 below = squad_read(missing, (squad_lane() - 1) % GPU_SQUAD);
+  u32 follows = missing << 1 | (squad_lane() ? below >> 31 : before_is_missing);
+  u32 changes = missing ^ follows;
+  if (is_mixed(seen)) { // a run may then follow another with no gap
+    changes |= test_places<Word>(places, first, [&](Word value) {
+      Word passed = squad_lane() == GPU_SQUAD - 1 ? before : value;
+      before = value;
+      return value != squad_read(passed, (squad_lane() - 1) % GPU_SQUAD) ? ~0U : 0;
+    });
+  }
+  return {missing & changes, follows & changes};
 }
 
 DEVICE gpu_tally merged(const gpu_tally &a, const gpu_tally &b) {
