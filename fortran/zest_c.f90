@@ -15,7 +15,9 @@ module zest_c
       ZEST_WARNING_SMALL_INTEGERS = 64, ZEST_WARNING_PIECE_ORIGIN = 128, &
       ZEST_WARNING_TRAILER_ABSENT = 256, ZEST_WARNING_LEFT_OVER = 512, &
       ZEST_WARNING_UNDECLARED_FILL = 1024, ZEST_WARNING_TARGET_EXCEEDED = 2048
-    enumerator :: ZEST_INT32 = 1, ZEST_INT64, ZEST_FLOAT, ZEST_DOUBLE
+    enumerator :: ZEST_INT32 = 1, ZEST_INT64, ZEST_FLOAT, ZEST_DOUBLE, ZEST_INT8, ZEST_UINT8, &
+      ZEST_INT16, ZEST_UINT16, ZEST_UINT32, ZEST_UINT64, ZEST_FLOAT16, ZEST_BFLOAT16, &
+      ZEST_COMPLEX_FLOAT, ZEST_COMPLEX_DOUBLE
     enumerator :: ZEST_MODE_EXPERT = 1, ZEST_MODE_RATE, ZEST_MODE_PRECISION, ZEST_MODE_ACCURACY, &
       ZEST_MODE_REVERSIBLE
     enumerator :: ZEST_TARGET_PSNR = 1, ZEST_TARGET_RATIO
@@ -29,6 +31,8 @@ module zest_c
     enumerator :: ZEST_PIECE_SIZE_IS_BOUND = 1
     enumerator :: ZEST_MEMORY_PINNED = 1, ZEST_MEMORY_DEVICE
     enumerator :: ZEST_MAX_MINBITS = 1048576, ZEST_HEADER_MAX_BYTES = 19, ZEST_FOOTER_BYTES = 32
+    enumerator :: ZEST_MAX_AXES = 8, ZEST_ARRAY_HEADER_MAX_BYTES = 112
+    enumerator :: ZEST_LAYOUT_X_FIRST = 1, ZEST_LAYOUT_BIG_ENDIAN = 2
   end enum
   integer(c_int64_t), parameter :: ZEST_SIZE_UNKNOWN = -1
 
@@ -104,6 +108,13 @@ module zest_c
     type(zest_trailer_info) :: trailer = zest_trailer_info()
     integer(c_int64_t) :: size = 0, left_over = 0
     integer(c_int32_t) :: warnings = 0, fixed_rate = 0, needs_seeking = 0, reserved(13) = 0
+  end type
+
+  type, bind(c) :: zest_array
+    integer(c_int32_t) :: type = 0, dims = 0
+    integer(c_int64_t) :: size(ZEST_MAX_AXES) = 0, stride(ZEST_MAX_AXES) = 0
+    integer(c_int32_t) :: separate = 0, layout = 0
+    integer(c_int64_t) :: reserved(4) = 0
   end type
 
   abstract interface
@@ -331,6 +342,66 @@ module zest_c
       import
       type(c_ptr), value :: writer
       type(zest_summary), intent(out), optional :: summary
+    end function
+    integer(c_int) function zest_array_params(stream, array, params) bind(c)
+      import
+      type(c_ptr), value :: stream
+      type(zest_array), intent(inout) :: array
+      type(zest_params), intent(out), optional :: params
+    end function
+    integer(c_size_t) function zest_array_bound(stream, array) bind(c)
+      import
+      type(c_ptr), value :: stream
+      type(zest_array), intent(in) :: array
+    end function
+    integer(c_int) function zest_compress_array(stream, array, data, buffer, capacity, result) &
+        bind(c)
+      import
+      type(c_ptr), value :: stream, data, buffer
+      type(zest_array), intent(in) :: array
+      integer(c_size_t), value :: capacity
+      type(zest_result), intent(out), optional :: result
+    end function
+    integer(c_int) function zest_read_array_header(stream, buffer, size, array, header) bind(c)
+      import
+      type(c_ptr), value :: stream, buffer
+      integer(c_size_t), value :: size
+      type(zest_array), intent(out) :: array
+      type(zest_header), intent(out), optional :: header
+    end function
+    integer(c_int) function zest_decompress_array(stream, array, origin, data, buffer, size, &
+        result) bind(c)
+      import
+      type(c_ptr), value :: stream, data, buffer
+      type(zest_array), intent(in) :: array
+      integer(c_int64_t), intent(in), optional :: origin(*)
+      integer(c_size_t), value :: size
+      type(zest_result), intent(out), optional :: result
+    end function
+    integer(c_int) function zest_writer_open_array(stream, io, array, writer) bind(c)
+      import
+      type(c_ptr), value :: stream
+      type(zest_io), intent(in) :: io
+      type(zest_array), intent(in) :: array
+      type(c_ptr), intent(out) :: writer
+    end function
+    integer(c_int) function zest_writer_next_array(writer, slab, data, decoded) bind(c)
+      import
+      type(c_ptr), value :: writer, data, decoded
+      type(zest_array), intent(in) :: slab
+    end function
+    integer(c_int) function zest_reader_open_array(stream, io, array, reader) bind(c)
+      import
+      type(c_ptr), value :: stream
+      type(zest_io), intent(in) :: io
+      type(zest_array), intent(inout) :: array
+      type(c_ptr), intent(out) :: reader
+    end function
+    integer(c_int) function zest_reader_next_array(reader, box, origin, data) bind(c)
+      import
+      type(c_ptr), value :: reader, data
+      type(zest_array), intent(in) :: box
+      integer(c_int64_t), intent(in), optional :: origin(*)
     end function
     integer(c_int) function zest_allocate(stream, kind, size, memory) bind(c)
       import

@@ -82,7 +82,19 @@ typedef enum zest_type {
   ZEST_INT32 = 1,
   ZEST_INT64 = 2,
   ZEST_FLOAT = 3,
-  ZEST_DOUBLE = 4
+  ZEST_DOUBLE = 4,
+  /* These are coded only as a zest_array. A zest_field may have them to be scanned for its range or
+   * a relative tolerance. */
+  ZEST_INT8 = 5,
+  ZEST_UINT8 = 6,
+  ZEST_INT16 = 7,
+  ZEST_UINT16 = 8,
+  ZEST_UINT32 = 9,
+  ZEST_UINT64 = 10,
+  ZEST_FLOAT16 = 11,
+  ZEST_BFLOAT16 = 12,
+  ZEST_COMPLEX_FLOAT = 13, /* a real and an imaginary part, each bounded on its own */
+  ZEST_COMPLEX_DOUBLE = 14
 } zest_type;
 
 /* The shape of an array, x first. Strides are in elements and may be negative; a stride of 0
@@ -253,7 +265,8 @@ ZEST_API zest_status zest_stream_set_option(zest_stream *stream, zest_option opt
 ZEST_API int64_t zest_stream_option(const zest_stream *stream, zest_option option);
 
 /* Declares that `*value`, of this type, marks missing data, and turns ZEST_OPTION_KEEP_MISSING on.
- * Values match bit for bit. NULL withdraws the declaration. */
+ * Values match bit for bit. For complex values, declare the type of their parts. NULL withdraws the
+ * declaration. */
 ZEST_API zest_status zest_stream_set_fill(zest_stream *stream, zest_type type, const void *value);
 
 /* Seconds spent since the stream was opened, while ZEST_OPTION_TIMING was on. On a GPU, transfers
@@ -516,6 +529,72 @@ ZEST_API zest_status zest_writer_next(zest_writer *writer, const zest_field *sla
 
 /* Gives the writer's first failure, or fails if slabs are missing. */
 ZEST_API zest_status zest_writer_close(zest_writer *writer, zest_summary *summary);
+
+/* ---- Arrays: any type, up to eight axes, and axes whose values are unrelated ----
+ *
+ * An array that a zest_field could describe, with no separate axis, is *plain*: it gets the bytes
+ * of the calls above, which are zfp's. Any other gets a header of zest's own. The calls here read
+ * both. */
+
+#define ZEST_MAX_AXES 8
+#define ZEST_ARRAY_HEADER_MAX_BYTES 112
+
+/* How the user's own file held the values. zest only stores these, and not for a plain array. */
+typedef enum zest_layout {
+  ZEST_LAYOUT_X_FIRST = 1, /* its shape lists x first, as Fortran does and NumPy does not */
+  ZEST_LAYOUT_BIG_ENDIAN = 2
+} zest_layout;
+
+/* Sizes and strides are as in a zest_field, but an array may be empty or have no axes. */
+typedef struct zest_array {
+  uint32_t type; /* a zest_type */
+  uint32_t dims; /* 0 to ZEST_MAX_AXES */
+  uint64_t size[ZEST_MAX_AXES];
+  int64_t stride[ZEST_MAX_AXES];
+  /* Bit i says that values along axis i are unrelated. Unless the array is plain, zest adds its
+   * axes of length 1 if it writes a header, and then the slowest others until at most four are
+   * left. */
+  uint32_t separate;
+  uint32_t layout; /* zest_layout bits */
+  uint64_t reserved[4];
+} zest_array;
+
+/* Completes `array->separate`, and gives the parameters of the zfp field that carries the values,
+ * unless `params` is NULL. */
+ZEST_API zest_status zest_array_params(zest_stream *stream, zest_array *array, zest_params *params);
+
+/* As zest_compress_bound and zest_compress. */
+ZEST_API size_t zest_array_bound(zest_stream *stream, const zest_array *array);
+ZEST_API zest_status zest_compress_array(zest_stream *stream, const zest_array *array,
+                                         const void *data, void *buffer, size_t capacity,
+                                         zest_result *result);
+
+/* Needs only the first ZEST_ARRAY_HEADER_MAX_BYTES. `header`, unless NULL, describes the zfp field
+ * that carries the values, with its mode and the least size of the stream. */
+ZEST_API zest_status zest_read_array_header(zest_stream *stream, const void *buffer, size_t size,
+                                            zest_array *array, zest_header *header);
+
+/* As zest_decompress if `origin` is NULL. Otherwise as zest_decompress_region, which needs a header
+ * here: `array` is then the box that starts there. */
+ZEST_API zest_status zest_decompress_array(zest_stream *stream, const zest_array *array,
+                                           const uint64_t *origin, void *data, const void *buffer,
+                                           size_t size, zest_result *result);
+
+/* As the calls on fields, and described, verified, copied and closed by those. A slab is whole
+ * along every axis up to the slowest that is not separate. That one is cut to a multiple of 4, or
+ * to what is left; or else it is whole, and a slower one is cut anywhere. Axes beyond the one that
+ * is cut have length 1. If no faster axis is separate and the values are real, any box will do
+ * whose blocks come next. An empty array needs no slab. */
+ZEST_API zest_status zest_writer_open_array(zest_stream *stream, const zest_io *io,
+                                            const zest_array *array, zest_writer **writer);
+ZEST_API zest_status zest_writer_next_array(zest_writer *writer, const zest_array *slab,
+                                            const void *data, void *decoded);
+ZEST_API zest_status zest_reader_open_array(zest_stream *stream, const zest_io *io,
+                                            zest_array *array, zest_reader **reader);
+
+/* Decodes the next slab if `origin` is NULL, and otherwise the box that starts there. */
+ZEST_API zest_status zest_reader_next_array(zest_reader *reader, const zest_array *box,
+                                            const uint64_t *origin, void *data);
 
 /* ---- Memory ---- */
 

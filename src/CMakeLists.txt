@@ -21,9 +21,14 @@ target_sources(
           api/piece.c
           api/range.c
           api/region.c
+          api/scanning.c
           api/stream.c
           api/whole_stream.c
+          core/array.c
+          core/array_header.c
+          core/array_mode.c
           core/box.c
+          core/chunks.c
           core/dispatch.c
           core/field.c
           core/file.c
@@ -33,6 +38,11 @@ target_sources(
           core/mode.c
           core/policy.c
           core/status.c
+          core/type.c
+          io/array_boxes.c
+          io/array_buffers.c
+          io/array_reader.c
+          io/array_writer.c
           io/copy.c
           io/decode.c
           io/descriptor.c

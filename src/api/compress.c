@@ -7,24 +7,26 @@
 #include "trailer/add_piece.h"
 #include "trailer/write.h"
 
-size_t zest_compress_bound(zest_stream *stream, const zest_field *field) {
-  zest_plan plan;
-  zest_packed_header header;
-  if (zest_plan_whole_encoding(stream, field, &plan) != ZEST_OK) {
-    return 0;
-  }
-  bool with_trailer = zest_needs_trailer(stream, &plan, true);
-  if (zest_stream_header(stream, &plan, with_trailer, &header) != ZEST_OK) {
-    return 0;
-  }
-  uint64_t size = zest_padded_bytes(header.bits + zest_most_bits(&plan));
-  if (!with_trailer) {
+size_t zest_stream_bound(const zest_stream *stream, const zest_plan *plan, uint32_t header_bits) {
+  uint64_t size = zest_padded_bytes(header_bits + zest_most_bits(plan));
+  if (!zest_needs_trailer(stream, plan, true)) {
     return size;
   }
   zest_trailer_frame frame = zest_make_trailer_frame(
-      0, 0, zest_wants_index(stream, &plan) ? zest_index_bound(&plan) : 0,
-      plan.coding.keep_missing ? zest_runs_bound(&plan) : 0, stream->checksum);
+      0, 0, zest_wants_index(stream, plan) ? zest_index_bound(plan) : 0,
+      plan->coding.keep_missing ? zest_runs_bound(plan) : 0, stream->checksum);
   return size + frame.footer[ZEST_FOOTER_TRAILER_BYTES];
+}
+
+size_t zest_compress_bound(zest_stream *stream, const zest_field *field) {
+  zest_plan plan;
+  zest_packed_header header;
+  if (zest_plan_whole_encoding(stream, field, &plan) != ZEST_OK ||
+      zest_stream_header(stream, &plan, zest_needs_trailer(stream, &plan, true), &header) !=
+          ZEST_OK) {
+    return 0;
+  }
+  return zest_stream_bound(stream, &plan, header.bits);
 }
 
 typedef struct compression {

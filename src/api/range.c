@@ -1,6 +1,8 @@
 /* The range of a field's values, and the tolerance that is relative to it. */
 #include "api/range.h"
 
+#include "api/scanning.h"
+#include "core/array.h"
 #include "core/dispatch.h"
 
 #include <float.h>
@@ -8,19 +10,35 @@
 #include <stdio.h>
 #include <string.h>
 
-static zest_status plan_scan(zest_stream *stream, const zest_field *field, const void *data,
-                             zest_plan *plan) {
-  ZEST_TRY(zest_plan_shape(stream, field, plan));
-  ZEST_TRY(zest_plan_fill(stream, plan));
-  return zest_plan_data(stream, data, plan);
+typedef struct joined_range {
+  zest_range range;
+  bool has_values;
+} joined_range;
+
+static zest_status join_range(zest_stream *stream, const zest_plan *part, void *shared) {
+  joined_range *all = shared;
+  zest_range range;
+  ZEST_TRY(zest_scan_range(stream, part, &range));
+  if (range.missing < part->values) {
+    all->range.min = all->has_values && all->range.min <= range.min ? all->range.min : range.min;
+    all->range.max = all->has_values && all->range.max >= range.max ? all->range.max : range.max;
+    all->has_values = true;
+  }
+  all->range.missing += range.missing;
+  return ZEST_OK;
 }
 
 zest_status zest_field_range(zest_stream *stream, const zest_field *field, const void *data,
                              zest_range *range) {
   ZEST_REQUIRE(stream, range);
-  zest_plan plan;
-  ZEST_TRY(plan_scan(stream, field, data, &plan));
-  return zest_scan_range(stream, &plan, range);
+  joined_range all = {0};
+  zest_fp_environment saved = zest_fp_use_default();
+  zest_status status = zest_for_each_scanned_part(stream, field, data, join_range, &all);
+  zest_fp_restore(saved);
+  if (status == ZEST_OK) {
+    *range = all.range;
+  }
+  return status;
 }
 
 static void extend_end(zest_range_end *end, double value, uint64_t count) {
@@ -108,7 +126,8 @@ static zest_plan sample_of(zest_plan plan) {
 }
 
 /* A sample nearly always shows that the values are spread out, and spares two more scans. */
-static zest_status survey(zest_stream *stream, const zest_plan *plan, zest_relative *seen) {
+static zest_status survey(zest_stream *stream, const zest_plan *plan, void *shared) {
+  zest_relative *seen = shared;
   zest_range whole;
   zest_range sampled;
   ZEST_TRY(scan(stream, plan, seen, &whole));
@@ -128,7 +147,7 @@ static bool wipes_out(const zest_relative *seen, double min, double max) {
          max - min < seen->high.extreme / 2 + seen->low.extreme / 2;
 }
 
-static void name_suspect(const zest_plan *plan, zest_relative *seen) {
+static void name_suspect(uint32_t type, zest_relative *seen) {
   const zest_range_end *high = &seen->high;
   const zest_range_end *low = &seen->low;
   bool is_high = high->count > 1 && wipes_out(seen, -low->extreme, high->next);
@@ -143,16 +162,17 @@ static void name_suspect(const zest_plan *plan, zest_relative *seen) {
              "The value %.*g occurs again and again far from the rest, and sets a relative "
              "tolerance of %g that wipes them out; if it marks missing data, declare it as the "
              "fill value.",
-             plan->type == ZEST_FLOAT ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG,
+             zest_floating_carrier(zest_real_type(type)) == ZEST_FLOAT ? FLT_DECIMAL_DIG
+                                                                       : DBL_DECIMAL_DIG,
              names_low ? -low->extreme : high->extreme, tolerance_of(seen));
   }
 }
 
 /* ---- The calls ---- */
 
-static zest_status use_tolerance(zest_stream *stream, const zest_plan *plan, zest_relative *seen,
+static zest_status use_tolerance(zest_stream *stream, uint32_t type, zest_relative *seen,
                                  double tolerance) {
-  name_suspect(plan, seen);
+  name_suspect(type, seen);
   ZEST_TRY(zest_stream_set_accuracy(stream, tolerance));
   seen->magnitude = fmax(fmax(seen->high.extreme, seen->low.extreme), 0);
   seen->excess_warning[0] = '\0';
@@ -165,7 +185,7 @@ zest_status zest_use_found_tolerance(zest_stream *stream, const zest_plan *field
   zest_relative found = *seen;
   double half_range = seen->high.extreme / 2 + seen->low.extreme / 2;
   found.fraction = half_range > 0 ? fmin(tolerance / 2 / half_range, DBL_MAX) : 0;
-  return use_tolerance(stream, field, &found, tolerance);
+  return use_tolerance(stream, field->type, &found, tolerance);
 }
 
 static zest_status use_part(zest_stream *stream, zest_relative *seen, const zest_field *part,
@@ -175,10 +195,8 @@ static zest_status use_part(zest_stream *stream, zest_relative *seen, const zest
                      "The relative tolerance must be finite and not negative, not %g.",
                      seen->fraction);
   }
-  zest_plan plan;
-  ZEST_TRY(plan_scan(stream, part, data, &plan));
-  ZEST_TRY(survey(stream, &plan, seen));
-  return use_tolerance(stream, &plan, seen, tolerance_of(seen));
+  ZEST_TRY(zest_for_each_scanned_part(stream, part, data, survey, seen));
+  return use_tolerance(stream, part->type, seen, tolerance_of(seen));
 }
 
 /* `seen` is in memory, so that no arithmetic on it comes before the switch of environment. */

@@ -131,6 +131,11 @@ zest_status zest_stream_set_fill(zest_stream *stream, zest_type type, const void
     return ZEST_OK;
   }
   ZEST_TRY(zest_check_type(stream, type));
+  if (zest_real_type(type) != type) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
+                     "A fill value marks either part of a complex value: declare it as %s.",
+                     zest_type_name(zest_real_type(type)));
+  }
   stream->fill = 0;
   memcpy(&stream->fill, value, zest_type_size(type));
   stream->fill_type = type;

@@ -29,7 +29,7 @@ zest_status zest_plan_whole_stream(zest_stream *stream, const zest_plan *plan, b
   job->has_trailer = with_trailer;
   if (plan->coding.keep_missing) {
     ZEST_TRY(zest_stream_header(stream, plan, true, &header));
-    memcpy(job->listing_header, header.words, sizeof header.words);
+    memcpy(job->listing_header, header.words, sizeof job->listing_header);
     job->listing_header_bits = header.bits;
   }
   return ZEST_OK;

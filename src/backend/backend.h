@@ -6,6 +6,8 @@
 
 #include "codec/coding.h"
 #include "codec/index.h"
+#include "codec/stacking.h"
+#include "codec/widening.h"
 #include "zest.h"
 
 #ifdef __cplusplus
@@ -79,6 +81,17 @@ typedef struct zest_walk_job {
   zest_unit_lengths lengths;
 } zest_walk_job;
 
+/* Moves values between a box of an array and `carried`, which is the box at `origin` of the array's
+ * stack. Along the slowest axis that starts with a stratum, and may have values that the array's
+ * box lacks: narrowing passes over them. Along the others it lies within the array's box. */
+typedef struct zest_conversion {
+  zest_widening widening;
+  zest_stacking array;
+  zest_view carried;
+  uint64_t origin[4];
+  bool narrows;
+} zest_conversion;
+
 typedef struct zest_outcome {
   uint64_t end_bit;  /* after the last block; unspecified for a box that is not the whole field */
   uint32_t warnings; /* as raised: a caller sees zest_public_warnings of them */
@@ -119,6 +132,8 @@ typedef struct zest_backend {
    * tasks 0 to `count` - 1, which do not fail. NULL where there are no such threads. */
   void (*share)(const zest_context *context, unsigned dims, uint64_t blocks, uint64_t count,
                 zest_task *task, void *shared);
+  /* For host memory, as `range` is. */
+  void (*convert)(const zest_context *context, const zest_conversion *job);
 } zest_backend;
 
 extern const zest_backend zest_serial_backend;

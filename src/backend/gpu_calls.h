@@ -86,6 +86,7 @@ typedef struct zest_gpu_calls {
   /* For views in device memory. */
   zest_status (*range)(zest_context *context, const zest_coding *coding, const zest_view *view,
                        zest_range *range);
+  zest_status (*convert)(zest_context *context, const zest_conversion *job);
   /* Gives the stored form of the view's list, for the caller to free. */
   zest_status (*list_missing)(zest_context *context, const zest_coding *coding,
                               const zest_view *view, uint8_t **stored, uint64_t *size);

@@ -32,6 +32,10 @@ static inline zest_status zest_select_region(zest_stream *stream, const zest_pla
   return zest_select_box(stream, field, &region->box, region->origin, chosen);
 }
 
+/* Cuts a box between blocks, across the slowest axis along which it has several, and leaves the
+ * first half in its place. False if it lies within one block. */
+bool zest_halve(zest_selection *box, zest_selection *second_half);
+
 /* The blocks [first, end) of the stream, from the box's first to its last. */
 typedef struct zest_block_run {
   uint64_t first;

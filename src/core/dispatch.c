@@ -211,6 +211,27 @@ zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_ran
   return end_call(stream, &begun, scan(stream, plan, range));
 }
 
+static zest_status convert(zest_stream *stream, const zest_conversion *job) {
+  const zest_backend *backend = stream->backend;
+  if (!backend->gpu) {
+    backend->convert(&stream->context, job);
+    return ZEST_OK;
+  }
+  if (zest_on_device(stream, job->carried.data)) {
+    return backend->gpu->convert(&stream->context, job);
+  }
+  zest_context context;
+  ZEST_TRY(open_helper(stream, &context));
+  helper->convert(&context, job);
+  helper->close(&context);
+  return ZEST_OK;
+}
+
+zest_status zest_convert(zest_stream *stream, const zest_conversion *job) {
+  call begun = begin_call(stream);
+  return end_call(stream, &begun, convert(stream, job));
+}
+
 zest_status zest_checksum_on_device(zest_stream *stream, const zest_checksum_job *job) {
   call begun = begin_call(stream);
   return end_call(stream, &begun, stream->backend->gpu->checksum(&stream->context, job));

@@ -59,6 +59,9 @@ zest_status zest_decode_box(zest_stream *stream, const zest_plan *plan, const ui
 
 zest_status zest_scan_range(zest_stream *stream, const zest_plan *plan, zest_range *range);
 
+/* The array and the stack are both in device memory, or both on the host. */
+zest_status zest_convert(zest_stream *stream, const zest_conversion *job);
+
 /* Whether a whole stream's checksum is for zest_checksum_on_device. The host is done with a short
  * one in its own memory before a GPU would have it. */
 static inline bool zest_gpu_should_hash(const zest_stream *stream, const void *bytes,

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static zest_field make_field(zest_type type, uint32_t dims, size_t nx, size_t ny, size_t nz,
                              size_t nw) {
@@ -23,20 +24,6 @@ zest_field zest_field_4d(zest_type type, size_t nx, size_t ny, size_t nz, size_t
   return make_field(type, 4, nx, ny, nz, nw);
 }
 
-static unsigned type_bytes(uint32_t type) {
-  if (type == ZEST_INT32 || type == ZEST_FLOAT) {
-    return 4;
-  }
-  return type == ZEST_INT64 || type == ZEST_DOUBLE ? 8 : 0;
-}
-
-size_t zest_type_size(zest_type type) { return type_bytes(type); }
-
-const char *zest_type_name(uint32_t type) {
-  static const char *const names[] = {"int32", "int64", "float", "double"};
-  return names[type - ZEST_INT32];
-}
-
 zest_field_text zest_describe_field(const zest_plan *plan) {
   zest_field_text made;
   size_t length = 0;
@@ -46,15 +33,6 @@ zest_field_text zest_describe_field(const zest_plan *plan) {
   }
   snprintf(made.text + length, sizeof made.text - length, " %s", zest_type_name(plan->type));
   return made;
-}
-
-zest_status zest_check_type(zest_stream *stream, uint32_t type) {
-  if (!type_bytes(type)) {
-    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
-                     "Type %u is none of ZEST_INT32, ZEST_INT64, ZEST_FLOAT and ZEST_DOUBLE.",
-                     type);
-  }
-  return ZEST_OK;
 }
 
 /* Adds an axis to the plan, and its extent in elements to `span`. False on overflow. */
@@ -80,6 +58,11 @@ zest_status zest_plan_shape(zest_stream *stream, const zest_field *field, zest_p
     return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "The argument `field` is NULL.");
   }
   ZEST_TRY(zest_check_type(stream, field->type));
+  if (!zest_is_zfp_type(field->type)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
+                     "This call takes int32, int64, float or double; %s needs a zest_array.",
+                     zest_type_name(field->type));
+  }
   if (field->dims < 1 || field->dims > 4) {
     return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "A field has 1 to 4 dimensions, not %u.",
                      field->dims);
@@ -88,9 +71,10 @@ zest_status zest_plan_shape(zest_stream *stream, const zest_field *field, zest_p
   plan->type = field->type;
   plan->warnings = 0;
   plan->is_fitted = plan->awaits_magnitude = false;
-  plan->coding = (zest_coding){.width = 8 * type_bytes(field->type),
-                               .dims = field->dims,
-                               .floating = field->type == ZEST_FLOAT || field->type == ZEST_DOUBLE};
+  plan->coding =
+      (zest_coding){.width = field->type == ZEST_INT32 || field->type == ZEST_FLOAT ? 32 : 64,
+                    .dims = field->dims,
+                    .floating = field->type == ZEST_FLOAT || field->type == ZEST_DOUBLE};
   plan->view.data = NULL;
   plan->values = 1;
   uint64_t span = 1;
@@ -108,6 +92,13 @@ zest_status zest_plan_shape(zest_stream *stream, const zest_field *field, zest_p
   }
   plan->blocks = zest_block_count(plan->view.size);
   return ZEST_OK;
+}
+
+zest_field zest_field_of_plan(const zest_plan *plan) {
+  zest_field field = {.type = plan->type, .dims = plan->coding.dims};
+  memcpy(field.size, plan->view.size, sizeof field.size);
+  memcpy(field.stride, plan->view.stride, sizeof field.stride);
+  return field;
 }
 
 size_t zest_field_bytes(const zest_field *field) {

@@ -107,7 +107,17 @@ zest_status zest_write_header(zest_stream *stream, const zest_field *field, int 
                      result);
 }
 
+bool zest_starts_array(const zest_packed_header *packed, uint64_t size) {
+  static const char magic[] = ZEST_ARRAY_MAGIC;
+  return size > 1 && memcmp(packed->words, magic, zest_min(size, sizeof magic)) == 0;
+}
+
 static zest_status take_magic(zest_stream *stream, zest_packed_header *packed, size_t size) {
+  if (zest_starts_array(packed, size)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
+                     "The stream holds an array that a zest_field cannot describe: read it with "
+                     "zest_decompress_array or zest_reader_open_array.");
+  }
   if (memcmp(packed->words, "zfp", zest_min(size, 3)) != 0) {
     return ZEST_FAIL(stream, ZEST_ERROR_CORRUPT,
                      "The stream does not start with a zfp header; if it was written without one, "

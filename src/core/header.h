@@ -8,9 +8,16 @@ enum { ZEST_SHORT_HEADER_BITS = ZEST_MAGIC_BITS + ZEST_FIELD_CODE_BITS + ZEST_SH
 
 /* A header as it is stored, with zeros after its last bit. */
 typedef struct zest_packed_header {
-  uint64_t words[3];
+  uint64_t words[ZEST_ARRAY_HEADER_MAX_BYTES / 8 + 1];
   uint32_t bits; /* 0 for a stream that has none */
 } zest_packed_header;
+
+#define ZEST_ARRAY_MAGIC                                                                           \
+  { 'z', 'e', 's', 't', 'a', 'r' }
+
+/* Whether the first of a stream's `size` bytes are those of an array's header, as far as they go.
+ */
+bool zest_starts_array(const zest_packed_header *packed, uint64_t size);
 
 /* A fit's parameters need the long form in any case. No block can reach a maxbits above zfp's
  * default, so one such value is their promise of a trailer. Another marks them where there is none,

@@ -195,11 +195,7 @@ zest_status zest_plan_fill(zest_stream *stream, zest_plan *plan) {
   if (!stream->fill_type) {
     return ZEST_OK;
   }
-  if (stream->fill_type != plan->type) {
-    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT,
-                     "The fill value was declared as %s, but the field holds %s.",
-                     zest_type_name(stream->fill_type), zest_type_name(plan->type));
-  }
+  ZEST_TRY(zest_check_fill(stream, plan->type));
   plan->coding.has_fill = true;
   plan->coding.fill = stream->fill;
   return ZEST_OK;

@@ -3,7 +3,7 @@
 #define ZEST_CORE_PLAN_H
 
 #include "codec/header_codes.h"
-#include "core/stream.h"
+#include "core/type.h"
 
 /* No stream, and no bit position in a buffer, reaches this; so two of them can be added. */
 #define ZEST_BIT_LIMIT ((uint64_t)1 << 62)
@@ -22,11 +22,8 @@ typedef struct zest_plan {
 
 /* field.c */
 
-zest_status zest_check_type(zest_stream *stream, uint32_t type);
-const char *zest_type_name(uint32_t type);
-
 typedef struct zest_field_text {
-  char text[128];
+  char text[192];
 } zest_field_text;
 
 /* Such as "288x192 float". */
@@ -34,6 +31,9 @@ zest_field_text zest_describe_field(const zest_plan *plan);
 
 /* Starts a plan with all that the field alone decides. */
 zest_status zest_plan_shape(zest_stream *stream, const zest_field *field, zest_plan *plan);
+
+/* The plan's view, as the public calls take it. */
+zest_field zest_field_of_plan(const zest_plan *plan);
 
 /* mode.c */
 

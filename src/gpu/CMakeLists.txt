@@ -10,7 +10,7 @@ set(driver checksum extras geometry host_copy memory missing module open pipelin
            pipeline_encode places plan shapes start_bits state values walk whole_call whole_stream)
 set(kernels encode/fit_rate_64 encode/fit_bound_64 decode/decode_64 encode/encode_64 encode/fit_rate_32
             encode/fit_bound_32 decode/decode_32 encode/encode_32
-            checksum clear extras list_missing restore_missing scan trailer decode/walk)
+            checksum clear convert extras list_missing restore_missing scan trailer decode/walk)
 list(TRANSFORM driver REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.c")
 list(TRANSFORM kernels REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/kernels/\\0.cu")
 set(ZEST_GPU_DRIVER_SOURCES ${driver} CACHE INTERNAL "")

@@ -12,4 +12,6 @@ zest_status gpu_decode(zest_context *context, const zest_decode_job *job, zest_o
 zest_status gpu_range(zest_context *context, const zest_coding *coding, const zest_view *view,
                       zest_range *range) PER_VENDOR(gpu_range);
 
+zest_status gpu_convert(zest_context *context, const zest_conversion *job) PER_VENDOR(gpu_convert);
+
 #endif

@@ -82,6 +82,10 @@ static zest_status find_range(zest_context *context, const zest_coding *coding,
   RETURN_FROM_DEVICE(context, gpu_range(context, coding, view, range));
 }
 
+static zest_status convert(zest_context *context, const zest_conversion *job) {
+  RETURN_FROM_DEVICE(context, gpu_convert(context, job));
+}
+
 static zest_status list_missing(zest_context *context, const zest_coding *coding,
                                 const zest_view *view, uint8_t **stored, uint64_t *size) {
   RETURN_FROM_DEVICE(context, gpu_list_missing(context, coding, view, stored, size));
@@ -133,6 +137,7 @@ static const zest_gpu_calls gpu_calls = {.in_device_memory = in_device_memory,
                                          .release = release,
                                          .copy = copy,
                                          .range = find_range,
+                                         .convert = convert,
                                          .list_missing = list_missing,
                                          .restore_missing = restore_missing,
                                          .checksum = checksum,

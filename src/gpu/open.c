@@ -18,7 +18,7 @@ enum { MOST_DEVICES = 128 };
 static gpu_error load_kernels(const gpu_device *device) {
   enum { SEARCHES = 3, CODERS = 4 * 2 * (GPU_ENCODERS + SEARCHES + GPU_DECODERS) };
   enum { CHECKSUMS = 2, EXTRAS = CHECKSUMS + GPU_FRAMERS + 2 * (GPU_LISTERS + 1) };
-  const void *kernels[2 + CODERS + EXTRAS + GPU_WALKERS + GPU_INDEXERS];
+  const void *kernels[3 + CODERS + EXTRAS + GPU_WALKERS + GPU_INDEXERS];
   size_t count = 0;
   kernels[count++] = gpu_clear_kernel();
   for (unsigned dims = 1; dims <= 4; dims++) {
@@ -44,6 +44,7 @@ static gpu_error load_kernels(const gpu_device *device) {
     kernels[count++] = gpu_index_kernel(kind);
   }
   kernels[count++] = gpu_range_kernel();
+  kernels[count++] = gpu_conversion_kernel();
   kernels[count++] = gpu_checksum_kernel(ZEST_CHECKSUM_CHAINED);
   kernels[count++] = gpu_checksum_kernel(ZEST_CHECKSUM_PARALLEL);
   for (gpu_framer kind = 0; kind < GPU_FRAMERS; kind++) {

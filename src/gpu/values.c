@@ -1,4 +1,4 @@
-/* The range of an array in device memory. */
+/* The range of an array in device memory, and its conversion to and from its stack. */
 #include "codec/values.h"
 #include "gpu/geometry.h"
 #include "gpu/jobs.h"
@@ -45,4 +45,21 @@ zest_status gpu_range(zest_context *context, const zest_coding *coding, const ze
     range->max = value_of_key(all.greatest, coding);
   }
   return ZEST_OK;
+}
+
+zest_status gpu_convert(zest_context *context, const zest_conversion *job) {
+  gpu_slot *slot = gpu_state_of(context)->slots;
+  gpu_pointer found;
+  TRY(gpu_locate(context, job->array.data, &found));
+  gpu_conversion_launch launch = {*job, .values = 1};
+  for (unsigned axis = 0; axis < 4; axis++) {
+    launch.size[axis] = gpu_make_divisor(job->carried.size[axis]);
+    launch.values *= (uint32_t)job->carried.size[axis];
+  }
+  gpu_plan plan = {gpu_conversion_kernel(), zest_divide_up(launch.values, GPU_LARGEST_GROUP),
+                   .threads = GPU_LARGEST_GROUP};
+  gpu_begin_stage(context, slot, GPU_KERNELS);
+  TRY(gpu_start(context, &plan, &launch, slot->queue));
+  gpu_end_stage(context, slot, GPU_KERNELS);
+  return gpu_finish(context, slot);
 }

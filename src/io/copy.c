@@ -1,4 +1,5 @@
 /* Writes a reader's stream again with more in its trailer. The blocks are moved, not decoded. */
+#include "core/array_header.h"
 #include "io/ending.h"
 #include "io/reader.h"
 #include "io/reheading.h"
@@ -33,13 +34,17 @@ static zest_status copy(zest_reader *reader, const zest_io *to, zest_trailer *tr
   ZEST_TRY(zest_require_seeking(reader, "Copying a stream"));
   ZEST_TRY(fill_trailer(reader, trailer));
   bool with_trailer = reading->trailer.size || trailer->unit_bits || trailer->info.has_checksum;
-  if (reading->header_bits) {
+  if (reading->header_bits && reader->array.is_stacked) {
+    header = zest_pack_array_header(&reader->array, &reading->plan.params, with_trailer);
+  } else if (reading->header_bits) {
     ZEST_TRY(zest_pack_header(stream, &reading->plan, with_trailer, &header));
   }
   zest_reheading job = {&reading->file, reading->header_bits, reading->end_bit, &header, to};
   ZEST_TRY(zest_rehead_copy(&job, trailer->info.has_checksum ? &trailer->hash : NULL));
   summary->warnings = reading->warnings;
-  return zest_write_ending(stream, to, zest_reheaded_bits(&job), trailer, with_trailer, summary);
+  ZEST_TRY(zest_write_ending(stream, to, zest_reheaded_bits(&job), trailer, with_trailer, summary));
+  summary->trailer.missing_values = reading->trailer.info.missing_values;
+  return ZEST_OK;
 }
 
 zest_status zest_reader_copy(zest_reader *reader, const zest_io *to, zest_summary *summary) {

@@ -110,7 +110,7 @@ static zest_status check_in_time(zest_reader *reader) {
   return ZEST_OK;
 }
 
-static zest_status read_next(zest_reader *reader, const zest_field *shape, void *data) {
+zest_status zest_read_slab(zest_reader *reader, const zest_field *shape, void *data) {
   zest_reading *reading = &reader->reading;
   zest_stream *stream = reading->file.stream;
   zest_selection slab;
@@ -126,12 +126,19 @@ static zest_status read_next(zest_reader *reader, const zest_field *shape, void 
   return reading->file.is_pipe && reading->end_bit ? drain_pipe(reader) : ZEST_OK;
 }
 
+static zest_status require_field(const zest_reader *reader) {
+  return reader->array.is_stacked ? ZEST_FAIL(reader->reading.file.stream, ZEST_ERROR_ARGUMENT,
+                                              "This array's boxes need zest_reader_next_array.")
+                                  : ZEST_OK;
+}
+
 zest_status zest_reader_next(zest_reader *reader, const zest_field *slab, void *data) {
   if (!reader) {
     return ZEST_ERROR_ARGUMENT;
   }
+  ZEST_TRY(require_field(reader));
   if (reader->failure == ZEST_OK) {
-    reader->failure = read_next(reader, slab, data);
+    reader->failure = zest_read_slab(reader, slab, data);
   }
   return reader->failure;
 }
@@ -149,10 +156,7 @@ static zest_status find_index(zest_reader *reader, const zest_index **index) {
   return ZEST_OK;
 }
 
-zest_status zest_reader_region(zest_reader *reader, const zest_region *region, void *data) {
-  if (!reader) {
-    return ZEST_ERROR_ARGUMENT;
-  }
+zest_status zest_read_region(zest_reader *reader, const zest_region *region, void *data) {
   zest_reading *reading = &reader->reading;
   zest_stream *stream = reading->file.stream;
   zest_selection box;
@@ -167,4 +171,12 @@ zest_status zest_reader_region(zest_reader *reader, const zest_region *region, v
   ZEST_TRY(find_index(reader, &index));
   ZEST_TRY(decode_box(reading, index, box));
   return zest_restore_from_reading(reading, &box.plan, &box.box);
+}
+
+zest_status zest_reader_region(zest_reader *reader, const zest_region *region, void *data) {
+  if (!reader) {
+    return ZEST_ERROR_ARGUMENT;
+  }
+  ZEST_TRY(require_field(reader));
+  return zest_read_region(reader, region, data);
 }

@@ -1,7 +1,9 @@
 /* Opens a reader, and learns all that it can of a stream without decoding it. */
 #include "io/reader.h"
 
+#include "core/dispatch.h"
 #include "core/header.h"
+#include "io/array_boxes.h"
 #include "trailer/missing_values.h"
 
 #include <string.h>
@@ -17,7 +19,8 @@ zest_status zest_require_seeking(const zest_reader *reader, const char *purpose)
 }
 
 /* Damage is best named by the checksum, which zest_decompress tries before it opens the list. */
-static zest_status count_missing(zest_reading *reading) {
+static zest_status count_missing(zest_reader *reader) {
+  zest_reading *reading = &reader->reading;
   zest_trailer_info *info = &reading->trailer.info;
   uint8_t head[ZEST_RUNS_HEAD_BYTES] = {0};
   zest_missing_runs missing;
@@ -30,6 +33,10 @@ static zest_status count_missing(zest_reading *reading) {
     return zest_fail_for_runs(reading->file.stream);
   }
   info->missing_values = missing.values;
+  if (zest_repeats_values(&reader->array)) {
+    ZEST_TRY(zest_load_runs(reading));
+    info->missing_values = zest_count_own_missing(&reader->array, &reading->missing);
+  }
   return ZEST_OK;
 }
 
@@ -37,7 +44,7 @@ zest_status zest_note_ending(zest_reader *reader) {
   zest_reading *reading = &reader->reading;
   uint32_t magic = 0;
   uint64_t size = sizeof magic;
-  ZEST_TRY(count_missing(reading));
+  ZEST_TRY(count_missing(reader));
   ZEST_TRY(zest_file_measure(&reading->file, reading->consumed, &size));
   ZEST_TRY(zest_file_copy(&reading->file, reading->consumed, &magic, size));
   /* A trailer proves that the blocks end where they should. */
@@ -54,9 +61,11 @@ static zest_status walk_to_end(zest_reader *reader) {
   return zest_note_ending(reader);
 }
 
-/* zest writes the long header whenever it adds a trailer. */
+/* zest writes the long header whenever it adds a trailer, and an array's header says if it does. */
 static bool may_hide_trailer(const zest_reading *reading) {
-  return !reading->end_bit && (reading->header_bits != ZEST_SHORT_HEADER_BITS || reading->promise);
+  uint32_t bits = reading->header_bits;
+  bool can_promise = bits == ZEST_SHORT_HEADER_BITS || bits > 8 * ZEST_HEADER_MAX_BYTES;
+  return !reading->end_bit && (!can_promise || reading->promise);
 }
 
 /* A walk would find such a trailer, but takes nearly as long as decoding. Its magic is found much
@@ -68,7 +77,7 @@ zest_status zest_search_for_trailer(zest_reader *reader) {
     return ZEST_OK;
   }
   uint64_t first = zest_padded_bytes(reading->header_bits + zest_fewest_bits(&reading->plan));
-  bool found = false;
+  bool found = !reading->file.io && zest_on_device(reading->file.stream, reading->file.buffer);
   for (uint64_t offset = first; offset < reading->file.size && !found; offset += SEARCHED_AT_ONCE) {
     uint64_t size = SEARCHED_AT_ONCE;
     const uint8_t *bytes;
@@ -95,11 +104,10 @@ zest_status zest_load_sound_runs(zest_reader *reader) {
 }
 
 /* Where a trailer is due, or a footer is in sight that does not fit, the walk comes at once. */
-static zest_status begin(zest_reader *reader, const zest_field *field) {
+zest_status zest_start_reader(zest_reader *reader) {
   zest_reading *reading = &reader->reading;
   uint64_t footer[ZEST_FOOTER_WORDS] = {0};
   uint64_t other_trailer = 0;
-  ZEST_TRY(zest_begin_reading(reading, field));
   reader->next = zest_first_position(reading);
   if (reading->file.is_pipe) {
     return ZEST_OK;
@@ -110,30 +118,41 @@ static zest_status begin(zest_reader *reader, const zest_field *field) {
   return reading->end_bit || reading->promise || other_trailer ? walk_to_end(reader) : ZEST_OK;
 }
 
+zest_status zest_new_reader(zest_stream *stream, const zest_io *io, const void *buffer, size_t size,
+                            zest_reader **reader) {
+  zest_reader *made = *reader = aligned_alloc(_Alignof(zest_reader), sizeof *made);
+  if (!made) {
+    return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
+  }
+  *made = (zest_reader){.reading.file = zest_file_in_buffer(stream, buffer, size)};
+  if (io) {
+    made->io = *io;
+    made->reading.file = zest_file_of_io(stream, &made->io);
+  }
+  zest_hash_start(&made->chained, ZEST_CHECKSUM_CHAINED);
+  zest_hash_start(&made->parallel, ZEST_CHECKSUM_PARALLEL);
+  return ZEST_OK;
+}
+
 zest_status zest_reader_open(zest_stream *stream, const zest_io *io, zest_field *field,
                              zest_reader **reader) {
   ZEST_REQUIRE(stream, reader);
   *reader = NULL;
   ZEST_REQUIRE(stream, field);
   ZEST_TRY(zest_check_io(stream, io, false));
-  zest_reader *made = aligned_alloc(_Alignof(zest_reader), sizeof *made);
-  if (!made) {
-    return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
-  }
-  *made = (zest_reader){.io = *io};
-  made->reading.file = zest_file_of_io(stream, &made->io);
-  zest_hash_start(&made->chained, ZEST_CHECKSUM_CHAINED);
-  zest_hash_start(&made->parallel, ZEST_CHECKSUM_PARALLEL);
-  zest_status status = begin(made, stream->header ? NULL : field);
+  zest_reader *made;
+  ZEST_TRY(zest_new_reader(stream, io, NULL, 0, &made));
+  zest_status status = zest_begin_reading(&made->reading, stream->header ? NULL : field);
+  status = status == ZEST_OK ? zest_start_reader(made) : status;
   if (status != ZEST_OK) {
     zest_reader_close(made, NULL);
     return status;
   }
   if (stream->header) {
-    const zest_plan *plan = &made->reading.plan;
-    *field = (zest_field){.type = plan->type, .dims = plan->coding.dims};
-    memcpy(field->size, plan->view.size, sizeof field->size);
+    *field = zest_field_of_plan(&made->reading.plan);
+    memset(field->stride, 0, sizeof field->stride);
   }
+  made->array.array = zest_array_of_field(field);
   *reader = made;
   return ZEST_OK;
 }

@@ -20,31 +20,6 @@ zest_status zest_select_slab(zest_stream *stream, const zest_plan *field, uint64
   return zest_plan_data(stream, data, &slab->plan);
 }
 
-static void resize(zest_selection *box, unsigned axis, uint64_t size) {
-  zest_plan *plan = &box->plan;
-  plan->values = plan->values / plan->view.size[axis] * size;
-  plan->view.size[axis] = box->box.size[axis] = size;
-  plan->blocks = zest_block_count(plan->view.size);
-}
-
-bool zest_halve(zest_selection *box, zest_selection *second_half) {
-  for (unsigned axis = box->plan.coding.dims; axis-- > 0;) {
-    uint64_t blocks = zest_blocks_touched_along(&box->box, axis);
-    if (blocks > 1) {
-      uint64_t half = blocks / 2 * 4 - box->box.origin[axis] % 4;
-      zest_view *view = &second_half->plan.view;
-      *second_half = *box;
-      second_half->box.origin[axis] += half;
-      view->data =
-          (uint8_t *)view->data + (int64_t)half * view->stride[axis] * (box->plan.coding.width / 8);
-      resize(second_half, axis, box->box.size[axis] - half);
-      resize(box, axis, half);
-      return true;
-    }
-  }
-  return false;
-}
-
 zest_status zest_for_each_part(const zest_selection *slab, zest_part_task *task, void *shared) {
   zest_selection first = *slab;
   zest_selection second;

@@ -9,10 +9,6 @@
 zest_status zest_select_slab(zest_stream *stream, const zest_plan *field, uint64_t first,
                              const zest_field *shape, const void *data, zest_selection *slab);
 
-/* Cuts a box between blocks, across the slowest axis along which it has several, and leaves the
- * first half in its place. False if it lies within one block. */
-bool zest_halve(zest_selection *box, zest_selection *second_half);
-
 typedef zest_status zest_part_task(void *shared, const zest_selection *part);
 
 /* Runs the task on parts of a slab, in the stream's order. */

@@ -1,6 +1,9 @@
 /* Writes a whole stream to a file, a slab at a time. */
+#include "io/writer.h"
+
 #include "codec/losses.h"
 #include "core/dispatch.h"
+#include "io/array_boxes.h"
 #include "io/ending.h"
 #include "io/reheading.h"
 #include "io/slabs.h"
@@ -9,28 +12,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct zest_writer {
-  zest_trailer trailer; /* has the field's plan, whether it is written or not */
-  zest_stream *stream;
-  zest_io io;
-  zest_packed_header headers[2]; /* without and with a trailer */
-  bool with_trailer;
-
-  uint64_t blocks; /* coded so far */
-  uint64_t bits;
-  uint8_t last_byte; /* held back while it is incomplete */
-  uint8_t *buffer;
-  size_t capacity;
-
-  zest_status failure;
-  zest_summary summary;
-};
-
 static zest_status begin(zest_writer *writer, const zest_plan *field) {
   zest_stream *stream = writer->stream;
   ZEST_TRY(zest_start_trailer(stream, field, false, &writer->trailer));
-  ZEST_TRY(zest_stream_header(stream, field, false, &writer->headers[false]));
-  ZEST_TRY(zest_stream_header(stream, field, true, &writer->headers[true]));
+  for (int with_trailer = 0; with_trailer < 2; with_trailer++) {
+    zest_packed_header *header = &writer->headers[with_trailer];
+    if (stream->header && writer->array.is_stacked) {
+      *header = zest_pack_array_header(&writer->array, &field->params, with_trailer);
+    } else {
+      ZEST_TRY(zest_stream_header(stream, field, with_trailer, header));
+    }
+  }
   writer->with_trailer = zest_needs_trailer(stream, field, false);
   writer->summary.warnings = field->warnings;
   return ZEST_OK;
@@ -42,6 +34,22 @@ static void end(zest_writer *writer) {
   free(writer);
 }
 
+zest_status zest_open_writer(zest_stream *stream, const zest_io *io, const zest_array_plan *array,
+                             const zest_plan *field, zest_writer **writer) {
+  zest_writer *made = aligned_alloc(_Alignof(zest_writer), sizeof *made);
+  if (!made) {
+    return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
+  }
+  *made = (zest_writer){.stream = stream, .io = *io, .array = *array};
+  zest_status status = begin(made, field);
+  if (status != ZEST_OK) {
+    end(made);
+    return status;
+  }
+  *writer = made;
+  return ZEST_OK;
+}
+
 zest_status zest_writer_open(zest_stream *stream, const zest_io *io, const zest_field *field,
                              zest_writer **writer) {
   ZEST_REQUIRE(stream, writer);
@@ -49,18 +57,8 @@ zest_status zest_writer_open(zest_stream *stream, const zest_io *io, const zest_
   zest_plan plan;
   ZEST_TRY(zest_check_io(stream, io, true));
   ZEST_TRY(zest_plan_encoding(stream, field, &plan));
-  zest_writer *made = aligned_alloc(_Alignof(zest_writer), sizeof *made);
-  if (!made) {
-    return ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
-  }
-  *made = (zest_writer){.stream = stream, .io = *io};
-  zest_status status = begin(made, &plan);
-  if (status != ZEST_OK) {
-    end(made);
-    return status;
-  }
-  *writer = made;
-  return ZEST_OK;
+  return zest_open_writer(stream, io, &(zest_array_plan){.array = zest_array_of_field(field)},
+                          &plan, writer);
 }
 
 /* Takes `bits` more bits, which follow the held ones in `bytes`. */
@@ -82,7 +80,7 @@ static zest_status write_last_byte(zest_writer *writer) {
 static zest_status promise_trailer(zest_writer *writer) {
   ZEST_ASSERT(!writer->trailer.info.has_checksum);
   if (writer->headers[true].bits == writer->headers[false].bits) {
-    /* Only maxbits differs, which ends before the byte that the first block shares. */
+    /* What differs ends before any byte that the first block shares. */
     return zest_write_file(writer->stream, &writer->io, 0, writer->headers[true].words,
                            writer->headers[true].bits / 8);
   }
@@ -181,12 +179,20 @@ static zest_status finish(zest_writer *writer) {
   writer->capacity = 0;
   zest_hash_add(&writer->trailer.hash, &writer->last_byte, writer->bits % 8 != 0);
   ZEST_TRY(write_last_byte(writer));
-  return zest_write_ending(writer->stream, &writer->io, writer->bits, &writer->trailer,
-                           writer->with_trailer, &writer->summary);
+  ZEST_TRY(zest_write_ending(writer->stream, &writer->io, writer->bits, &writer->trailer,
+                             writer->with_trailer, &writer->summary));
+  if (zest_repeats_values(&writer->array)) {
+    uint64_t *count = &writer->summary.trailer.missing_values;
+    *count = 0;
+    for (size_t list = 0; list < zest_run_list_count(&writer->trailer); list++) {
+      *count += zest_count_own_missing(&writer->array, zest_run_list(&writer->trailer, list));
+    }
+  }
+  return ZEST_OK;
 }
 
-static zest_status write_next(zest_writer *writer, const zest_field *shape, const void *data,
-                              void *decoded) {
+zest_status zest_write_slab(zest_writer *writer, const zest_field *shape, const void *data,
+                            void *decoded) {
   zest_stream *stream = writer->stream;
   const zest_plan *field = &writer->trailer.field;
   zest_selection slab;
@@ -208,7 +214,10 @@ zest_status zest_writer_next(zest_writer *writer, const zest_field *slab, const 
     return ZEST_ERROR_ARGUMENT;
   }
   if (writer->failure == ZEST_OK) {
-    writer->failure = write_next(writer, slab, data, decoded);
+    writer->failure = writer->array.is_stacked
+                          ? ZEST_FAIL(writer->stream, ZEST_ERROR_ARGUMENT,
+                                      "This array's slabs need zest_writer_next_array.")
+                          : zest_write_slab(writer, slab, data, decoded);
   }
   return writer->failure;
 }

@@ -1,6 +1,7 @@
 /* The OpenMP back end. It has the serial one's state, and leaves small jobs to it. */
 #include "omp/jobs.h"
 #include "omp/waiting.h"
+#include "serial/convert.h"
 
 static zest_status open_context(zest_context *context) { return zest_serial_backend.open(context); }
 
@@ -69,5 +70,38 @@ static void share(const zest_context *context, unsigned dims, uint64_t blocks, u
   zest_run_tasks(zest_unjudged(zest_plan_helpers(context, dims, blocks)), count, task, shared);
 }
 
+typedef struct converting {
+  const zest_engine *engine;
+  const zest_conversion *job;
+  unsigned axis;
+  uint64_t share; /* places along it in a task */
+} converting;
+
+static zest_status convert_share(void *shared, uint64_t number) {
+  const converting *work = shared;
+  zest_conversion part = *work->job;
+  zest_view *carried = &part.carried;
+  uint64_t first = number * work->share;
+  part.origin[work->axis] += first;
+  carried->size[work->axis] = zest_min(work->share, carried->size[work->axis] - first);
+  carried->data = (uint8_t *)carried->data + (int64_t)first * carried->stride[work->axis] *
+                                                 zest_carrier_bytes(part.widening.kind);
+  zest_convert_values(work->engine, &part);
+  return ZEST_OK;
+}
+
+static void convert(const zest_context *context, const zest_conversion *job) {
+  const uint64_t *size = job->carried.size;
+  unsigned dims = job->array.dims;
+  zest_team team = zest_unjudged(zest_plan_team(context, dims, zest_block_count(size)));
+  /* The slowest axis that has a few blocks for each thread, or else the longest. */
+  converting work = {context->state, job, dims - 1, 0};
+  for (unsigned axis = dims - 1; axis-- > 0 && size[work.axis] < 16 * (uint64_t)team.threads;) {
+    work.axis = size[axis] > size[work.axis] ? axis : work.axis;
+  }
+  work.share = 4 * zest_divide_up(zest_blocks_along(size[work.axis]), team.threads);
+  zest_run_tasks(team, zest_divide_up(size[work.axis], work.share), convert_share, &work);
+}
+
 const zest_backend zest_omp_backend = {open_context, close_context, processor, encode, decode,
-                                       walk,         find_range,    NULL,      share};
+                                       walk,         find_range,    NULL,      share,  convert};

@@ -31,6 +31,9 @@ macro(zest_add_lanes isa definitions options)
 endmacro()
 
 zest_add_lanes(portable "" "")
+# Only without traps may the compiler compute both sides of a choice between floats.
+set(eager_vectors -fno-trapping-math $<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+zest_add_build(zest_lines_portable transform/lines.c "" "${eager_vectors}")
 zest_add_build(zest_coders_portable planes/coder.c "" "")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
   set(avx2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt)
@@ -43,6 +46,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID
     zest_add_build(zest_across_avx512_${width} planes_simd/across.c
                    "ZEST_WIDTH=${width};ZEST_USE_AVX512;ZEST_USE_PDEP" "${avx512}")
   endforeach()
+  zest_add_build(zest_lines_avx2 transform/lines.c "" "${avx2};${eager_vectors}")
   zest_add_build(zest_coders_bmi planes/coder.c "" "${avx2}")
   zest_add_build(zest_coders_pdep planes/coder.c ZEST_USE_PDEP "${avx2}")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
@@ -50,8 +54,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   zest_add_lanes(neon ZEST_USE_NEON "")
 endif()
 
-add_library(zest_serial OBJECT backend.c block_cursor.c block_runs.c block_stream.c decode_by_entry.c
-                               scan.c walk_across.c)
+add_library(zest_serial OBJECT backend.c block_cursor.c block_runs.c block_stream.c convert.c
+                               decode_by_entry.c scan.c walk_across.c)
 add_library(zest_single_block STATIC single_block.c)
 
 set(includes ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)

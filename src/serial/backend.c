@@ -1,5 +1,6 @@
 /* The serial back end. Its state is the engine. */
 #include "serial/block_runs.h"
+#include "serial/convert.h"
 
 static zest_status open_context(zest_context *context) {
   context->state = (void *)zest_choose_engine();
@@ -50,5 +51,9 @@ static zest_status find_range(zest_context *context, const zest_coding *coding,
   return ZEST_OK;
 }
 
+static void convert(const zest_context *context, const zest_conversion *job) {
+  zest_convert_values(context->state, job);
+}
+
 const zest_backend zest_serial_backend = {open_context, close_context, processor, encode, decode,
-                                          walk,         find_range,    NULL,      NULL};
+                                          walk,         find_range,    NULL,      NULL,   convert};

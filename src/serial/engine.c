@@ -5,8 +5,8 @@
 
 #include "serial/planes/tables.h"
 
-/* CMakeLists.txt gives these names to the builds of transform/lanes.c, planes_simd/across.c and
- * planes/coder.c. */
+/* CMakeLists.txt gives these names to the builds of transform/lanes.c, transform/lines.c,
+ * planes_simd/across.c and planes/coder.c. */
 extern const zest_lanes zest_lanes_portable_32, zest_lanes_portable_64;
 extern const zest_lanes zest_lanes_avx2_32, zest_lanes_avx2_64;
 extern const zest_lanes zest_lanes_avx512_32, zest_lanes_avx512_64;
@@ -14,27 +14,35 @@ extern const zest_lanes zest_lanes_neon_32, zest_lanes_neon_64;
 extern const zest_lane_coder zest_across_avx2_32, zest_across_avx2_64;
 extern const zest_lane_coder zest_across_avx512_32, zest_across_avx512_64;
 extern const zest_coder zest_coders_portable[], zest_coders_bmi[], zest_coders_pdep[];
+extern zest_line_converter zest_lines_portable, zest_lines_avx2;
 
-static const zest_engine portable = {
-    "scalar", &zest_lanes_portable_32, &zest_lanes_portable_64, zest_coders_portable, {NULL}};
+static const zest_engine portable = {"scalar",
+                                     zest_lines_portable,
+                                     &zest_lanes_portable_32,
+                                     &zest_lanes_portable_64,
+                                     zest_coders_portable,
+                                     {NULL}};
 
 #if defined(ZEST_BUILD_X86)
 
 /* 1D and 2D are coded in 32-bit lanes and 3D in 64-bit ones, whatever the width of the values. */
 static const zest_engine avx2_without_pdep = {
     "avx2",
+    zest_lines_avx2,
     &zest_lanes_avx2_32,
     &zest_lanes_avx2_64,
     zest_coders_bmi,
     {&zest_across_avx2_32, &zest_across_avx2_32, &zest_across_avx2_64}};
 static const zest_engine avx2 = {
     "avx2",
+    zest_lines_avx2,
     &zest_lanes_avx2_32,
     &zest_lanes_avx2_64,
     zest_coders_pdep,
     {&zest_across_avx2_32, &zest_across_avx2_32, &zest_across_avx2_64}};
 static const zest_engine avx512 = {
     "avx512",
+    zest_lines_avx2,
     &zest_lanes_avx512_32,
     &zest_lanes_avx512_64,
     zest_coders_pdep,
@@ -63,7 +71,8 @@ static unsigned list_vector_engines(const zest_engine **engines) {
 #elif defined(ZEST_BUILD_NEON)
 
 static const zest_engine neon = {
-    "neon", &zest_lanes_neon_32, &zest_lanes_neon_64, zest_coders_portable, {NULL}};
+    "neon", zest_lines_portable, &zest_lanes_neon_32, &zest_lanes_neon_64, zest_coders_portable,
+    {NULL}};
 
 static unsigned list_vector_engines(const zest_engine **engines) {
   engines[0] = &neon;

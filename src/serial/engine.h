@@ -2,10 +2,12 @@
 #ifndef ZEST_SERIAL_ENGINE_H
 #define ZEST_SERIAL_ENGINE_H
 
+#include "serial/common/lines.h"
 #include "serial/common/stages.h"
 
 typedef struct zest_engine {
   const char *name;
+  zest_line_converter *convert_line;
   const zest_lanes *narrow;
   const zest_lanes *wide;
   const zest_coder *coders;

@@ -29,13 +29,6 @@ void zest_close_source(zest_field_source *source) {
   free(source->coded.bytes);
 }
 
-zest_field zest_field_of_plan(const zest_plan *plan) {
-  zest_field field = {.type = plan->type, .dims = plan->coding.dims};
-  memcpy(field.size, plan->view.size, sizeof field.size);
-  memcpy(field.stride, plan->view.stride, sizeof field.stride);
-  return field;
-}
-
 zest_status zest_for_each_slab(zest_field_source *source, zest_part_task *task, void *shared) {
   for (uint64_t number = 0, blocks = 0; blocks < source->field.blocks; number++) {
     zest_field shape = {0};

@@ -30,7 +30,4 @@ zest_status zest_for_each_slab(zest_field_source *source, zest_part_task *task, 
 /* The same for parts of a bounded size, whose values lie side by side in host memory. */
 zest_status zest_for_each_host_part(zest_field_source *source, zest_part_task *task, void *shared);
 
-/* The plan's view, as the public calls take it. */
-zest_field zest_field_of_plan(const zest_plan *plan);
-
 #endif

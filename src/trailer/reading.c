@@ -211,10 +211,15 @@ static zest_status look_at_end(zest_reading *reading, uint64_t end_bit) {
 }
 
 zest_status zest_begin_reading(zest_reading *reading, const zest_field *field) {
-  zest_file *file = &reading->file;
-  zest_stream *stream = file->stream;
+  zest_stream *stream = reading->file.stream;
   ZEST_TRY(stream->header ? follow_header(reading, field)
                           : zest_plan_field(stream, field, &reading->plan));
+  return zest_look_for_trailer(reading);
+}
+
+zest_status zest_look_for_trailer(zest_reading *reading) {
+  zest_file *file = &reading->file;
+  zest_stream *stream = file->stream;
   if (stream->expect_trailer) {
     reading->promise = ZEST_PROMISE_FIRM;
   }

@@ -37,6 +37,10 @@ typedef struct zest_reading {
 zest_status zest_begin_reading(zest_reading *reading, const zest_field *field);
 void zest_end_reading(zest_reading *reading);
 
+/* The second half of zest_begin_reading, once the plan, the header's bits and the promise are set.
+ */
+zest_status zest_look_for_trailer(zest_reading *reading);
+
 /* The size of the trailer whose footer ends the file, whichever stream that belongs to, or 0. */
 zest_status zest_read_last_footer(zest_file *file, uint64_t footer[ZEST_FOOTER_WORDS],
                                   uint64_t *size);

@@ -11,7 +11,9 @@ zest_field zest_field_from_zfp(const zfp_field *field) {
                       .stride = {field->sx, field->sy, field->sz, field->sw}};
 }
 
-size_t zfp_type_size(zfp_type type) { return zest_type_size((zest_type)type); }
+size_t zfp_type_size(zfp_type type) {
+  return type <= zfp_type_double ? zest_type_size((zest_type)type) : 0;
+}
 
 zfp_field *zfp_field_4d(void *data, zfp_type type, size_t nx, size_t ny, size_t nz, size_t nw) {
   zfp_field *field = malloc(sizeof *field);

@@ -63,17 +63,18 @@ contains
         integer(c_int), intent(out) :: facts(*)
       end subroutine
     end interface
-    integer(c_int) :: facts(27), own(27)
+    integer(c_int) :: facts(31), own(31)
     call c_facts(facts)
-    own(:13) = [storage_size(zest_result()), storage_size(zest_field()), &
+    own(:14) = [storage_size(zest_result()), storage_size(zest_field()), &
       storage_size(zest_params()), storage_size(zest_timing()), storage_size(zest_range()), &
       storage_size(zest_header()), storage_size(zest_piece()), storage_size(zest_trailer_info()), &
       storage_size(zest_region()), storage_size(zest_window()), storage_size(zest_batch_item()), &
-      storage_size(zest_io()), storage_size(zest_summary())] / 8
-    own(14:) = [ZEST_ERROR_IO, ZEST_WARNING_TARGET_EXCEEDED, ZEST_TARGET_RATIO, ZEST_DOUBLE, &
-      ZEST_MODE_REVERSIBLE, ZEST_EXEC_HIP, ZEST_OPTION_NON_NEGATIVE, ZEST_FIT_THOROUGH, &
-      ZEST_CHECKSUM_PARALLEL, ZEST_PIECE_SIZE_IS_BOUND, ZEST_MEMORY_DEVICE, ZEST_MAX_MINBITS, &
-      ZEST_HEADER_MAX_BYTES, ZEST_FOOTER_BYTES]
+      storage_size(zest_io()), storage_size(zest_summary()), storage_size(zest_array())] / 8
+    own(15:) = [ZEST_ERROR_IO, ZEST_WARNING_TARGET_EXCEEDED, ZEST_TARGET_RATIO, &
+      ZEST_COMPLEX_DOUBLE, ZEST_MODE_REVERSIBLE, ZEST_EXEC_HIP, ZEST_OPTION_NON_NEGATIVE, &
+      ZEST_FIT_THOROUGH, ZEST_CHECKSUM_PARALLEL, ZEST_PIECE_SIZE_IS_BOUND, ZEST_MEMORY_DEVICE, &
+      ZEST_MAX_MINBITS, ZEST_HEADER_MAX_BYTES, ZEST_FOOTER_BYTES, ZEST_MAX_AXES, &
+      ZEST_ARRAY_HEADER_MAX_BYTES, ZEST_LAYOUT_BIG_ENDIAN]
     CHECK(all(own == facts))
   end subroutine
 

@@ -17,10 +17,11 @@ function(zest_add_fuzzer name)
   target_link_libraries(${target} PRIVATE zest)
 endfunction()
 
-foreach(name header trailer decoder reader)
+foreach(name header trailer decoder reader array)
   zest_add_fuzzer(${name} ${name}.c)
 endforeach()
 target_include_directories(zest-fuzz-reader PRIVATE ../support)
+target_include_directories(zest-fuzz-array SYSTEM PRIVATE ${ZEST_XXHASH_INCLUDE_DIR})
 
 # Tracing comparisons helps to find magics and sizes. In the codec's loops it only costs time.
 # Forced inlining would make the instrumented codec take ten times as long to compile.

@@ -2,14 +2,16 @@ find_package(Threads REQUIRED)
 find_path(ZEST_SYSTEM_ZFP_INCLUDE_DIR zfp.h REQUIRED)
 find_library(ZEST_SYSTEM_ZFP_LIBRARY zfp REQUIRED)
 
-add_library(zest-test-harness STATIC harness/array.c harness/hard_bounds.c harness/harness.c
-                                     harness/placement.c harness/round_trip.c harness/sample.c
-                                     harness/slabs.c)
+add_library(zest-test-harness STATIC harness/any_array.c harness/array.c harness/array_sample.c
+                                     harness/hard_bounds.c harness/harness.c harness/placement.c
+                                     harness/round_trip.c harness/sample.c harness/slabs.c)
 target_include_directories(zest-test-harness PUBLIC harness)
 target_link_libraries(zest-test-harness PUBLIC zest zest-test-support)
 
 zest_add_cunit_program(
   zest-test-policy
+  policy/array_format.c
+  policy/arrays.c
   policy/batches.c
   policy/damage.c
   policy/environment.c
@@ -54,8 +56,8 @@ foreach(isa ${lesser_instruction_sets})
                 ENVIRONMENT ${environment} ZEST_ISA=${isa} ZEST_TEST_SCALE=0.25 ZEST_TEST_DATA=)
 endforeach()
 
-zest_add_cunit_program(zest-test-api api/abi.c api/arguments.c api/files.c api/headers.c api/main.c
-                       api/other_writers.c api/trailers.c)
+zest_add_cunit_program(zest-test-api api/abi.c api/arguments.c api/array_arguments.c api/files.c
+                       api/headers.c api/main.c api/other_writers.c api/trailers.c)
 target_include_directories(zest-test-api SYSTEM PRIVATE ${ZEST_XXHASH_INCLUDE_DIR})
 target_link_libraries(zest-test-api PRIVATE zest-test-harness)
 zest_add_test(library-api COMMAND zest-test-api serial)

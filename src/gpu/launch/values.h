@@ -53,6 +53,15 @@ typedef struct gpu_range_launch {
 
 const void *gpu_range_kernel(void) PER_VENDOR(gpu_range_kernel);
 
+/* The stack's box is contiguous, and has under 2^32 values. */
+typedef struct gpu_conversion_launch {
+  zest_conversion job;
+  gpu_divisor size[4]; /* of that box */
+  uint32_t values;
+} gpu_conversion_launch;
+
+const void *gpu_conversion_kernel(void) PER_VENDOR(gpu_conversion_kernel);
+
 #ifdef __cplusplus
 }
 #endif

@@ -62,6 +62,14 @@ PIN(offsetof(zest_window, first_block_bit), 0);
 PIN(offsetof(zest_window, offset), 8);
 PIN(offsetof(zest_window, trailer), 16);
 
+PIN(sizeof(zest_array), 176);
+PIN(offsetof(zest_array, type), 0);
+PIN(offsetof(zest_array, dims), 4);
+PIN(offsetof(zest_array, size), 8);
+PIN(offsetof(zest_array, stride), 72);
+PIN(offsetof(zest_array, separate), 136);
+PIN(offsetof(zest_array, layout), 140);
+
 PIN(sizeof(zest_batch_item), 32);
 PIN(offsetof(zest_batch_item, data), 0);
 PIN(offsetof(zest_batch_item, buffer), 8);
@@ -117,6 +125,21 @@ PIN(ZEST_INT32, 1);
 PIN(ZEST_INT64, 2);
 PIN(ZEST_FLOAT, 3);
 PIN(ZEST_DOUBLE, 4);
+PIN(ZEST_INT8, 5);
+PIN(ZEST_UINT8, 6);
+PIN(ZEST_INT16, 7);
+PIN(ZEST_UINT16, 8);
+PIN(ZEST_UINT32, 9);
+PIN(ZEST_UINT64, 10);
+PIN(ZEST_FLOAT16, 11);
+PIN(ZEST_BFLOAT16, 12);
+PIN(ZEST_COMPLEX_FLOAT, 13);
+PIN(ZEST_COMPLEX_DOUBLE, 14);
+
+PIN(ZEST_MAX_AXES, 8);
+PIN(ZEST_ARRAY_HEADER_MAX_BYTES, 112);
+PIN(ZEST_LAYOUT_X_FIRST, 1);
+PIN(ZEST_LAYOUT_BIG_ENDIAN, 2);
 
 PIN(ZEST_MODE_EXPERT, 1);
 PIN(ZEST_MODE_RATE, 2);

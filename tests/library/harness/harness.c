@@ -42,6 +42,11 @@ bool check_status(zest_status status, zest_status expected, const char *text, co
   return check_that(status == expected, text, file, line);
 }
 
+void start_case(void) {
+  description[0] = '\0';
+  described = false;
+}
+
 void use_sample(sample *given) {
   admit_values(given);
   describe_sample(given, description, sizeof description);
@@ -62,24 +67,37 @@ static double number_from(const char *variable, double otherwise) {
   return text ? strtod(text, NULL) : otherwise;
 }
 
-void for_each_sample(unsigned count, unsigned traits, void (*test)(sample *)) {
+seeds choose_seeds(unsigned count) {
   uint64_t only = (uint64_t)number_from("ZEST_TEST_SEED", 0);
-  uint64_t last = only ? only : (uint64_t)ceil(count * number_from("ZEST_TEST_SCALE", 1));
-  unsigned failed = 0;
-  for (uint64_t seed = only ? only : 1; seed <= last && failed < MOST_FAILED_CASES; seed++) {
-    sample given = make_sample(seed, traits);
+  described = false;
+  return (seeds){only ? only - 1 : 0,
+                 only ? only : (uint64_t)ceil(count * number_from("ZEST_TEST_SCALE", 1)), 0};
+}
+
+bool next_seed(seeds *left) {
+  left->failed += described;
+  return left->seed++ < left->last && left->failed < MOST_FAILED_CASES;
+}
+
+void for_each_sample(unsigned count, unsigned traits, void (*test)(sample *)) {
+  for (seeds left = choose_seeds(count); next_seed(&left);) {
+    sample given = make_sample(left.seed, traits);
     if (on_gpu() && given.settings.fit == ZEST_FIT_THOROUGH) {
       given.settings.fit = ZEST_FIT_FAST;
     }
     use_sample(&given);
-    note("; ZEST_TEST_SEED=%" PRIu64, seed);
+    note("; ZEST_TEST_SEED=%" PRIu64, left.seed);
     if (getenv("ZEST_TEST_VERBOSE")) {
       puts(description);
     }
     test(&given);
-    failed += described;
     free_array(&given.values);
   }
+}
+
+blob read_golden(const char *name) {
+  const char *folder = getenv("ZEST_TEST_GOLDEN");
+  return read_blob(folder ? folder : "tests/golden", name);
 }
 
 /* Names are of the form wmag_91x91x91.f32. */

@@ -38,6 +38,8 @@ bool check_that(bool passed, const char *text, const char *file, int line);
 bool check_status(zest_status status, zest_status expected, const char *text, const char *file,
                   int line);
 
+void start_case(void);
+
 /* Adds to the description of the current case. */
 __attribute__((format(printf, 1, 2))) void note(const char *format, ...);
 
@@ -46,6 +48,19 @@ void use_sample(sample *given);
 
 /* The current case, made of a copy of contiguous values. */
 sample sample_of(zest_field field, const void *values, settings chosen);
+
+/* About `count` seeds, or fewer once the cases of a few have failed. */
+typedef struct seeds {
+  uint64_t seed;
+  uint64_t last;
+  unsigned failed;
+} seeds;
+
+seeds choose_seeds(unsigned count);
+bool next_seed(seeds *left);
+
+/* From ZEST_TEST_GOLDEN, or else tests/golden. */
+blob read_golden(const char *name);
 
 /* Runs `test` on about `count` seeded cases, or until a few have failed. */
 void for_each_sample(unsigned count, unsigned traits, void (*test)(sample *));

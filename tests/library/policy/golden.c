@@ -1,5 +1,5 @@
 /* Files that zest has written. Every later version must read them, and write them again unless they
- * are fitted. They are found through ZEST_TEST_GOLDEN, or else in tests/golden. */
+ * are fitted. */
 #include "round_trip.h"
 
 #include <math.h>
@@ -59,16 +59,11 @@ static sample golden_sample(const golden_file *file) {
   return made;
 }
 
-static blob read_golden(const golden_file *file) {
-  const char *folder = getenv("ZEST_TEST_GOLDEN");
-  return read_blob(folder ? folder : "tests/golden", file->name);
-}
-
 static void golden_files_are_read_and_written(void) {
   for (size_t number = 0; number < sizeof files / sizeof *files; number++) {
     sample given = golden_sample(&files[number]);
     round_trip trip = subject_trip(&given);
-    blob stored = read_golden(&files[number]);
+    blob stored = read_golden(files[number].name);
     if (CHECK(stored.bytes)) {
       CHECK(same_blobs(trip.stream, stored));
       check_decoding(&given, &trip, stored, stored.size);
@@ -93,7 +88,7 @@ static const golden_file fitted_files[] = {
 static void fitted_golden_files_are_read_and_promise_their_trailers(void) {
   for (size_t number = 0; number < sizeof fitted_files / sizeof *fitted_files; number++) {
     sample given = golden_sample(&fitted_files[number]);
-    blob stored = read_golden(&fitted_files[number]);
+    blob stored = read_golden(fitted_files[number].name);
     if (CHECK(stored.bytes)) {
       array decoded;
       zest_result result = subject_decompress(&given, stored, &decoded);
