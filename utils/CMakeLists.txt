@@ -21,6 +21,7 @@ add_library(
   common/places.c
   common/program.c
   common/scalar.c
+  common/shapes.c
   common/values.c)
 target_include_directories(zest-utils-common PUBLIC .)
 target_include_directories(zest-utils-common SYSTEM PUBLIC ${JANSSON_INCLUDE_DIR})
@@ -46,6 +47,7 @@ add_executable(
   command/decompress.c
   command/first_pass.c
   command/foreign.c
+  command/given_shape.c
   command/help.c
   command/indexing.c
   command/input.c

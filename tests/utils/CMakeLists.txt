@@ -16,7 +16,8 @@ add_library(failing-sync MODULE failing_sync.c)
 set_target_properties(failing-sync PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 set(utils ${PROJECT_SOURCE_DIR}/utils)
-zest_add_fuzzer(npy fuzz_npy.c ${utils}/command/npy_header.c ${utils}/common/names.c)
+zest_add_fuzzer(npy fuzz_npy.c ${utils}/command/npy_header.c ${utils}/common/names.c
+                ${utils}/common/shapes.c)
 target_include_directories(zest-fuzz-npy PRIVATE ${utils} ../fuzz)
 
 function(add_utils_test name file)
@@ -30,7 +31,7 @@ function(add_utils_test name file)
     ENVIRONMENT OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1)
 endfunction()
 
-foreach(file bench damage fit mistakes npy outputs slabs verdicts warnings zfp_flags)
+foreach(file arrays bench damage fit mistakes npy outputs slabs verdicts warnings zfp_flags)
   add_utils_test(${file} ${file})
 endforeach()
 add_utils_test(memory memory LABELS no-sanitizer)

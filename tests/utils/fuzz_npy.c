@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  npy_header header;
+  zest_array header;
   short_text problem = {""};
   if (!npy_parse_header(data, size, &header, &problem)) {
     REQUIRE(problem.text[0]);
@@ -14,13 +14,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     return 0;
   }
-  REQUIRE(npy_header_length(data, size, &problem) <= size && zest_field_bytes(&header.field));
+  REQUIRE(npy_header_length(data, size, &problem) <= size && has_countable_bytes(&header));
 
   char written[NPY_WRITTEN_BYTES];
-  npy_header again;
-  size_t length = npy_write_header(&header.field, written);
+  zest_array again;
+  size_t length = npy_write_header(&header, written);
   REQUIRE(npy_parse_header((const uint8_t *)written, length, &again, &problem));
-  REQUIRE(again.field.type == header.field.type && same_shape(&again.field, &header.field));
-  REQUIRE(!again.big_endian && !again.fortran_order);
+  REQUIRE(again.type == header.type && same_lengths(&again, &header));
+  REQUIRE(again.layout == header.layout || zest_type_size(header.type) == 1);
   return 0;
 }

@@ -1,12 +1,15 @@
 """Running programs, and fields to run them on."""
 
+import io
 import shlex
 import subprocess
 from pathlib import Path
 
 import numpy as np
 
-CODES = {"float32": "f32", "float64": "f64", "int32": "i32", "int64": "i64"}
+CODES = {
+    dtype.name: f"{dtype.kind}{8 * dtype.itemsize}" for dtype in map(np.dtype, "bhilBHILefdFD")
+}
 TYPES = {".f32": "float32", ".f64": "float64"}
 
 
@@ -88,6 +91,12 @@ def read(name):
 
 def write(name, data):
     Path(name).write_bytes(data)
+
+
+def npy_bytes(array, version=None):
+    file = io.BytesIO()
+    np.lib.format.write_array(file, array, version)
+    return file.getvalue()
 
 
 def padded(stream):

@@ -22,6 +22,24 @@ def test_memory_stays_bounded(zest, shape):
     assert peak_mebibytes(zest, f"-d --shape {shape} -r 2 -o /dev/null {common}") < 24
 
 
+@pytest.mark.parametrize(
+    "array",
+    [
+        "-t f16 --shape 4,4096,4096",
+        "-t c64 --shape 1024,128,128",
+        "-f --shape 512,128,128,4 --separate 3",
+        "-t u8 --shape 2,4,4096,4096 --separate 0",
+        "-t i16 --shape 64,64,4,16,16,16",
+    ],
+)
+def test_memory_stays_bounded_for_other_arrays(zest, array):
+    with open("in.raw", "wb") as file:
+        file.truncate(128 << 20)
+    common = "--slab 2M -x omp=2 -z f.zest"
+    assert peak_mebibytes(zest, f"{array} -r 2 -s -i in.raw {common}") < 32
+    assert peak_mebibytes(zest, f"-o /dev/null {common}") < 32
+
+
 @pytest.mark.parametrize("shape", ["8388608", "4,512,4096"])
 def test_a_large_trailer_is_held_once(zest, shape):
     """Each value is a NaN with a payload of its own. In 3D the slabs' values interleave."""

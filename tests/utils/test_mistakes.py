@@ -104,8 +104,10 @@ def test_bad_arguments(zest, options, phrase):
     ("options", "phrase"),
     [
         ("-f -2 0 4 -i in.raw", "'0'"),
-        ("-f --shape 4,0 -i in.raw", "length 0"),
-        ("-f --shape 1,2,3,4,5 -i in.raw", "one to four"),
+        ("-f --shape 4,0 -i in.raw", "0x4 float takes 0"),
+        ("-f --shape 4,-1 -i in.raw", "not a list of lengths"),
+        ("-t f128 -1 4 -i in.raw", "f16, bf16, c64, c128"),
+        ("-f --shape 1,2,3,4,5,6,7,8,9 -i in.raw", "the limit is 8"),
         ("-f -2 4294967296 4294967296 -i in.raw", "too large"),
         ("-f -i in.raw", "shape"),
         ("-1 4 -i in.raw", "type"),
@@ -126,7 +128,7 @@ def test_no_back_end_stands_in_for_another(zest):
         assert ("not available" if result.returncode else f"({name}, ") in result.stderr
 
 
-@pytest.mark.parametrize("shape", ["20,48,100", "'(20, 48, 100)'", "20x48x100"])
+@pytest.mark.parametrize("shape", ["20,48,100", "'(20, 48, 100)'", "'20x48x100\r'", "20x48x100"])
 def test_shape_is_in_c_order(zest, shape):
     expected = zest(f"{save(F)} -a 1e-3 -z -").stdout
     assert zest(f"-f --shape {shape} -i in.raw -a 1e-3 -z -").stdout == expected

@@ -2,18 +2,11 @@
 
 import bz2
 import gzip
-import io
 import lzma
 
 import numpy as np
 import pytest
-from helpers import flags, read, save, wave, write
-
-
-def npy_bytes(array, version=None):
-    file = io.BytesIO()
-    np.lib.format.write_array(file, array, version)
-    return file.getvalue()
+from helpers import flags, npy_bytes, read, save, wave, write
 
 
 def with_header(text, array):
@@ -61,12 +54,11 @@ GOOD = npy_bytes(wave((6, 9)))
 @pytest.mark.parametrize(
     ("data", "phrase"),
     [
-        (npy_bytes(np.zeros(4, "float16")), "'<f2'"),
-        (npy_bytes(np.zeros(4, "uint32")), "'<u4'"),
-        (npy_bytes(np.zeros(4, "complex64")), "'<c8'"),
+        (npy_bytes(np.zeros(4, "bool")), "'|b1'; zest takes integers of 8 to 64 bits"),
+        (npy_bytes(np.zeros(4, "V2")), "'|V2'"),
+        (npy_bytes(np.zeros(4, "M8[s]")), "complex128"),
         (npy_bytes(np.zeros(4, "f4,f4")), "records"),
-        (npy_bytes(np.zeros((2,) * 5)), "more than 4 axes"),
-        (npy_bytes(np.zeros((3, 0))), "length 0"),
+        (npy_bytes(np.zeros((2,) * 9)), "more than 8 axes"),
         (GOOD[:-1], "cut short"),
         (GOOD[:40], "cut short"),
         (GOOD[:7], "cut short"),

@@ -7,7 +7,7 @@
 #include "command/options.h"
 
 typedef struct array_layout {
-  zest_field field;
+  zest_array shape;
   uint64_t start; /* the byte at which the values begin */
   bool big_endian;
 } array_layout;
@@ -29,6 +29,8 @@ typedef struct array_writer {
   output *file;
   array_layout layout;
 } array_writer;
+
+bool writes_npy(const options *chosen);
 
 /* Starts -o, which will be given these tiles in turn. */
 array_writer array_create(const options *chosen, output *file, const tiling *tiles);

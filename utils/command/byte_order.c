@@ -14,6 +14,9 @@ static bool leaps(zest_type type, uint64_t one, uint64_t other) {
   if (!is_floating(type)) {
     return abs((int8_t)(one >> 56) - (int8_t)(other >> 56)) > 8;
   }
+  if (width_of(type) == 2) { /* all but the sign of the top byte */
+    return abs((int)(one << 1 >> 57) - (int)(other << 1 >> 57)) > 8;
+  }
   unsigned shift = type == ZEST_FLOAT ? 56 : 53;
   int exponents[] = {(int)(one << 1 >> shift), (int)(other << 1 >> shift)};
   return !exponents[0] || !exponents[1] || abs(exponents[0] - exponents[1]) > 16;

@@ -1,53 +1,55 @@
-#include "command/arrays.h"
 #include "command/stream_input.h"
 #include "command/tasks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The box that --region names in the session's field. */
+static short_text axis_name(unsigned axis) {
+  return axis < FIELD_AXES ? short_format("along %c", "xyzw"[axis])
+                           : short_format("in range number %u", axis + 1);
+}
+
+/* The box that --region names in the session's array. */
 static box chosen_region(const session *run) {
   const bounds *region = &run->chosen->region;
-  const zest_field *field = &run->field;
-  if (region->dims != field->dims) {
+  const zest_array *array = &run->array;
+  if (region->dims != array->dims) {
     fail("--region has %u range%s, but the field is %uD: %s", region->dims,
-         region->dims == 1 ? "" : "s", field->dims, shape_text(field).text);
+         region->dims == 1 ? "" : "s", array->dims, array_text(array).text);
   }
-  box part = {.field = *field};
-  for (unsigned axis = 0; axis < field->dims; axis++) {
-    uint64_t end = region->end[axis] ? region->end[axis] : field->size[axis];
-    if (end > field->size[axis] || region->begin[axis] >= end) {
-      fail("--region: %" PRIu64 ":%" PRIu64
-           " along %c lies outside the field, which is %s, x first",
-           region->begin[axis], end, "xyzw"[axis], shape_text(field).text);
+  box part = {.shape = *array};
+  for (unsigned shown = 0; shown < array->dims; shown++) {
+    unsigned axis = has_fortran_order(array) ? array->dims - 1 - shown : shown;
+    uint64_t begin = region->begin[shown];
+    uint64_t end = region->end[shown] ? region->end[shown] : array->size[axis];
+    if (end > array->size[axis] || begin >= end) {
+      fail("--region: %" PRIu64 ":%" PRIu64 " %s lies outside the field, which is %s, x first",
+           begin, end, axis_name(shown).text, array_text(array).text);
     }
-    part.origin[axis] = region->begin[axis];
-    part.field.size[axis] = end - region->begin[axis];
+    part.origin[axis] = begin;
+    part.shape.size[axis] = end - begin;
   }
   return part;
 }
 
-static zest_status decode_in_region(zest_reader *reader, const box *region, const box *slab,
-                                    void *values) {
-  zest_region part = {.box = slab->field};
-  for (unsigned axis = 0; axis < slab->field.dims; axis++) {
-    part.origin[axis] = region->origin[axis] + slab->origin[axis];
+/* `region` is NULL for the whole array. */
+static zest_status decode_slab(zest_reader *reader, const box *region, box slab, void *values) {
+  for (unsigned axis = 0; region && axis < slab.shape.dims; axis++) {
+    slab.origin[axis] += region->origin[axis];
   }
-  return zest_reader_region(reader, &part, values);
+  return zest_reader_next_array(reader, &slab.shape, region ? slab.origin : NULL, values);
 }
 
-/* `region` is NULL for the whole field. */
 static void write_slabs(stream_input *from, const box *region) {
   session *run = from->run;
-  tiling slabs = region ? session_plan_slabs(run, &region->field) : run->slabs;
-  array_writer array = array_create(run->chosen, &run->outputs[RAW_OUTPUT], &slabs);
+  tiling slabs = region ? session_plan_slabs(run, &region->shape) : run->slabs;
+  array_writer array = session_create_array(run, &slabs);
   void *buffers[] = {allocate_slab(&slabs), allocate_slab(&slabs)};
   from->activity = "reading";
   for (uint64_t number = 0; number < slabs.count; number++) {
     box slab = tile_at(&slabs, number);
     void *values = buffers[number % 2];
-    stream_input_require(from, region ? decode_in_region(from->reader, region, &slab, values)
-                                      : zest_reader_next(from->reader, &slab.field, values));
+    stream_input_require(from, decode_slab(from->reader, region, slab, values));
     from->activity = NULL;
     array_write(&array, &slab, values);
     session_progress(run, "decoding", number + 1, slabs.count);

@@ -4,7 +4,7 @@
 
 #include "command/transfer.h"
 
-enum { INPUT_HEAD_BYTES = 32 };
+enum { INPUT_HEAD_BYTES = ZEST_ARRAY_HEADER_MAX_BYTES };
 
 typedef struct input {
   const char *name; /* for messages */

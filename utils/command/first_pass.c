@@ -10,6 +10,7 @@ typedef struct slab_reader {
   bool has_read;
 } slab_reader;
 
+/* Only a target depends on where the values lie, and it takes only plain arrays. */
 static zest_field read_slab(slab_reader *from, uint64_t number) {
   const tiling *slabs = &from->run->slabs;
   box slab = tile_at(slabs, number);
@@ -18,7 +19,8 @@ static zest_field read_slab(slab_reader *from, uint64_t number) {
   }
   from->has_read = true;
   session_progress(from->run, from->activity, number, slabs->count);
-  return slab.field;
+  return is_plain(&slabs->whole) ? field_of_array(&slab.shape)
+                                 : zest_field_1d(slab.shape.type, array_values(&slab.shape));
 }
 
 static void set_relative_tolerance(slab_reader *from) {
@@ -54,8 +56,9 @@ static zest_status give_slab(void *user, uint64_t number, zest_field *slab, cons
 static void set_target(slab_reader *from) {
   session *run = from->run;
   const coding_mode *mode = &run->chosen->mode;
+  zest_field field = field_of_array(&run->array);
   from->activity = "searching for the tolerance";
-  if (zest_stream_set_target_in_slabs(run->stream, target_of(mode->kind), mode->value, &run->field,
+  if (zest_stream_set_target_in_slabs(run->stream, target_of(mode->kind), mode->value, &field,
                                       give_slab, from, &run->mode.value) != ZEST_OK) {
     fail("%s: %s", mode_options[mode->kind], zest_stream_error(run->stream));
   }
@@ -63,7 +66,7 @@ static void set_target(slab_reader *from) {
 
 bool needs_first_pass(const session *run) {
   return derives_tolerance(run->chosen->mode.kind) ||
-         fits_to_bound(&run->chosen->fit, run->chosen->mode.kind, run->field.type);
+         fits_to_bound(&run->chosen->fit, run->chosen->mode.kind, run->array.type);
 }
 
 void run_first_pass(session *run, array_reader *array, void *values) {
@@ -71,7 +74,7 @@ void run_first_pass(session *run, array_reader *array, void *values) {
   mode_kind kind = run->chosen->mode.kind;
   if (is_target(kind)) {
     set_target(&from);
-  } else if (kind == MODE_RELATIVE) {
+  } else if (kind == MODE_RELATIVE && run->slabs.count) {
     set_relative_tolerance(&from);
   } else {
     set_magnitude(&from);

@@ -2,16 +2,19 @@
 
 #include <ctype.h>
 
+#define DECODE "is already compressed; give it with -z to decode it"
 #define UNPACK "; unpack it first"
 #define EXTRACT "; save one variable as raw or .npy"
 
 static bool starts_with_text(const input *file) {
+  enum { SAMPLE_BYTES = 32 };
+  size_t end = smaller(file->head_size, SAMPLE_BYTES);
   size_t at = input_starts_with(file, "\xef\xbb\xbf") ? 3 : 0;
   bool has_gap = false;
-  for (; at < file->head_size && (isprint(file->head[at]) || isspace(file->head[at])); at++) {
+  for (; at < end && (isprint(file->head[at]) || isspace(file->head[at])); at++) {
     has_gap |= isspace(file->head[at]) || file->head[at] == ',';
   }
-  return at == file->head_size && has_gap && at >= INPUT_HEAD_BYTES / 2;
+  return at == end && has_gap && at >= SAMPLE_BYTES / 2;
 }
 
 const char *foreign_format(const input *file) {
@@ -19,7 +22,8 @@ const char *foreign_format(const input *file) {
     const char *magic;
     const char *advice;
   } formats[] = {
-      {"zfp\x05", "is already compressed; give it with -z to decode it"},
+      {"zfp\x05", DECODE},
+      {ARRAY_MAGIC, DECODE},
       {"zfpc", "is a zfpc container; unpack it with the zfpc package"},
       {"\x89HDF", "is an HDF5 or NetCDF-4 file" EXTRACT},
       {"\x0e\x03\x13\x01", "is an HDF4 file" EXTRACT},

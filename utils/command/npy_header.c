@@ -7,8 +7,13 @@
 
 enum { VERSION_AT = 6, LENGTH_AT = 8, PREFIX_BYTES = 12, ALIGNMENT = 64 };
 
-static const char *const descriptions[] = {
-    [ZEST_INT32] = "i4", [ZEST_INT64] = "i8", [ZEST_FLOAT] = "f4", [ZEST_DOUBLE] = "f8"};
+/* NumPy has no bfloat16. The package ml_dtypes saves it as two bytes that have an order. */
+static const char *const descriptions[TYPE_COUNT] = {
+    [ZEST_INT8] = "i1",          [ZEST_INT16] = "i2",          [ZEST_INT32] = "i4",
+    [ZEST_INT64] = "i8",         [ZEST_UINT8] = "u1",          [ZEST_UINT16] = "u2",
+    [ZEST_UINT32] = "u4",        [ZEST_UINT64] = "u8",         [ZEST_FLOAT16] = "f2",
+    [ZEST_BFLOAT16] = "V2",      [ZEST_FLOAT] = "f4",          [ZEST_DOUBLE] = "f8",
+    [ZEST_COMPLEX_FLOAT] = "c8", [ZEST_COMPLEX_DOUBLE] = "c16"};
 
 static size_t dictionary_start(const uint8_t *bytes) {
   return LENGTH_AT + (bytes[VERSION_AT] == 1 ? 2 : 4);
@@ -72,7 +77,7 @@ static bool scan_string(scanner *text, short_text *string) {
   return text->at < text->end && *text->at++ == quote;
 }
 
-static bool scan_type(scanner *text, npy_header *header) {
+static bool scan_type(scanner *text, zest_array *array) {
   short_text description;
   if (accept(text, "[")) {
     *text->problem = short_format("it holds records; save one of their fields as a plain array");
@@ -82,16 +87,19 @@ static bool scan_type(scanner *text, npy_header *header) {
     return false;
   }
   const char *code = description.text;
-  header->big_endian = *code == '>';
+  bool has_order = *code == '<' || *code == '>';
+  array->layout |= *code == '>' ? ZEST_LAYOUT_BIG_ENDIAN : 0;
   code += *code && strchr("<>=|", *code);
-  for (zest_type type = ZEST_INT32; type <= ZEST_DOUBLE; type++) {
-    if (strcmp(code, descriptions[type]) == 0) {
-      header->field.type = type;
+  for (zest_type type = ZEST_INT32; type < TYPE_COUNT; type++) {
+    if (strcmp(code, descriptions[type]) == 0 && (has_order || type != ZEST_BFLOAT16)) {
+      array->type = type;
       return true;
     }
   }
-  *text->problem = short_format(
-      "its dtype is '%.20s'; convert it to float32, float64, int32 or int64", description.text);
+  *text->problem =
+      short_format("its dtype is '%.12s'; zest takes integers of 8 to 64 bits, floats of "
+                   "16 to 64, complex64 and complex128",
+                   description.text);
   return false;
 }
 
@@ -109,42 +117,37 @@ static bool scan_length(scanner *text, uint64_t *length) {
   return found;
 }
 
-static bool scan_shape(scanner *text, npy_header *header) {
-  zest_field *field = &header->field;
+static bool scan_shape(scanner *text, zest_array *array) {
   if (!accept(text, "(")) {
     return false;
   }
-  field->dims = 0;
+  array->dims = 0;
   for (bool separated = true; !accept(text, ")"); separated = accept(text, ",")) {
     uint64_t length = 0;
     if (!separated || !scan_length(text, &length)) {
       return false;
     }
-    if (field->dims == 4 || !length) {
-      *text->problem = short_format("%s", length ? "it has more than 4 axes; reshape it"
-                                                 : "it has an axis of length 0");
+    if (array->dims == ZEST_MAX_AXES) {
+      *text->problem = short_format("it has more than %d axes; reshape it", ZEST_MAX_AXES);
       return false;
     }
-    field->size[field->dims++] = length;
+    array->size[array->dims++] = length;
   }
-  if (!field->dims) { /* a scalar */
-    field->size[field->dims++] = 1;
-  }
-  reverse_axes(field);
   return true;
 }
 
-static bool scan_order(scanner *text, npy_header *header) {
-  header->fortran_order = accept(text, "True");
-  return header->fortran_order || accept(text, "False");
+static bool scan_order(scanner *text, zest_array *array) {
+  bool fortran_order = accept(text, "True");
+  array->layout |= fortran_order ? ZEST_LAYOUT_X_FIRST : 0;
+  return fortran_order || accept(text, "False");
 }
 
 static const struct {
   const char *key;
-  bool (*scan)(scanner *text, npy_header *header);
+  bool (*scan)(scanner *text, zest_array *array);
 } entries[] = {{"descr", scan_type}, {"fortran_order", scan_order}, {"shape", scan_shape}};
 
-static bool scan_entry(scanner *text, npy_header *header, unsigned *seen) {
+static bool scan_entry(scanner *text, zest_array *array, unsigned *seen) {
   short_text key;
   if (!scan_string(text, &key) || !accept(text, ":")) {
     return false;
@@ -152,19 +155,19 @@ static bool scan_entry(scanner *text, npy_header *header, unsigned *seen) {
   for (unsigned at = 0; at < COUNT_OF(entries); at++) {
     if (strcmp(key.text, entries[at].key) == 0) {
       *seen |= 1U << at;
-      return entries[at].scan(text, header);
+      return entries[at].scan(text, array);
     }
   }
   return false;
 }
 
-static bool scan_dictionary(scanner *text, npy_header *header) {
+static bool scan_dictionary(scanner *text, zest_array *array) {
   unsigned seen = 0;
   if (!accept(text, "{")) {
     return false;
   }
   for (bool separated = true; !accept(text, "}"); separated = accept(text, ",")) {
-    if (!separated || !scan_entry(text, header, &seen)) {
+    if (!separated || !scan_entry(text, array, &seen)) {
       return false;
     }
   }
@@ -172,7 +175,7 @@ static bool scan_dictionary(scanner *text, npy_header *header) {
   return seen == (1U << COUNT_OF(entries)) - 1 && text->at == text->end;
 }
 
-bool npy_parse_header(const uint8_t *bytes, size_t size, npy_header *header, short_text *problem) {
+bool npy_parse_header(const uint8_t *bytes, size_t size, zest_array *array, short_text *problem) {
   size_t length = npy_header_length(bytes, size, problem);
   if (!length) {
     return false;
@@ -181,30 +184,52 @@ bool npy_parse_header(const uint8_t *bytes, size_t size, npy_header *header, sho
     *problem = short_format("its .npy header is cut short");
     return false;
   }
-  *header = (npy_header){0};
+  *array = (zest_array){0};
   *problem = short_format("its .npy header is damaged");
   scanner text = {bytes + dictionary_start(bytes), bytes + length, problem};
-  if (!scan_dictionary(&text, header)) {
+  if (!scan_dictionary(&text, array)) {
     return false;
   }
+  if (!has_fortran_order(array)) {
+    *array = reversed(array);
+  }
   *problem = short_format("its .npy header claims more values than a file can hold");
-  return zest_field_bytes(&header->field) != 0;
+  return has_countable_bytes(array);
 }
 
-size_t npy_write_header(const zest_field *field, char bytes[NPY_WRITTEN_BYTES]) {
+static size_t write_dictionary(const zest_array *array, char *text, size_t room) {
+  zest_array listed = has_fortran_order(array) ? *array : reversed(array);
+  const char *order = zest_type_size(array->type) == 1         ? "|"
+                      : array->layout & ZEST_LAYOUT_BIG_ENDIAN ? ">"
+                                                               : "<";
+  size_t used =
+      (size_t)snprintf(text, room, "{'descr': '%s%s', 'fortran_order': %s, 'shape': (", order,
+                       descriptions[array->type], has_fortran_order(array) ? "True" : "False");
+  for (unsigned at = 0; at < listed.dims; at++) {
+    used +=
+        (size_t)snprintf(text + used, room - used, "%s%" PRIu64, at ? ", " : "", listed.size[at]);
+  }
+  return used + (size_t)snprintf(text + used, room - used, "%s), }", listed.dims == 1 ? "," : "");
+}
+
+/* NumPy leaves room for the slowest axis to grow. */
+static size_t spare_digits(const zest_array *array) {
+  enum { GROWTH_DIGITS = 21 };
+  return array->dims
+             ? GROWTH_DIGITS - strlen(lengths_text(array->size + array->dims - 1, 1, ',').text)
+             : 0;
+}
+
+size_t npy_write_header(const zest_array *array, char bytes[NPY_WRITTEN_BYTES]) {
   enum { START = LENGTH_AT + 2 };
   char *text = bytes + START;
-  size_t room = NPY_WRITTEN_BYTES - START;
-  size_t used = (size_t)snprintf(text, room, "{'descr': '<%s', 'fortran_order': False, 'shape': (",
-                                 descriptions[field->type]);
-  for (unsigned axis = field->dims; axis-- > 0;) {
-    const char *after = axis ? ", " : field->dims == 1 ? ",), }" : "), }";
-    used += (size_t)snprintf(text + used, room - used, "%" PRIu64 "%s", field->size[axis], after);
-  }
-  size_t length = divide_up(START + used + 1, ALIGNMENT) * ALIGNMENT - START;
+  size_t used = write_dictionary(array, text, NPY_WRITTEN_BYTES - START);
+  size_t least = START + used + spare_digits(array) + strlen(" \n");
+  size_t length = divide_up(least, ALIGNMENT) * ALIGNMENT - START;
   memset(text + used, ' ', length - used);
   text[length - 1] = '\n';
-  const uint8_t prefix[START] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, (uint8_t)length, 0};
+  const uint8_t prefix[START] = {
+      0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, (uint8_t)length, (uint8_t)(length >> 8)};
   memcpy(bytes, prefix, sizeof prefix);
   return START + length;
 }

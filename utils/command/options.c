@@ -10,10 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { DEFAULT_SLAB_BYTES = 100 << 20, FULL_PRECISION = 64 };
+enum { DEFAULT_SLAB_BYTES = 100 << 20 };
 
 enum {
   SHAPE = 256,
+  SEPARATE,
   RELATIVE,
   PSNR,
   RATIO,
@@ -40,6 +41,7 @@ enum {
 const char *const checksum_names[] = {"none", "chained", "parallel"};
 
 static const struct option long_options[] = {{"shape", required_argument, NULL, SHAPE},
+                                             {"separate", required_argument, NULL, SEPARATE},
                                              {"relative", required_argument, NULL, RELATIVE},
                                              {"fill", required_argument, NULL, FILL},
                                              {"region", required_argument, NULL, REGION},
@@ -135,8 +137,8 @@ static bounds parse_region(char *text) {
   for (; text; region.dims++) {
     char *end = strsep(&text, ",");
     const char *begin = strsep(&end, ":");
-    if (!end || region.dims == 4) {
-      fail("--region takes one to four ranges, x first, such as 0:64,10:20");
+    if (!end || region.dims == ZEST_MAX_AXES) {
+      fail("--region takes 1 to %d ranges, x first, such as 0:64,10:20", ZEST_MAX_AXES);
     }
     uint64_t first = *begin ? (uint64_t)parse_integer("--region", begin, 0, INT64_MAX) : 0;
     uint64_t last = *end ? (uint64_t)parse_integer("--region", end, 0, INT64_MAX) : 0;
@@ -156,12 +158,35 @@ static zest_checksum parse_checksum(const char *text) {
                : 0);
 }
 
-static void parse_shape(zest_field *field) {
-  if (field->dims) {
+static void parse_shape(options *chosen) {
+  int64_t lengths[ZEST_MAX_AXES];
+  int count = scan_list(optarg, lengths);
+  if (chosen->has_shape || chosen->given.dims) {
     fail("--shape: a shape was already given");
   }
-  parse_extents("--shape", optarg, field);
-  reverse_axes(field);
+  if (count < 0 || strchr(optarg, '-') || (!count && !strchr(optarg, '('))) {
+    fail("--shape: '%s' is not a list of lengths, such as 20,48,100", optarg);
+  }
+  if (count > ZEST_MAX_AXES) {
+    fail("--shape: '%s' has %d axes; the limit is %d", optarg, count, ZEST_MAX_AXES);
+  }
+  chosen->has_shape = true;
+  chosen->given.dims = (unsigned)count;
+  for (int axis = 0; axis < count; axis++) {
+    chosen->given.size[axis] = (uint64_t)lengths[count - 1 - axis];
+  }
+}
+
+static void parse_separate(axis_list *list) {
+  if (list->count) {
+    fail("--separate was given twice; give one list, such as 0,-1");
+  }
+  int count = scan_list(optarg, list->axes);
+  if (count < 1 || count > ZEST_MAX_AXES) {
+    fail("--separate: '%s' is not a list of 1 to %d of NumPy's axis numbers, such as 0,-1", optarg,
+         ZEST_MAX_AXES);
+  }
+  list->count = (unsigned)count;
 }
 
 static void parse_option(options *chosen, int option, int argc, char **argv) {
@@ -213,7 +238,10 @@ static void parse_option(options *chosen, int option, int argc, char **argv) {
     parse_execution(chosen, optarg);
     break;
   case SHAPE:
-    parse_shape(&chosen->field);
+    parse_shape(chosen);
+    break;
+  case SEPARATE:
+    parse_separate(&chosen->separate);
     break;
   case REGION:
     chosen->region = parse_region(optarg);
@@ -284,7 +312,7 @@ options parse_options(int argc, char **argv) {
     bool *setting = find_switch(&chosen, option);
     if (setting) {
       *setting = true;
-    } else if (!parse_field_option(option, argc, argv, &chosen.field)) {
+    } else if (!parse_array_option(option, argc, argv, &chosen.given)) {
       parse_option(&chosen, option, argc, argv);
     }
   }
@@ -294,8 +322,9 @@ options parse_options(int argc, char **argv) {
   if (optind < argc) {
     fail("'%s' belongs to no option; files go after -i, -z and -o", argv[optind]);
   }
-  if (chosen.field.type && chosen.field.dims && !zest_field_bytes(&chosen.field)) {
-    fail("a field of %s is too large for 64-bit sizes", shape_text(&chosen.field).text);
+  chosen.has_shape |= chosen.given.dims > 0;
+  if (chosen.given.type && !has_countable_bytes(&chosen.given)) {
+    fail("an array of %s is too large for 64-bit sizes", array_text(&chosen.given).text);
   }
   if (!chosen.fit.effort && (has_bounds(&chosen.fit) || is_target(chosen.mode.kind))) {
     chosen.fit.effort = ZEST_FIT_FAST;
@@ -303,15 +332,4 @@ options parse_options(int argc, char **argv) {
   chosen.work = choose_task(&chosen);
   check_files(&chosen);
   return chosen;
-}
-
-void require_agreement(const options *chosen, const zest_field *stored, const char *name) {
-  const zest_field *given = &chosen->field;
-  zest_field squeezed[] = {without_unit_axes(given), without_unit_axes(stored)};
-  if ((given->type && given->type != stored->type) ||
-      (given->dims && !same_shape(squeezed, squeezed + 1))) {
-    fail("the header of %s says %s %s (x first), which is not what was given; it needs no type or "
-         "shape",
-         name, shape_text(stored).text, type_names[stored->type]);
-  }
 }

@@ -2,22 +2,31 @@
 #define COMMAND_OPTIONS_H
 
 #include "common/fit.h"
+#include "common/shapes.h"
 
 typedef enum task { TASK_COMPRESS, TASK_DECOMPRESS, TASK_ADD_INDEX, TASK_INFO } task;
 
 /* Half-open, x first. An end of 0 is the field's. */
 typedef struct bounds {
   unsigned dims; /* 0 without --region */
-  uint64_t begin[4];
-  uint64_t end[4];
+  uint64_t begin[ZEST_MAX_AXES];
+  uint64_t end[ZEST_MAX_AXES];
 } bounds;
+
+/* NumPy's numbers, which may count from the end. */
+typedef struct axis_list {
+  unsigned count;
+  int64_t axes[ZEST_MAX_AXES];
+} axis_list;
 
 typedef struct options {
   task work;
   const char *raw_input;  /* -i */
   const char *stream;     /* -z */
   const char *raw_output; /* -o */
-  zest_field field;       /* type and shape; either may be unset */
+  zest_array given;       /* type and shape; either may be unset */
+  bool has_shape;
+  axis_list separate;
   coding_mode mode;
   fit_choice fit;
   zest_checksum checksum;
@@ -46,9 +55,5 @@ extern const char *const checksum_names[]; /* by zest_checksum */
 
 /* Ends the program for --help, --version and options that make no sense together. */
 options parse_options(int argc, char **argv);
-
-/* Fails if a type or shape was given that is not the one that the file `name` says it has. Axes of
- * length 1 do not count. */
-void require_agreement(const options *chosen, const zest_field *stored, const char *name);
 
 #endif

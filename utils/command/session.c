@@ -97,25 +97,51 @@ output *session_open_output(session *run, int which, const char *path) {
   return file;
 }
 
-tiling session_plan_slabs(const session *run, const zest_field *field) {
-  zest_field block = *field;
-  for (unsigned axis = 0; axis < block.dims; axis++) {
-    block.size[axis] = 4;
-  }
-  uint64_t block_bytes = larger(zest_field_bytes(&block), run->summary.params.minbits / 8);
-  return plan_slabs(field, block_bytes, run->chosen->slab_bytes);
+/* Where every axis is separate, each value has a 1D block to itself. */
+static unsigned block_axes(const zest_array *array) {
+  return (unsigned)larger(coded_axes(array), 1);
 }
 
-void session_set_format(session *run, const zest_field *field, const coding_mode *mode) {
-  run->field = *field;
+tiling session_plan_slabs(const session *run, const zest_array *array) {
+  uint64_t raw_bytes = zest_type_size(array->type) << 2 * block_axes(array);
+  uint64_t coded_bytes = (uint64_t)part_count(array->type) * (run->summary.params.minbits / 8);
+  return plan_slabs(array, larger(raw_bytes, coded_bytes), run->chosen->slab_bytes);
+}
+
+coding_mode session_mode_of(const session *run, const zest_params *params) {
+  return mode_of_params(params, block_axes(&run->array));
+}
+
+void session_set_header(session *run, bool has_header) {
+  run->has_header = has_header;
+  set_option(run->stream, ZEST_OPTION_HEADER, has_header);
+}
+
+scalar session_set_fill(session *run, zest_type type) {
+  scalar fill = parse_scalar("--fill", run->chosen->fill, part_type(type));
+  require(run->stream, zest_stream_set_fill(run->stream, part_type(type), &fill));
+  return fill;
+}
+
+void session_set_format(session *run, const zest_array *array, const coding_mode *mode) {
+  run->array = *array;
   run->mode = derives_tolerance(mode->kind) ? (coding_mode){.kind = MODE_ACCURACY} : *mode;
-  apply_mode(run->stream, &run->mode, field->type);
-  require(run->stream, zest_stream_params(run->stream, field, &run->summary.params));
-  run->slabs = session_plan_slabs(run, field);
+  apply_mode(run->stream, &run->mode, array->type);
+  require(run->stream, zest_array_params(run->stream, &run->array, &run->summary.params));
+  run->slabs = session_plan_slabs(run, &run->array);
+}
+
+array_writer session_create_array(session *run, const tiling *slabs) {
+  const options *chosen = run->chosen;
+  if (chosen->raw_output && !writes_npy(chosen) && has_fortran_order(&slabs->whole)) {
+    session_warn(run, "the raw output is in Fortran order, as the array was when it was "
+                      "compressed; a .npy file would record that");
+  }
+  return array_create(chosen, &run->outputs[RAW_OUTPUT], slabs);
 }
 
 void *allocate_slab(const tiling *slabs) {
-  size_t size = zest_field_bytes(&slabs->tile);
+  size_t size = array_bytes(&slabs->tile);
   void *slab = NULL;
   if (posix_memalign(&slab, HUGE_PAGE_BYTES, size) != 0) {
     fail("out of memory: %zu bytes are needed; try a smaller --slab", size);

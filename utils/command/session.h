@@ -2,11 +2,10 @@
 #ifndef COMMAND_SESSION_H
 #define COMMAND_SESSION_H
 
-#include "command/boxes.h"
-#include "command/files.h"
-#include "command/options.h"
+#include "command/arrays.h"
 #include "common/deviation.h"
 #include "common/json.h"
+#include "common/scalar.h"
 
 enum { STREAM_OUTPUT, RAW_OUTPUT, OUTPUTS };
 
@@ -18,7 +17,7 @@ typedef struct session {
   double progress_seconds;
 
   /* Set by session_set_format. */
-  zest_field field;
+  zest_array array; /* with all its separate axes */
   coding_mode mode; /* a derived tolerance is made absolute */
   tiling slabs;
 
@@ -42,15 +41,27 @@ __attribute__((format(printf, 2, 3))) void session_warn(session *run, const char
 /* The same for each of the library's zest_warning bits. */
 void session_warn_of(session *run, uint32_t warnings);
 
+/* Call this first, since the format depends on it. */
+void session_set_header(session *run, bool has_header);
+
+/* Declares --fill, and returns its value: for a complex type, that of a part. */
+scalar session_set_fill(session *run, zest_type type);
+
 /* A derived tolerance is left for the caller to set. */
-void session_set_format(session *run, const zest_field *field, const coding_mode *mode);
+void session_set_format(session *run, const zest_array *array, const coding_mode *mode);
 
 /* Slabs within --slab, as values and as a stream. */
-tiling session_plan_slabs(const session *run, const zest_field *field);
+tiling session_plan_slabs(const session *run, const zest_array *array);
+
+/* The simplest mode that has these parameters. */
+coding_mode session_mode_of(const session *run, const zest_params *params);
 
 static inline double session_ratio(const session *run) {
-  return (double)zest_field_bytes(&run->field) / (double)run->summary.size;
+  return (double)array_bytes(&run->array) / (double)run->summary.size;
 }
+
+/* Starts -o, with a warning if a raw file will not be in C order. */
+array_writer session_create_array(session *run, const tiling *slabs);
 
 /* Room for the largest of the slabs; release it with free. */
 void *allocate_slab(const tiling *slabs);

@@ -1,6 +1,7 @@
 #include "command/stream_input.h"
 
 #include "command/foreign.h"
+#include "command/given_shape.h"
 #include "command/npy_header.h"
 #include "command/spool.h"
 
@@ -14,15 +15,20 @@ void stream_input_require(const stream_input *from, zest_status status) {
   zest_reader_describe(from->reader, &from->run->summary);
 }
 
-static void check_header(const input *file) {
+static void check_header(const options *chosen, const input *file) {
   if (input_starts_with(file, NPY_MAGIC)) {
     fail("%s is a .npy file, not a compressed stream; give it with -i to compress it", file->name);
   }
-  if (input_starts_with(file, "zfp") || file->head_size < strlen("zfp")) {
+  if (input_starts_with(file, "zfp") || input_starts_with(file, ARRAY_MAGIC) ||
+      file->head_size < strlen("zfp")) {
     return;
   }
   if (foreign_format(file)) {
     fail("%s does not start with a zfp header: it %s", file->name, foreign_format(file));
+  }
+  if (!chosen->header && (chosen->given.type || chosen->has_shape)) {
+    fail("%s does not start with a header; if it was written with --no-header, give that too",
+         file->name);
   }
   fail("%s does not start with a zfp header; if it was written without -h, give its type, shape "
        "and mode and leave -h out",
@@ -32,13 +38,14 @@ static void check_header(const input *file) {
 static void warn_of_other_mode(session *run) {
   const coding_mode *given = &run->chosen->mode;
   if (!given->kind || derives_tolerance(given->kind) ||
-      fits_to_bound(&run->chosen->fit, given->kind, run->field.type)) {
+      fits_to_bound(&run->chosen->fit, given->kind, run->array.type)) {
     return;
   }
   zest_stream *probe = open_stream();
+  zest_array array = run->array;
   zest_params params;
-  apply_mode(probe, given, run->field.type);
-  if (zest_stream_params(probe, &run->field, &params) != ZEST_OK ||
+  apply_mode(probe, given, run->array.type);
+  if (zest_array_params(probe, &array, &params) != ZEST_OK ||
       memcmp(&params, &run->summary.params, sizeof params) != 0) {
     session_warn(run, "%s is ignored; the header says %s", mode_options[given->kind],
                  mode_text(&run->mode).text);
@@ -50,16 +57,16 @@ static void follow_options(stream_input *from) {
   session *run = from->run;
   const options *chosen = run->chosen;
   const input *file = &from->file;
-  zest_header seen;
+  zest_array seen;
   if (!chosen->no_header &&
-      zest_read_header(run->stream, file->head, file->head_size, &seen) == ZEST_OK) {
+      zest_read_array_header(run->stream, file->head, file->head_size, &seen, NULL) == ZEST_OK) {
     fail("%s starts with a header, for %s %s; add -h, or leave out the type and shape", file->name,
-         shape_text(&seen.field).text, type_names[seen.field.type]);
+         array_text(&seen).text, type_names[seen.type]);
   }
-  if (!chosen->field.type || !chosen->field.dims || !chosen->mode.kind) {
+  if (!chosen->given.type || !chosen->has_shape || !chosen->mode.kind) {
     fail("%s has no header, so give the type, shape and mode that it was written with", file->name);
   }
-  if (fits_to_bound(&chosen->fit, chosen->mode.kind, chosen->field.type)) {
+  if (fits_to_bound(&chosen->fit, chosen->mode.kind, chosen->given.type)) {
     fail("a fit's parameters depend on the original values; give -c with the four numbers that "
          "compression printed, or compress with -h");
   }
@@ -67,17 +74,24 @@ static void follow_options(stream_input *from) {
     fail("%s needs the original values; give -a with the tolerance that compression printed",
          mode_options[chosen->mode.kind]);
   }
-  session_set_format(run, &chosen->field, &chosen->mode);
+  zest_array array = with_separate_axes(chosen, &chosen->given);
+  /* zest's own types are coded around the fill value, which only a header records. */
+  if (chosen->fill && !is_field_type(part_type(array.type))) {
+    session_set_fill(run, array.type);
+  }
+  session_set_format(run, &array, &chosen->mode);
 }
 
 /* Before the file's length is judged, so that a wrong -2 is not taken for damage. */
 static void follow_header(stream_input *from) {
   session *run = from->run;
   const input *file = &from->file;
+  zest_array array;
   zest_header header;
-  check_header(file);
-  stream_input_require(from, zest_read_header(run->stream, file->head, file->head_size, &header));
-  require_agreement(run->chosen, &header.field, file->name);
+  check_header(run->chosen, file);
+  stream_input_require(
+      from, zest_read_array_header(run->stream, file->head, file->head_size, &array, &header));
+  require_agreement(run->chosen, &array, file->name);
   /* A fit's header is marked by one of two values of maxbits, which no block can reach. */
   enum { FITTED = 31332, FITTED_WITH_TRAILER = 31333 };
   if (header.params.minbits <= 1 &&
@@ -85,9 +99,8 @@ static void follow_header(stream_input *from) {
       zest_params_mode(&header.params) == ZEST_MODE_EXPERT) {
     header.params.maxbits = UNLIMITED_BITS;
   }
-  session_set_format(run, &header.field,
-                     &(coding_mode){.kind = MODE_EXPERT, .params = header.params});
-  run->mode = mode_of_params(&header.params, header.field.dims);
+  session_set_format(run, &array, &(coding_mode){.kind = MODE_EXPERT, .params = header.params});
+  run->mode = session_mode_of(run, &header.params);
   warn_of_other_mode(run);
 }
 
@@ -105,15 +118,20 @@ static void open_reader(stream_input *from) {
   zest_io io = {.user = from,
                 .read = read_stream,
                 .size = from->file.seekable ? from->file.size : ZEST_SIZE_UNKNOWN};
-  stream_input_require(from, zest_reader_open(run->stream, &io, &run->field, &from->reader));
+  stream_input_require(from, zest_reader_open_array(run->stream, &io, &run->array, &from->reader));
+}
+
+static void spool_input(stream_input *from) {
+  input spool = input_spool(&from->file, UINT64_MAX);
+  input_close(&from->file);
+  from->file = spool;
 }
 
 void stream_input_open(stream_input *from, session *run, bool needs_seeking) {
   const options *chosen = run->chosen;
   *from = (stream_input){
       .run = run, .file = input_open(chosen->stream), .activity = "finding the blocks"};
-  run->has_header =
-      chosen->header || !(chosen->field.type || chosen->field.dims || chosen->no_header);
+  session_set_header(run, expects_header(chosen));
   if (run->has_header) {
     follow_header(from);
   } else {
@@ -121,15 +139,16 @@ void stream_input_open(stream_input *from, session *run, bool needs_seeking) {
   }
   /* Without a header, compression with --fill always writes a trailer. */
   bool fill_tells = chosen->fill && !run->has_header && !is_reversible(&run->summary.params);
-  set_option(run->stream, ZEST_OPTION_HEADER, run->has_header);
   set_option(run->stream, ZEST_OPTION_EXPECT_TRAILER, chosen->expect_trailer || fill_tells);
+  /* An empty array's stream is read to its end as it is opened. */
+  if (!from->file.seekable && !array_values(&run->array)) {
+    spool_input(from);
+  }
   open_reader(from);
   /* So far only the header has been read, and the input can give that again. */
   if (!from->file.seekable && (needs_seeking || run->summary.needs_seeking)) {
     zest_reader_close(from->reader, NULL);
-    input spool = input_spool(&from->file, UINT64_MAX);
-    input_close(&from->file);
-    from->file = spool;
+    spool_input(from);
     open_reader(from);
   }
 }

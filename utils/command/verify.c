@@ -14,9 +14,8 @@ static void verify_target(const session *run) {
 void verify(const session *run) {
   const options *chosen = run->chosen;
   const deviation *error = &run->error;
-  coding_mode mode = run->mode.kind == MODE_EXPERT
-                         ? mode_of_params(&run->summary.params, run->field.dims)
-                         : run->mode;
+  coding_mode mode =
+      run->mode.kind == MODE_EXPERT ? session_mode_of(run, &run->summary.params) : run->mode;
   if (error->missing_changed) {
     fail("--verify failed: %" PRIu64 " missing values did not come back", error->missing_changed);
   }

@@ -1,6 +1,6 @@
 #include "common/arguments.h"
 
-#include "common/names.h"
+#include "common/shapes.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -65,29 +65,49 @@ unsigned parse_choice(const char *option, const char *text, const char *const *n
   fail("%s: '%s' is not one of %s", option, text, choices);
 }
 
+static zest_type parse_type_up_to(zest_type last, const char *option, const char *text) {
+  return ZEST_INT32 + parse_choice(option, text, type_codes + ZEST_INT32, last);
+}
+
 zest_type parse_type(const char *option, const char *text) {
-  return ZEST_INT32 + parse_choice(option, text, type_codes + ZEST_INT32, ZEST_DOUBLE);
+  return parse_type_up_to(ZEST_DOUBLE, option, text);
 }
 
 zest_exec parse_policy(const char *option, const char *text) {
   return parse_choice(option, text, policy_names, POLICY_COUNT);
 }
 
-void parse_extents(const char *option, const char *text, zest_field *field) {
+int scan_list(const char *text, int64_t items[ZEST_MAX_AXES]) {
   const char *at = text + strspn(text, "([ ");
-  field->dims = 0;
-  while (field->dims < 4 && isdigit((unsigned char)*at)) {
+  int count = 0;
+  for (; isdigit((unsigned char)at[*at == '-']); count++) {
     char *end = NULL;
-    field->size[field->dims] = strtoull(at, &end, 10);
-    if (!field->size[field->dims++]) {
-      fail("%s: '%s' has an axis of length 0", option, text);
+    int64_t item = strtoll(at, &end, 10);
+    if (*end == '-') { /* a range, which is not two items */
+      return -1;
+    }
+    if (count < ZEST_MAX_AXES) {
+      items[count] = item;
     }
     at = end + strspn(end, " ");
     at += *at == ',' || *at == 'x';
     at += strspn(at, " ");
   }
-  if (!field->dims || at[strspn(at, ")] ")]) {
+  return at[strspn(at, ")] \t\r\n")] ? -1 : count;
+}
+
+void parse_extents(const char *option, const char *text, zest_field *field) {
+  int64_t lengths[ZEST_MAX_AXES];
+  int count = scan_list(text, lengths);
+  if (count < 1 || count > FIELD_AXES) {
     fail("%s: '%s' is not a list of one to four lengths, such as 20,48,100", option, text);
+  }
+  field->dims = (unsigned)count;
+  for (unsigned axis = 0; axis < field->dims; axis++) {
+    if (lengths[axis] < 1) {
+      fail("%s: '%s' has an axis of length %" PRId64, option, text, lengths[axis]);
+    }
+    field->size[axis] = (uint64_t)lengths[axis];
   }
 }
 
@@ -98,34 +118,46 @@ const char *further_argument(const char *option, int argc, char **argv) {
   return argv[optind++];
 }
 
-static void choose_type(zest_field *field, zest_type type) {
-  if (field->type && field->type != type) {
-    fail("two types were given, %s and %s", type_codes[field->type], type_codes[type]);
+static void choose_type(zest_array *array, zest_type type) {
+  if (array->type && array->type != type) {
+    fail("two types were given, %s and %s", type_codes[array->type], type_codes[type]);
   }
-  field->type = type;
+  array->type = type;
 }
 
-static void parse_sizes(int letter, int argc, char **argv, zest_field *field) {
+static void parse_sizes(int letter, int argc, char **argv, zest_array *array) {
   const char option[] = {'-', (char)letter, '\0'};
-  if (field->dims) {
+  if (array->dims) {
     fail("%s: a shape was already given", option);
   }
-  field->dims = (unsigned)(letter - '0');
-  for (unsigned axis = 0; axis < field->dims; axis++) {
+  array->dims = (unsigned)(letter - '0');
+  for (unsigned axis = 0; axis < array->dims; axis++) {
     const char *text = axis ? further_argument(option, argc, argv) : optarg;
-    field->size[axis] = (uint64_t)parse_integer(option, text, 1, INT64_MAX);
+    array->size[axis] = (uint64_t)parse_integer(option, text, 1, INT64_MAX);
   }
 }
 
-bool parse_field_option(int letter, int argc, char **argv, zest_field *field) {
+static bool parse_option_up_to(zest_type last, int letter, int argc, char **argv,
+                               zest_array *array) {
   if (letter == 'f' || letter == 'd') {
-    choose_type(field, letter == 'f' ? ZEST_FLOAT : ZEST_DOUBLE);
+    choose_type(array, letter == 'f' ? ZEST_FLOAT : ZEST_DOUBLE);
   } else if (letter == 't') {
-    choose_type(field, parse_type("-t", optarg));
+    choose_type(array, parse_type_up_to(last, "-t", optarg));
   } else if (letter >= '1' && letter <= '4') {
-    parse_sizes(letter, argc, argv, field);
+    parse_sizes(letter, argc, argv, array);
   } else {
     return false;
   }
   return true;
+}
+
+bool parse_array_option(int letter, int argc, char **argv, zest_array *array) {
+  return parse_option_up_to(TYPE_COUNT - 1, letter, argc, argv, array);
+}
+
+bool parse_field_option(int letter, int argc, char **argv, zest_field *field) {
+  zest_array array = array_of_field(field);
+  bool known = parse_option_up_to(ZEST_DOUBLE, letter, argc, argv, &array);
+  *field = field_of_array(&array);
+  return known;
 }

@@ -35,6 +35,11 @@ ALWAYS_INLINE double error_at(zest_type type, const void *original, const void *
     int64_t b = ((const int64_t *)decoded)[at];
     return (double)(a > b ? (uint64_t)a - (uint64_t)b : (uint64_t)b - (uint64_t)a);
   }
+  if (type == ZEST_UINT64) {
+    uint64_t a = load_bits(type, original, at);
+    uint64_t b = load_bits(type, decoded, at);
+    return (double)(a > b ? a - b : b - a);
+  }
   double error = fabs(load_value(type, original, at) - load_value(type, decoded, at));
   return isnan(error) ? INFINITY : error;
 }
@@ -81,16 +86,25 @@ ALWAYS_INLINE deviation measure_typed(zest_type type, const void *original, cons
 
 static deviation measure(zest_type type, const void *original, const void *decoded, size_t begin,
                          size_t end, const void *fill) {
+#define MEASURE(constant)                                                                          \
+  case constant:                                                                                   \
+    return measure_typed(constant, original, decoded, begin, end, fill)
   switch (type) {
-  case ZEST_INT32:
-    return measure_typed(ZEST_INT32, original, decoded, begin, end, fill);
-  case ZEST_INT64:
-    return measure_typed(ZEST_INT64, original, decoded, begin, end, fill);
-  case ZEST_FLOAT:
-    return measure_typed(ZEST_FLOAT, original, decoded, begin, end, fill);
+    MEASURE(ZEST_INT8);
+    MEASURE(ZEST_UINT8);
+    MEASURE(ZEST_INT16);
+    MEASURE(ZEST_UINT16);
+    MEASURE(ZEST_INT32);
+    MEASURE(ZEST_UINT32);
+    MEASURE(ZEST_INT64);
+    MEASURE(ZEST_UINT64);
+    MEASURE(ZEST_FLOAT16);
+    MEASURE(ZEST_BFLOAT16);
+    MEASURE(ZEST_FLOAT);
   default:
     return measure_typed(ZEST_DOUBLE, original, decoded, begin, end, fill);
   }
+#undef MEASURE
 }
 
 void deviation_add(deviation *total, zest_type type, const void *original, const void *decoded,

@@ -16,12 +16,12 @@ typedef struct deviation {
   double scaled_squares; /* the sum of (error / max_error)^2, which cannot overflow or vanish */
 } deviation;
 
-/* `fill` points at a value of this type, or is NULL. */
+/* The type is a real one. `fill` points at a value of this type, or is NULL. */
 void deviation_add(deviation *total, zest_type type, const void *original, const void *decoded,
                    size_t count, const void *fill);
 
 /* Counts the valid values that moved by more than `tolerance` + their pointwise share, or that came
- * back negative where none may. The type is a floating-point one. */
+ * back negative where none may. */
 uint64_t count_breaches(zest_type type, const void *original, const void *decoded, size_t count,
                         const void *fill, double tolerance, const fit_choice *bounds);
 

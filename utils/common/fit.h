@@ -23,7 +23,11 @@ static inline bool has_bounds(const fit_choice *fit) {
 
 /* Such a fit needs the largest magnitude, and has parameters of its own. */
 static inline bool fits_to_bound(const fit_choice *fit, mode_kind kind, zest_type type) {
-  return fit->effort && is_tolerance(kind) && is_floating(type);
+  return fit->effort && is_tolerance(kind) && keeps_tolerance(type);
+}
+
+static inline bool is_fitted(const fit_choice *fit, mode_kind kind, zest_type type) {
+  return fits_to_bound(fit, kind, type) || (fit->effort && is_floating(type));
 }
 
 void apply_fit(zest_stream *stream, const fit_choice *fit);

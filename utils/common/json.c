@@ -4,12 +4,12 @@
 
 json_t *json_figure(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
-json_t *json_sizes(const zest_field *field) {
-  json_t *sizes = json_array();
-  for (unsigned axis = 0; axis < field->dims; axis++) {
-    json_array_append_new(sizes, json_integer((json_int_t)field->size[axis]));
+json_t *json_lengths(const uint64_t *lengths, unsigned count) {
+  json_t *list = json_array();
+  for (unsigned at = 0; at < count; at++) {
+    json_array_append_new(list, json_integer((json_int_t)lengths[at]));
   }
-  return sizes;
+  return list;
 }
 
 void json_print(FILE *file, json_t *document, size_t flags) {

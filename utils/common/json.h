@@ -10,8 +10,7 @@
 /* null for NaN and infinities, which JSON cannot spell. */
 json_t *json_figure(double value);
 
-/* The sizes, x first. */
-json_t *json_sizes(const zest_field *field);
+json_t *json_lengths(const uint64_t *lengths, unsigned count);
 
 /* Prints the document and a newline, and releases it. */
 void json_print(FILE *file, json_t *document, size_t flags);

@@ -32,7 +32,9 @@ static zest_status set_mode(zest_stream *stream, const coding_mode *mode, zest_t
   case MODE_REVERSIBLE:
     return zest_stream_set_reversible(stream);
   default:
-    params.maxprec = params.maxprec ? params.maxprec : 8 * (uint32_t)zest_type_size(type);
+    if (!params.maxprec) {
+      params.maxprec = is_field_type(type) ? 8 * (uint32_t)zest_type_size(type) : FULL_PRECISION;
+    }
     return zest_stream_set_params(stream, &params);
   }
 }

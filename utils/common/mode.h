@@ -29,7 +29,7 @@ extern const char *const mode_names[MODE_COUNT];
 extern const char *const mode_options[MODE_COUNT];
 
 /* No block needs more. */
-enum { UNLIMITED_BITS = 16658 };
+enum { UNLIMITED_BITS = 16658, FULL_PRECISION = 64 };
 
 static inline bool is_target(mode_kind kind) { return kind == MODE_PSNR || kind == MODE_RATIO; }
 
@@ -50,7 +50,7 @@ static inline bool is_tolerance(mode_kind kind) {
 coding_mode parse_mode(mode_kind kind, const char *text);
 
 /* A derived tolerance must first be made absolute. As in zfp's command, a maxprec of 0 is the
- * width of the type. */
+ * width of the type, if zfp has that type. */
 void apply_mode(zest_stream *stream, const coding_mode *mode, zest_type type);
 
 /* The simplest mode that has these parameters. A tolerance is the power of two that they keep. */

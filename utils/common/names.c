@@ -6,8 +6,11 @@
 #include <string.h>
 
 const char *const policy_names[] = {"serial", "omp", "cuda", "hip"};
-const char *const type_codes[] = {"none", "i32", "i64", "f32", "f64"};
-const char *const type_names[] = {"none", "int32", "int64", "float", "double"};
+const char *const type_codes[] = {"none", "i32", "i64", "f32", "f64",  "i8",  "u8",  "i16",
+                                  "u16",  "u32", "u64", "f16", "bf16", "c64", "c128"};
+const char *const type_names[] = {"none",   "int32",   "int64",    "float",     "double",
+                                  "int8",   "uint8",   "int16",    "uint16",    "uint32",
+                                  "uint64", "float16", "bfloat16", "complex64", "complex128"};
 
 short_text short_format(const char *format, ...) {
   short_text result;
@@ -18,29 +21,20 @@ short_text short_format(const char *format, ...) {
   return result;
 }
 
-short_text shape_text(const zest_field *field) {
-  short_text shape = short_format("%" PRIu64, field->size[0]);
-  for (unsigned axis = 1; axis < field->dims; axis++) {
-    shape = short_format("%sx%" PRIu64, shape.text, field->size[axis]);
+short_text lengths_text(const uint64_t *lengths, unsigned count, char joint) {
+  short_text list = count ? short_format("%" PRIu64, lengths[0]) : short_format("()");
+  for (unsigned at = 1; at < count; at++) {
+    list = short_format("%s%c%" PRIu64, list.text, joint, lengths[at]);
   }
-  return shape;
+  return list;
 }
 
-void reverse_axes(zest_field *field) {
-  zest_field original = *field;
-  for (unsigned axis = 0; axis < field->dims; axis++) {
-    field->size[axis] = original.size[field->dims - 1 - axis];
+void reverse_lengths(uint64_t *lengths, unsigned count) {
+  for (unsigned at = 0; at < count / 2; at++) {
+    uint64_t first = lengths[at];
+    lengths[at] = lengths[count - 1 - at];
+    lengths[count - 1 - at] = first;
   }
-}
-
-zest_field without_unit_axes(const zest_field *field) {
-  zest_field squeezed = {.type = field->type};
-  for (unsigned axis = 0; axis < field->dims; axis++) {
-    if (field->size[axis] > 1) {
-      squeezed.size[squeezed.dims++] = field->size[axis];
-    }
-  }
-  return squeezed;
 }
 
 bool same_shape(const zest_field *a, const zest_field *b) {

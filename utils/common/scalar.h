@@ -1,10 +1,12 @@
-/* One value of a field's type, such as its fill value. */
+/* One value of a real type, such as its fill value. */
 #ifndef UTILS_SCALAR_H
 #define UTILS_SCALAR_H
 
 #include "common/program.h"
 
 typedef union scalar {
+  int8_t i8;
+  int16_t i16;
   int32_t i32;
   int64_t i64;
   float f32;
