@@ -46,5 +46,5 @@ configure_file(cmake/zest.pc.in package/zest.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/package/zest.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 # For those whose Fortran compiler is not the one that zest was built with.
-install(FILES fortran/zest_c.f90 fortran/zest.F90 fortran/zest_arrays.inc
+install(FILES fortran/zest_c.f90 fortran/zest.F90 fortran/zest_arrays.inc fortran/zest_shapes.inc
         DESTINATION ${CMAKE_INSTALL_DATADIR}/zest/fortran)

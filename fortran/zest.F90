@@ -5,7 +5,8 @@
 ! carries the reason to zest_stream_error.
 module zest_refusals
   implicit none
-  integer, parameter :: unaddressable_array = 70001, shapeless_array = 70002, short_origin = 70003
+  integer, parameter :: unaddressable_array = 70001, shapeless_array = 70002, short_origin = 70003, &
+    unknown_axis = 70004
 
 contains
 
@@ -21,10 +22,89 @@ contains
       text = 'The array is empty, or its size is assumed. Give it a shape, as in u(:, :n).'
     case ('Type 70003')
       text = 'The argument `origin` needs one entry for each dimension of the field.'
+    case ('Type 70004')
+      text = 'The argument `separate` lists dimensions of the array, from 1 to its rank.'
     case default
       text = sentence
     end select
   end function
+end module
+
+! What the calls on arrays do alike for every type.
+module zest_descriptions
+  use, intrinsic :: iso_c_binding
+  use zest_c
+  use zest_refusals
+  implicit none
+
+contains
+
+  subroutine mark_separate(array, axes)
+    type(zest_array), intent(inout) :: array
+    integer, intent(in) :: axes(:)
+    integer :: i
+    if (any(axes < 1 .or. axes > array%dims)) then
+      array%type = unknown_axis
+      return
+    end if
+    do i = 1, size(axes)
+      array%separate = ibset(array%separate, axes(i) - 1)
+    end do
+  end subroutine
+
+  ! More than four axes leave a field that the library refuses.
+  type(zest_field) function as_field(array)
+    type(zest_array), intent(in) :: array
+    as_field = zest_field(array%type, array%dims, array%size(:4), array%stride(:4))
+  end function
+
+  ! The same values along as few axes as their strides allow, and at least one.
+  type(zest_array) function with_axes_joined(array) result(joined)
+    type(zest_array), intent(in) :: array
+    integer :: axis, last
+    joined = array
+    if (array%dims > ZEST_MAX_AXES .or. (array%dims >= 1 .and. array%dims <= 4)) return
+    joined = zest_array(array%type, 1, 1, 1)
+    do axis = 1, array%dims
+      last = joined%dims
+      if (array%size(axis) == 1) cycle
+      if (array%stride(axis) == joined%size(last) * joined%stride(last)) then
+        joined%size(last) = joined%size(last) * array%size(axis)
+      else
+        if (joined%size(last) > 1) joined%dims = last + 1
+        joined%size(joined%dims) = array%size(axis)
+        joined%stride(joined%dims) = array%stride(axis)
+      end if
+    end do
+  end function
+
+  function as_origin(origin, dims)
+    integer, intent(in) :: origin(:), dims
+    integer(c_int64_t) :: as_origin(ZEST_MAX_AXES)
+    as_origin = reshape(origin(:min(size(origin), dims)), [ZEST_MAX_AXES], pad=[0])
+  end function
+
+  type(zest_region) function as_region(origin, box)
+    integer, intent(in) :: origin(:)
+    type(zest_array), intent(in) :: box
+    as_region = zest_region(reshape(as_origin(origin, box%dims), [4]), as_field(box))
+  end function
+end module
+
+module zest_int8s
+#define ELEMENT integer(c_int8_t)
+#define ELEMENT_TYPE ZEST_INT8
+#include "zest_arrays.inc"
+#undef ELEMENT
+#undef ELEMENT_TYPE
+end module
+
+module zest_int16s
+#define ELEMENT integer(c_int16_t)
+#define ELEMENT_TYPE ZEST_INT16
+#include "zest_arrays.inc"
+#undef ELEMENT
+#undef ELEMENT_TYPE
 end module
 
 module zest_int32s
@@ -54,6 +134,22 @@ end module
 module zest_doubles
 #define ELEMENT real(c_double)
 #define ELEMENT_TYPE ZEST_DOUBLE
+#include "zest_arrays.inc"
+#undef ELEMENT
+#undef ELEMENT_TYPE
+end module
+
+module zest_complex_floats
+#define ELEMENT complex(c_float_complex)
+#define ELEMENT_TYPE ZEST_COMPLEX_FLOAT
+#include "zest_arrays.inc"
+#undef ELEMENT
+#undef ELEMENT_TYPE
+end module
+
+module zest_complex_doubles
+#define ELEMENT complex(c_double_complex)
+#define ELEMENT_TYPE ZEST_COMPLEX_DOUBLE
 #include "zest_arrays.inc"
 #undef ELEMENT
 #undef ELEMENT_TYPE
@@ -143,19 +239,26 @@ end module
 module zest
   use, intrinsic :: iso_c_binding
   use zest_c
+  use zest_int8s
+  use zest_int16s
   use zest_int32s
   use zest_int64s
   use zest_floats
   use zest_doubles
+  use zest_complex_floats
+  use zest_complex_doubles
   use zest_units
   implicit none
-  private :: set_small_option, read_header, string_at
+  private :: set_small_option, read_header, read_array_header, string_at
 
   interface zest_stream_set_option
     module procedure set_small_option
   end interface
   interface zest_read_header
     module procedure read_header
+  end interface
+  interface zest_read_array_header
+    module procedure read_array_header
   end interface
 
 contains
@@ -172,6 +275,15 @@ contains
     integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
     type(zest_header), intent(out) :: header
     read_header = zest_read_header(stream, c_loc(buffer), size(buffer, kind=c_size_t), header)
+  end function
+
+  integer(c_int) function read_array_header(stream, buffer, array, header)
+    type(c_ptr), intent(in) :: stream
+    integer(c_int8_t), intent(in), contiguous, target :: buffer(:)
+    type(zest_array), intent(out) :: array
+    type(zest_header), intent(out), optional :: header
+    read_array_header = zest_read_array_header(stream, c_loc(buffer), size(buffer, kind=c_size_t), &
+      array, header)
   end function
 
   function string_at(address) result(text)

@@ -362,13 +362,6 @@ module zest_c
       integer(c_size_t), value :: capacity
       type(zest_result), intent(out), optional :: result
     end function
-    integer(c_int) function zest_read_array_header(stream, buffer, size, array, header) bind(c)
-      import
-      type(c_ptr), value :: stream, buffer
-      integer(c_size_t), value :: size
-      type(zest_array), intent(out) :: array
-      type(zest_header), intent(out), optional :: header
-    end function
     integer(c_int) function zest_decompress_array(stream, array, origin, data, buffer, size, &
         result) bind(c)
       import
@@ -546,6 +539,15 @@ module zest_c
       type(c_ptr), value :: stream, buffer
       integer(c_size_t), value :: size
       type(zest_header), intent(out) :: header
+    end function
+  end interface
+  interface zest_read_array_header
+    integer(c_int) function zest_read_array_header(stream, buffer, size, array, header) bind(c)
+      import
+      type(c_ptr), value :: stream, buffer
+      integer(c_size_t), value :: size
+      type(zest_array), intent(out) :: array
+      type(zest_header), intent(out), optional :: header
     end function
   end interface
   interface zest_compress_piece

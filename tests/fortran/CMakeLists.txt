@@ -12,6 +12,12 @@ target_compile_options(fortran-test
                        PRIVATE $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-ffree-line-length-none>)
 zest_add_test(fortran-module COMMAND fortran-test LABELS no-sanitizer)
 
+add_executable(fortran-arrays-test arrays_test.F90)
+target_link_libraries(fortran-arrays-test PRIVATE zest::fortran)
+target_compile_options(fortran-arrays-test
+                       PRIVATE $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-ffree-line-length-none>)
+zest_add_test(fortran-arrays COMMAND fortran-arrays-test LABELS no-sanitizer)
+
 # How gfortran passes an array depends on its options, so these compile the module's sources too.
 function(add_arguments_test name)
   set(sources ${PROJECT_SOURCE_DIR}/fortran)

@@ -259,8 +259,6 @@ contains
     CHECK(zest_compress(stream, wave, buffer(:8), written) == ZEST_ERROR_CAPACITY)
     CHECK(written%size > 8 .and. index(zest_stream_error(stream), 'buffer') > 0)
     CHECK(zest_compress(stream, wave(1:0, :, :, :), buffer) == ZEST_ERROR_ARGUMENT)
-    CHECK(zest_compress(stream, 1.0, buffer) == ZEST_ERROR_ARGUMENT)
-    CHECK(zest_compress(stream, spread(wave, 5, 2), buffer) == ZEST_ERROR_ARGUMENT)
     CHECK(index(zest_warning_message(ZEST_WARNING_NONFINITE), 'NaN') > 0)
     CHECK(index(zest_stream_warning(stream, ZEST_WARNING_NONFINITE), 'NaN') > 0)
     CHECK(len(zest_status_message(ZEST_ERROR_MEMORY)) > 0)
