@@ -69,6 +69,7 @@ set_target_properties(zest-command PROPERTIES OUTPUT_NAME zest)
 
 add_executable(
   zest-bench
+  bench/arrays.c
   bench/block_calls.c
   bench/boxes.c
   bench/catalog.c

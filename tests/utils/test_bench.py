@@ -196,7 +196,7 @@ def test_targets_on_small_fields(bench, real_fields, peer):
     targets = json.loads(bench(options).stdout)["targets"]
     measured = [target for target in targets if target["measured"][0]]
     groups = {target["group"].removeprefix("cpu-") for target in measured}
-    assert groups == {"main", "missing", "fit", "matrix", "block"}
+    assert groups == {"main", "missing", "array", "fit", "matrix", "block"}
     lines = [f"{target['group']} {target['name']}" for target in targets]
     assert all(sum(line in other for other in lines) == 1 for line in lines), "--only can pick each"
     assert all(target["verdict"].startswith("not judged") for target in measured)
@@ -206,12 +206,12 @@ def test_targets_on_small_fields(bench, real_fields, peer):
 def test_ratios_on_the_emulated_gpu(bench, build, real_fields):
     if not (build / "emulated/zest/libzest-cuda.so").exists():
         pytest.skip("built without the emulator")
-    options = f"--targets {real_fields} --only gpu-batch,gpu-repeating --size 256K -x cuda"
+    options = f"--targets {real_fields} --only gpu-batch,gpu-rep,gpu-array --size 256K -x cuda"
     environment = os.environ | {"LD_LIBRARY_PATH": f"{build}/emulated"}
     targets = json.loads(bench(f"{options} --repeats 1 --json -", env=environment).stdout)[
         "targets"
     ]
-    assert {target["group"] for target in targets} == {"gpu-batch", "gpu-repeating"}
+    assert {target["group"] for target in targets} == {"gpu-batch", "gpu-repeating", "gpu-array"}
     assert all(target["verdict"] == "not judged: smaller field" for target in targets)
     assert all(min(target["measured"]) > 0 for target in targets)
 

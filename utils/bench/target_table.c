@@ -79,6 +79,11 @@ static const target table[] = {
   {"gpu-batch", {"1000 boxes rate 8"},    VORTICITY, BOXED, RATE(8),         GPU_BOXES, MEMORY_DEVICE, {0.5, 0.5}, {0, 0}},
   {"gpu-batch", {"1000 boxes tolerance"}, VORTICITY, BOXED, TOLERANCE(true), GPU_BOXES, MEMORY_DEVICE, {0.5, 0.5}, {0, 0}},
 
+  {"gpu-array", {"float16 rate 8"},       VORTICITY, MIB(512, 3),        RATE(8),         HALF_TO_FLOAT,     MEMORY_DEVICE, {0.7, 0.7}, {1, 1}},
+  {"gpu-array", {"float16 tolerance"},    VORTICITY, MIB(512, 3),        TOLERANCE(true), HALF_TO_FLOAT,     MEMORY_DEVICE, {0.7, 0.7}, {1, 1}},
+  {"gpu-array", {"components rate 8"},    VORTICITY, BOX(512, 512, 510), RATE(8),         VECTORS_TO_FIELDS, MEMORY_DEVICE, {0.5, 0.5}, {0, 0}},
+  {"gpu-array", {"components tolerance"}, VORTICITY, BOX(512, 512, 510), TOLERANCE(true), VECTORS_TO_FIELDS, MEMORY_DEVICE, {0.5, 0.5}, {0, 0}},
+
   {"gpu-small", {"64 MiB rate 8"},    VORTICITY, MIB(64, 3), RATE(8),         GPU_THROUGHPUT, MEMORY_DEVICE, {1350, 1300}, {1700, 1700}},
   {"gpu-small", {"64 MiB tolerance"}, VORTICITY, MIB(64, 3), TOLERANCE(true), GPU_THROUGHPUT, MEMORY_DEVICE, {900, 1000},  {1400, 1400}},
   {"gpu-small", {"8 MiB tolerance"},  VORTICITY, MIB(8, 3),  TOLERANCE(true), GPU_THROUGHPUT, MEMORY_DEVICE, {300, 320},   {450, 450}},
@@ -95,6 +100,12 @@ static const target table[] = {
   {"cpu-main", {"cesm f32 2D precision 16"}, CESM,      MIB(64, 2), PLAIN(PRECISION, 16), TIMES_PEER,        MEMORY_PAGEABLE, {9, 5},   {12, 9}},
 
   {"cpu-missing", {"ocean land kept"}, POP, OCEAN(2048), KEEPING(ACCURACY, 0.01), TIMES_FILLED_IN, MEMORY_PAGEABLE, {0.75, 0.75}, {1, 1}},
+
+  {"cpu-array", {"float16 rate 8"},       VORTICITY, MIB(64, 3),         RATE(8),          HALF_TO_FLOAT,     MEMORY_PAGEABLE, {0.7, 0.7}, {1, 1}},
+  {"cpu-array", {"float16 tolerance"},    VORTICITY, MIB(64, 3),         TOLERANCE(false), HALF_TO_FLOAT,     MEMORY_PAGEABLE, {0.7, 0.7}, {1, 1}},
+  {"cpu-array", {"components rate 8"},    VORTICITY, BOX(256, 256, 258), RATE(8),          VECTORS_TO_FIELDS, MEMORY_PAGEABLE, {0.5, 0.5}, {0, 0}},
+  {"cpu-array", {"components tolerance"}, VORTICITY, BOX(256, 256, 258), TOLERANCE(false), VECTORS_TO_FIELDS, MEMORY_PAGEABLE, {0.5, 0.5}, {0, 0}},
+  {"cpu-array", {"components' ratio"},    WMAG,      BOX(88, 88, 87),    TOLERANCE(false), VECTORS_RATIO,     MEMORY_PAGEABLE, {0.97, 0.97}, {0, 0}},
 
   {"cpu-fit", {"vorticity f32 3D fast"},     VORTICITY, MIB(8, 3), FITTED(FAST, true, false),     TIMES_PEER, MEMORY_PAGEABLE, {7, 0},   {14, 0}},
   {"cpu-fit", {"uvel f64 3D fast"},          UVEL,      MIB(8, 3), FITTED(FAST, true, false),     TIMES_PEER, MEMORY_PAGEABLE, {5, 0},   {14, 0}},

@@ -18,6 +18,9 @@ typedef enum metric {
   TIMES_ONE_CORE,    /* omp against serial; a share of the copy roof will also do */
   DECODING_SPEEDUP,  /* omp against serial */
   CONTROL_SPEEDUP,   /* independent serial coders against one */
+  HALF_TO_FLOAT,     /* float16 against float, in values a second */
+  VECTORS_TO_FIELDS, /* three interleaved components against three fields */
+  VECTORS_RATIO,     /* the same for the compression ratio */
 } metric;
 
 /* Bounds of 0 are not set. */
@@ -27,7 +30,7 @@ typedef struct target {
   const char *file; /* or a texture of the synthetic field */
   recipe steps;
   format form;
-  metric measured;
+  metric measured; /* that of an array is on a GPU if the memory is, and otherwise serial */
   memory_kind memory;
   double must[DIRECTIONS];
   double aim[DIRECTIONS];

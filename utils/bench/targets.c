@@ -1,5 +1,6 @@
 #include "bench/targets.h"
 
+#include "bench/arrays.h"
 #include "bench/block_calls.h"
 #include "bench/boxes.h"
 #include "bench/control.h"
@@ -24,6 +25,10 @@ static bool is_time(metric measured) {
 
 static bool is_of_blocks(metric measured) {
   return measured == SMOOTH_BLOCKS || measured == ZERO_BLOCKS;
+}
+
+static bool is_of_arrays(metric measured) {
+  return measured == HALF_TO_FLOAT || measured == VECTORS_TO_FIELDS || measured == VECTORS_RATIO;
 }
 
 static bool needs_peer(metric measured) {
@@ -54,7 +59,8 @@ static bool is_selected(const target *row, const char *only) {
 /* False if none of the chosen policies serves this target. */
 static bool choose_engine(const options *chosen, const target *row, engine *on) {
   *on = (engine){.memory = row->memory};
-  if (needs_peer(row->measured) || row->measured == TIMES_FILLED_IN) {
+  if (needs_peer(row->measured) || row->measured == TIMES_FILLED_IN ||
+      (is_of_arrays(row->measured) && row->memory != MEMORY_DEVICE)) {
     on->policy = ZEST_EXEC_SERIAL;
   } else if (row->measured == TIMES_ONE_CORE || row->measured == DECODING_SPEEDUP ||
              row->measured == CONTROL_SPEEDUP) {
@@ -131,6 +137,16 @@ static score measure_batch(report *out, engine on) {
   return result;
 }
 
+static score measure_array(report *out, metric measured, engine on) {
+  score result = {0};
+  double ratio;
+  if (!compare_with_fields(out->state, on, measured == HALF_TO_FLOAT ? HALF_PRECISION : INTERLEAVED,
+                           result.figure, &ratio)) {
+    return wrong_result(out);
+  }
+  return measured == VECTORS_RATIO ? (score){.figure = {ratio, ratio}} : result;
+}
+
 /* The case that a row's figure is a multiple of. */
 static target baseline_of(const target *row) {
   target base = *row;
@@ -198,6 +214,9 @@ static score measure_target(const options *chosen, report *out, const target *ro
   }
   if (row->measured == GPU_BOXES) {
     return measure_batch(out, on);
+  }
+  if (is_of_arrays(row->measured)) {
+    return measure_array(out, row->measured, on);
   }
   if (is_of_blocks(row->measured)) {
     score result = {0};
@@ -290,7 +309,7 @@ bool run_targets(const options *chosen, report *out) {
   size_t count = list_targets(targets);
   unsigned tally[VERDICTS] = {0};
   fputs("\nFigures are compress / decompress; x is the ratio to the peer (cpu), to one core (omp,\n"
-        "gpu-repeating) or to a plain field (cpu-missing, gpu-batch).\n",
+        "gpu-repeating) or to plain fields (cpu-missing, gpu-batch, the array groups).\n",
         out->table);
   fprintf(out->table, ROW, "group", "case", "unit", "measured", "must", "aim", "% of roof",
           "verdict");
