@@ -170,9 +170,10 @@ static zest_status prepare(zest_context *context) {
     TRY(create_slot(context, &state->slots[i]));
   }
   TRY(gpu_allocate(context, ZEST_MEMORY_PINNED, sizeof *state->mailbox, (void **)&state->mailbox));
-  size_t blank_bytes = sizeof(uint64_t[2][GPU_BLANK_WORDS]);
+  size_t blank_bytes = sizeof(uint64_t[2 * GPU_BLANK_WORDS + GPU_NOTES]);
   TRY(gpu_allocate(context, ZEST_MEMORY_DEVICE, blank_bytes, (void **)&state->blanks.words));
   TRY(gpu_start_clear(context, state->blanks.words, blank_bytes, state->slots->queue));
+  state->news.notes = state->blanks.words + 2 * GPU_BLANK_WORDS;
   return warm_up(context);
 }
 

@@ -68,6 +68,7 @@ static zest_status submit(gpu_pipeline *pipeline, gpu_chunk *chunk) {
   zest_context *context = pipeline->context;
   gpu_queue queue = chunk->slot->queue;
   gpu_encode_launch launch = describe(work, chunk);
+  launch.news = gpu_take_stamps(context, 1);
   gpu_plan plan = gpu_plan_encoding(gpu_state_of(context)->device, &launch, 1);
   memset(chunk->result, 0, sizeof *chunk->result);
   if (launch.progress) {

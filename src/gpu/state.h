@@ -81,11 +81,18 @@ typedef struct gpu_state {
   gpu_arena scratch; /* device memory of the synchronous calls */
   gpu_arena staging; /* pinned */
   gpu_blanks blanks;
+  gpu_news news; /* with the next stamp; its notes follow the blanks */
   gpu_reservation *reserved;
   gpu_shapes shapes;
 } gpu_state;
 
 static inline gpu_state *gpu_state_of(const zest_context *context) { return context->state; }
+
+static inline gpu_news gpu_take_stamps(const zest_context *context, uint64_t fields) {
+  gpu_news *news = &gpu_state_of(context)->news;
+  news->stamp += fields;
+  return (gpu_news){news->notes, news->stamp - fields};
+}
 
 zest_status gpu_fail(zest_context *context, zest_status status, const char *format, ...)
     PER_VENDOR(gpu_fail) __attribute__((format(printf, 3, 4)));

@@ -101,6 +101,9 @@ zest_status gpu_begin_call(zest_context *context, gpu_whole_call *call, size_t w
 zest_status gpu_clear_for_call(zest_context *context, const gpu_whole_call *call,
                                gpu_words progress) {
   gpu_clear_launch launch = {.progress = progress};
+  if (!call->job->synchronous) { /* each replay of a graph has the same stamps */
+    launch.notes = (gpu_words){gpu_state_of(context)->news.notes, GPU_NOTES};
+  }
   if (!call->job->synchronous && !gpu_has_extras(call->job)) {
     launch.results =
         (gpu_words){(uint64_t *)call->buffer.results, call->fields * (sizeof(zest_result) / 8)};

@@ -107,6 +107,7 @@ static zest_status start_encoder(zest_context *context, const gpu_whole_call *ca
                                  compression *work) {
   gpu_encode_launch *launch = &work->launch;
   gpu_words zeroed = words_to_zero(context, call, work);
+  launch->news = gpu_take_stamps(context, call->fields);
   launch->progress = work->progress_bytes ? zeroed.first : NULL;
   if (!takes_blanks(call, work)) {
     TRY(gpu_clear_for_call(context, call, zeroed));

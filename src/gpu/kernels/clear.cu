@@ -5,6 +5,7 @@
 KERNEL(GPU_LARGEST_GROUP, 1) clear_kernel(const gpu_clear_launch launch) {
   clear_words(launch.results);
   clear_words(launch.progress);
+  clear_words(launch.notes);
 }
 
 const void *gpu_clear_kernel(void) { return KERNEL_HANDLE(clear_kernel); }

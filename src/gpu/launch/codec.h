@@ -140,6 +140,14 @@ typedef struct gpu_words {
   uint64_t count;
 } gpu_words;
 
+/* Where encoders note what they have told a result. Each field of each launch has a new stamp. */
+enum { GPU_NOTES = 256 };
+
+typedef struct gpu_news {
+  uint64_t *notes;
+  uint64_t stamp; /* of the first field */
+} gpu_news;
+
 typedef struct gpu_encode_launch {
   zest_coding coding;
   gpu_box box;
@@ -151,7 +159,8 @@ typedef struct gpu_encode_launch {
   uint64_t previous_mask;
   uint32_t padding_mask; /* 7 to fill the last byte with zeros, 63 for the last word */
   uint32_t warnings;
-  uint64_t *progress; /* variable rate: a 32-bit counter, then a word for each tile; zeroed */
+  gpu_news news;
+  uint64_t *progress; /* variable rate: a counter, then a word for each tile; zeroed */
   gpu_words stale;    /* variable rate: an earlier launch's progress, which this one clears */
   /* If set, receives the bit at which each unit starts, then the end. The first block is `phase`
    * blocks into its unit. */
@@ -213,6 +222,7 @@ typedef struct gpu_decode_launch {
 typedef struct gpu_clear_launch {
   gpu_words results;
   gpu_words progress;
+  gpu_words notes;
 } gpu_clear_launch;
 
 /* Kernel handles, as the runtime's launch call takes them. */

@@ -126,6 +126,10 @@ DEVICE u64 atomic_add(u64 *word, u64 amount) { return (*word += amount) - amount
 
 DEVICE void atomic_or(u32 *word, u32 bits) { *word |= bits; }
 
+DEVICE u64 atomic_swap_if(u64 *word, u64 expected, u64 wanted) {
+  return __sync_val_compare_and_swap(word, expected, wanted);
+}
+
 DEVICE u32 atomic_swap_if(u32 *word, u32 expected, u32 wanted) {
   return __sync_val_compare_and_swap(word, expected, wanted);
 }

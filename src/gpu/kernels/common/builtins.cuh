@@ -39,6 +39,10 @@ DEVICE u64 atomic_add(u64 *word, u64 amount) {
 
 DEVICE void atomic_or(u32 *word, u32 bits) { atomicOr(word, bits); }
 
+DEVICE u64 atomic_swap_if(u64 *word, u64 expected, u64 wanted) {
+  return atomicCAS((unsigned long long *)word, expected, wanted);
+}
+
 DEVICE u32 atomic_swap_if(u32 *word, u32 expected, u32 wanted) {
   return atomicCAS(word, expected, wanted);
 }

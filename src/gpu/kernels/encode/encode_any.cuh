@@ -75,8 +75,7 @@ DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dim
       u32 warnings = check_row<Word, Coder>(launch, decoding_table<Dims>(), team, locate);
       noted_warnings<Dims>() |= warnings;
     }
-    report_warnings(launch.buffer.results + locate().field,
-                    noted_warnings<Dims>() & ~SUSPECT_BLOCK);
+    tell_warnings(launch, locate().field, noted_warnings<Dims>() & ~SUSPECT_BLOCK);
     noted_warnings<Dims>() = 0;
   }
 }

@@ -4,6 +4,7 @@
 
 #include "gpu/kernels/encode/encode_block.cuh"
 #include "gpu/kernels/encode/encoded_tile.cuh"
+#include "gpu/kernels/encode/news.cuh"
 #include "gpu/kernels/encode/suspects.cuh"
 #include "gpu/kernels/encode/write_tile.cuh"
 
@@ -43,7 +44,7 @@ DEVICE void check_own_rows(const gpu_encode_launch &launch) {
       return RowBlocks<Dims>{8 * encoder_rows<Dims>(launch.tile) + 32 * row * launch.tile.pitch,
                              tile.field, tile.block(row), row < tile.blocks};
     });
-    report_warnings(launch.buffer.results + own_tile().field, warnings);
+    tell_warnings(launch, own_tile().field, warnings);
     done += launch.tile.seats;
   }
   while (Dims < 3 && done < own_tile().blocks)
@@ -89,7 +90,7 @@ DEVICE void encode_even_tile(const gpu_encode_launch &given) {
                                                launch.tile);
   }
   finish_stream(launch, tile, item, start + length);
-  report_warnings(item.result, noted_warnings<Dims, Threads>() & ~SUSPECT_BLOCK);
+  tell_warnings(launch, tile.field, noted_warnings<Dims, Threads>() & ~SUSPECT_BLOCK);
   if (has_suspects) {
     check_own_rows<Word, Dims>(Coder::narrowed(reread(given)));
   }

@@ -3,6 +3,7 @@
 // that wipes raises the warning, and one that keeps takes it back for good.
 #pragma once
 
+#include "gpu/kernels/encode/news.cuh"
 #include "gpu/kernels/encode/suspects.cuh"
 
 // Each side writes its own word before it reads the other's, so at least one sees both.
@@ -22,25 +23,6 @@ DEVICE void report_integers(zest_result *result, bool kept) {
     merge_bits(&result->warnings, 0, ZEST_WARNING_SMALL_INTEGERS);
   }
 }
-
-// A result may be in host memory, which every tile of a sound field must not visit. So the latest
-// news is kept beside the counter of tiles, if there is one, and is not told twice.
-struct News {
-  u64 *progress;
-  u32 field;
-
-  MEMBER u32 *latest() const { return (u32 *)progress + 1; }
-  MEMBER u32 code(bool kept) const { return 2 * field + 1 + kept; }
-  MEMBER bool says(u32 told, bool kept) const { return told == code(kept) || told == code(true); }
-  MEMBER bool is_told(bool kept) const { return progress && says(*(volatile u32 *)latest(), kept); }
-
-  // False if another group has told it.
-  MEMBER bool take_on(bool kept) const {
-    u32 seen = progress ? *(volatile u32 *)latest() : 0;
-    return !progress ||
-           (!says(seen, kept) && !says(atomic_swap_if(latest(), seen, code(kept)), kept));
-  }
-};
 
 // Blocks of integers have no header, so they keep something if their row has any one.
 DEVICE bool has_ones(MaskingReader in) {
@@ -66,10 +48,12 @@ DEVICE bool has_integers(const gpu_encode_launch &launch, const RowBlocks<Dims> 
 template <class Word, int Dims>
 DEVICE void judge_integers(const gpu_encode_launch &launch, const RowBlocks<Dims> &own, u32 length,
                            const Team<Dims> &team) {
-  News news = {launch.progress, own.field};
+  News news(launch, own.field);
   bool kept = group_any(has_ones({own.position, own.position + length}));
-  bool matters = kept || group_any(!news.is_told(false) && has_integers<Word>(launch, own, team));
-  if (matters && thread_index() == 0 && news.take_on(kept)) {
+  bool matters =
+      kept || group_any(!news.is_told(TOLD_WIPED) && has_integers<Word>(launch, own, team));
+  // Once some are kept, wiped ones are no news.
+  if (matters && thread_index() == 0 && news.take_on(kept ? TOLD_KEPT | TOLD_WIPED : TOLD_WIPED)) {
     report_integers(launch.buffer.results + own.field, kept);
   }
 }
