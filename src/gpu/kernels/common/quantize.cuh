@@ -93,6 +93,21 @@ DEVICE bool lacks_some(u64 missing, const Team<Dims> &team) {
   return team.must_follow(missing && (Dims == 4 || missing != all));
 }
 
+// zest_mean by long division, since a GPU has a long subroutine for dividing 64 bits.
+template <class Word>
+DEVICE Word mean_of(int64_t sum, u32 count) {
+  constexpr int lower_bits = Width<Word>::bits / 2;
+  u64 magnitude = sum < 0 ? -(u64)sum : (u64)sum;
+  auto rest = (u32)(magnitude >> lower_bits);
+  count = greater(count, 1U);
+  Word mean = rest / count;
+  UNROLLED for (int shift = lower_bits - 16; shift >= 0; shift -= 16) {
+    rest = rest % count << 16 | (uint16_t)(magnitude >> shift);
+    mean = mean << 16 | rest / count;
+  }
+  return (sum < 0 ? -mean : mean) * (Word)zest_mean(1, 1, Width<Word>::bits);
+}
+
 template <class Word, int Dims, int Values>
 DEVICE void fill_with_mean(Word (&integers)[Values], u64 missing, const Team<Dims> &team) {
   constexpr u32 width = Width<Word>::bits;
@@ -101,7 +116,7 @@ DEVICE void fill_with_mean(Word (&integers)[Values], u64 missing, const Team<Dim
     sum += zest_mean_term((typename Width<Word>::Signed)integers[i], width);
   }
   u32 valid = Values - count_ones((u32)missing) - count_ones((u32)(missing >> 32));
-  Word mean = (Word)zest_mean(team_sum(team, sum), team_sum(team, valid), width);
+  Word mean = mean_of<Word>(team_sum(team, sum), team_sum(team, valid));
   UNROLLED for (int i = 0; i < Values; i++) { integers[i] = missing >> i & 1 ? mean : integers[i]; }
 }
 
@@ -124,7 +139,7 @@ DEVICE bool any_outside_lossy_range(const Word (&integers)[Values], const zest_c
 }
 
 template <class Word, int Dims, int Values>
-DEVICE bool may_decode_as_fill(const Word (&values)[Values], const zest_coding &coding,
+DEVICE bool may_decode_as_fill(const Word (&values)[Values], u64 missing, const zest_coding &coding,
                                const Team<Dims> &team) {
   using Signed = typename Width<Word>::Signed;
   constexpr u32 width = Width<Word>::bits;
@@ -133,11 +148,10 @@ DEVICE bool may_decode_as_fill(const Word (&values)[Values], const zest_coding &
   };
   auto most = (Signed)zest_sign_bit(width);
   Signed least = ~most;
-  MissingTest<Word> is_missing(coding);
+  missing = opaque(missing); // or the tests are kept for fill_with_mean
   UNROLLED for (int i = 0; i < Values; i++) {
-    Word value = opaque(values[i]); // or the tests are kept for zero_missing
-    least = is_missing(value) ? least : lesser(least, (Signed)in_order(value));
-    most = is_missing(value) ? most : greater(most, (Signed)in_order(value));
+    least = missing >> i & 1 ? least : lesser(least, (Signed)in_order(values[i]));
+    most = missing >> i & 1 ? most : greater(most, (Signed)in_order(values[i]));
   }
   least = ~team_max(team, ~least);
   most = team_max(team, most);
@@ -174,10 +188,6 @@ DEVICE Quantized<Word> quantize_lossy(Word (&values)[Values], const zest_coding 
   } else if (any_outside_lossy_range(values, coding)) {
     warnings |= ZEST_WARNING_INTEGER_RANGE;
   }
-  if (coding.checks & ZEST_WARNING_DECODES_AS_FILL && team.must_follow(reaches_fill(top, coding)) &&
-      may_decode_as_fill(values, coding, team)) {
-    warnings |= SUSPECT_BLOCK;
-  }
   u64 missing = 0;
   if ((coding.has_fill && reaches_fill(top, coding)) || top >= zest_overflowing_magnitude(width)) {
     missing = zero_missing(values, coding);
@@ -186,6 +196,10 @@ DEVICE Quantized<Word> quantize_lossy(Word (&values)[Values], const zest_coding 
     bool may_overflow =
         coding.checks & ZEST_WARNING_OVERFLOW && top >= zest_overflowing_magnitude(width);
     warnings |= may_overflow ? SUSPECT_BLOCK : 0;
+  }
+  if (coding.checks & ZEST_WARNING_DECODES_AS_FILL && team.must_follow(reaches_fill(top, coding)) &&
+      may_decode_as_fill(values, missing, coding, team)) {
+    warnings |= SUSPECT_BLOCK;
   }
 
   warnings |=
