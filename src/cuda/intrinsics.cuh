@@ -89,6 +89,11 @@ DEVICE T *in_shared_memory(T *pointer) {
 
 DEVICE u32 *shared_words(u32 address) { return (u32 *)__cvta_shared_to_generic(address); }
 
+template <class T>
+DEVICE const T &uniform(const T &shared) {
+  return shared;
+}
+
 DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl_sync(~0U, word, lane); }
 
 // Adds the term of the lane that is `distance` below, if there is one.
@@ -102,6 +107,7 @@ DEVICE u32 squad_add_below(u32 term, u32 distance) {
 }
 
 DEVICE u32 squad_vote(bool yes) { return __ballot_sync(~0U, yes); }
+DEVICE bool group_any(bool yes) { return __syncthreads_or(yes); }
 DEVICE void squad_sync() { __syncwarp(); }
 
 // Brings memory into the cache that all groups share, without waiting.

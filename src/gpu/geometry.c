@@ -29,6 +29,7 @@ gpu_box gpu_make_box(const zest_view *view, const zest_coding *coding, const uin
     box.whole_blocks &= !used || (box.skew[axis] == 0 && end % 4 == 0);
   }
   box.whole_lines = box.skew[0] == 0 && box.last_places[0] == 4;
+  box.packed_blocks = box.packed_rows && !box.skew[0] ? view->size[0] / 4 : 0;
   look_ahead(&box, coding);
   return box;
 }

@@ -12,8 +12,10 @@ enum {
   TEAMS_SHARED_BYTES = 147 << 9,
   /* Fewer groups than this for each multiprocessor leave it waiting. */
   GROUPS_WANTED = 4,
-  /* No multiprocessor holds more groups of a variable-rate encoder. */
-  MOST_GROUPS_AT_ONCE = 12,
+  /* No multiprocessor holds more threads of a variable-rate encoder. Any more would only start in
+   * order to end. */
+  MOST_THREADS_AT_ONCE = 1536,
+  MOST_THREADS_AT_ONCE_3D = 512,
   /* The longest rows for entries that shared memory holds for as many groups as registers do. */
   ENTRY_ROW_BITS_1D = 1100,
   ENTRY_ROW_BITS_2D = 2170
@@ -28,6 +30,7 @@ typedef struct demand {
   unsigned most_rounds;
   /* Sets the pitch and the capacity for a tile's seats and rounds, and returns all rows' words. */
   unsigned (*lay_out_rows)(const zest_coding *coding, gpu_tile *tile);
+  unsigned groups_wanted;
   unsigned team_extra; /* values' worth of a team's memory besides its block */
   bool wide;           /* groups may have GPU_WIDE_GROUP threads */
 } demand;
@@ -102,7 +105,8 @@ static bool too_large(const gpu_device *device, const demand *need, gpu_tile *ti
   return shared_bytes(need, tile) >
              zest_min(most_bytes, device->shared_bytes - DECLARED_SHARED_BYTES) ||
          need->work <= tile->blocks / 2 ||
-         need->work * need->fields < (uint64_t)tile->blocks * GROUPS_WANTED * device->processors;
+         need->work * need->fields <
+             (uint64_t)tile->blocks * need->groups_wanted * device->processors;
 }
 
 static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_tile *tile) {
@@ -154,12 +158,11 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
   gpu_encoder kind = zest_is_reversible(coding) ? GPU_ENCODE_REVERSIBLE
                      : even                     ? GPU_ENCODE_FIXED
                                                 : GPU_ENCODE_LOSSY;
-  demand need = {coding,
-                 blocks,
-                 .work = blocks,
-                 .fields = fields,
-                 .most_rounds = unit_blocks(coding),
-                 .lay_out_rows = row_for_each_block,
+  demand need = {coding, blocks, .work = blocks, .fields = fields,
+                 .most_rounds = unit_blocks(coding), .lay_out_rows = row_for_each_block,
+                 /* Tiles that wait for each other are better few. */
+                 .groups_wanted =
+                     coding->dims == 3 && !zest_is_fixed_rate(coding) ? 1 : GROUPS_WANTED,
                  .team_extra = 32 /* a word for each plane */,
                  .wide = zest_fits_to_rate(coding) && coding->dims == 3 && coding->width == 32};
   if (kind != GPU_ENCODE_FIXED) {
@@ -168,7 +171,8 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
   }
   gpu_plan plan = plan_tiles(device, &need, &launch->tile);
   plan.shared_bytes += 4; /* the first row's spare word */
-  plan.most_running = zest_is_fixed_rate(coding) ? 0 : MOST_GROUPS_AT_ONCE * device->processors;
+  unsigned at_once = coding->dims == 3 ? MOST_THREADS_AT_ONCE_3D : MOST_THREADS_AT_ONCE;
+  plan.most_running = zest_is_fixed_rate(coding) ? 0 : at_once / plan.threads * device->processors;
   plan.kernel = (coding->width == 32 ? gpu_encoder_32 : gpu_encoder_64)(coding->dims, kind);
   if (zest_fits_to_rate(coding)) {
     plan.kernel = (coding->width == 32 ? gpu_rate_fitter_32 : gpu_rate_fitter_64)(coding->dims);
@@ -192,7 +196,13 @@ gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, 
   gpu_decoder kind = zest_is_reversible(coding) ? GPU_DECODE_REVERSIBLE : GPU_DECODE_LOSSY;
   uint64_t seats = runs->count * runs->entries.value
                    << gpu_sharing_shift(coding->width, coding->dims, runs->entry_shift);
-  demand need = {coding, launch->box.blocks, seats, fields, 1, rows_of_entries, .team_extra = 0};
+  demand need = {coding,
+                 launch->box.blocks,
+                 seats,
+                 fields,
+                 1,
+                 rows_of_entries,
+                 .groups_wanted = GROUPS_WANTED};
   if (launch->addressing == GPU_BY_INDEX && runs->blocks == runs->field_blocks) {
     launch->addressing = GPU_BY_PAGES;
   }

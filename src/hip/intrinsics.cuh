@@ -53,6 +53,15 @@ DEVICE const Launch &reread(const Launch & /*launch*/) {
   return *(const Launch *)arguments;
 }
 
+// What all lanes read alike from shared memory, in scalar registers, which spares the vector ones.
+template <class T>
+DEVICE T uniform(const T &shared) {
+  u32 words[sizeof(T) / 4];
+  __builtin_memcpy(words, &shared, sizeof words);
+  _Pragma("unroll") for (u32 &word : words) { word = __builtin_amdgcn_readfirstlane(word); }
+  return __builtin_bit_cast(T, words);
+}
+
 template <class T>
 DEVICE T *in_global_memory(T *pointer) {
   return (T *)(__attribute__((address_space(1))) T *)pointer;
@@ -71,13 +80,25 @@ DEVICE u32 *shared_words(u32 address) { return (u32 *)((char *)group_memory() + 
 
 DEVICE u32 squad_read(u32 word, u32 lane) { return __shfl((int)word, (int)lane, GPU_SQUAD); }
 
+// __shfl_up would have each distance's lane kept through a kernel's outer loop.
 DEVICE u32 squad_add_below(u32 term, u32 distance) {
-  u32 below = __shfl_up((int)term, distance, GPU_SQUAD);
-  return term + (__lane_id() % GPU_SQUAD >= distance ? below : 0);
+  u32 lane = thread_index() % GPU_SQUAD;
+  u32 below = squad_read(term, (lane - distance) % GPU_SQUAD);
+  return term + (lane >= distance ? below : 0);
 }
 
 // A vote has a bit for each lane of the wave, of which this squad may be the upper half.
 DEVICE u32 squad_vote(bool yes) { return (u32)(__ballot(yes) >> (__lane_id() & GPU_SQUAD)); }
+
+// __syncthreads_or would keep a register for the thread's other two coordinates until it is called.
+DEVICE bool group_any(bool yes) {
+  SHARED u32 votes[GPU_LARGEST_GROUP / GPU_SQUAD];
+  votes[thread_index() / GPU_SQUAD] = squad_vote(yes);
+  group_sync();
+  bool any = squad_vote(votes[min(thread_index() % GPU_SQUAD, group_size() / GPU_SQUAD - 1)]);
+  group_sync();
+  return any;
+}
 
 // A wave's lanes run in step, so only the compiler and the memory queue need ordering.
 DEVICE void squad_sync() {

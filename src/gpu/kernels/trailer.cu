@@ -88,6 +88,11 @@ KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch)
       launch.start_bits +
       first_start_bit(launch.buffer, field, zest_shift_up(launch.blocks, launch.unit_shift));
   u64 units = zest_shift_up(field_blocks(launch.buffer, field, launch.blocks), launch.unit_shift);
+  // Most of the start bits were written long ago, and have left the cache.
+  u64 own = ((u64)tile * GPU_LARGEST_GROUP + thread_index()) * OWN_ENTRIES;
+  UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i += 8) {
+    prefetch(start_bits + lesser(own + i, units));
+  }
   await_earlier_launch();
   u64 stream_bits = start_bits[units];
   u32 span_shift = zest_index_span_shift(stream_bits - start_bits[0], units);

@@ -73,7 +73,8 @@ ZEST_INLINE uint32_t gpu_take_remainder(uint32_t *number, const gpu_divisor *div
  * corner would be. */
 typedef struct gpu_box {
   char *data;
-  int64_t stride[4]; /* bytes */
+  uint64_t packed_blocks; /* 1D: so many whole ones lie side by side from `data` */
+  int64_t stride[4];      /* bytes */
   gpu_divisor along[4];
   uint32_t skew[4];
   uint32_t last_places[4]; /* 1 to 4: where the array ends in the last block */

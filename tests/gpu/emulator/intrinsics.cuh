@@ -117,6 +117,11 @@ DEVICE u32 *shared_words(u32 address) {
 }
 
 // Reads, so that the sanitizers and the guard pages check the address.
+template <class T>
+DEVICE const T &uniform(const T &shared) {
+  return shared;
+}
+
 DEVICE void prefetch(const void *global) { (void)*(const volatile u8 *)global; }
 DEVICE void memory_fence() {}
 DEVICE void allow_next_launch() {}

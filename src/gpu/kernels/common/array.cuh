@@ -15,12 +15,12 @@ using BlockNumber = std::conditional_t<Dims == 1, u64, u32>;
 template <int Dims>
 struct Place {
   // A copy, or its members would be read again at each use; but 4D has too few registers.
-  const std::conditional_t<Dims == 4, const gpu_box &, gpu_box> box;
+  const std::conditional_t<Dims == 4, decltype(uniform(own_box())), gpu_box> box;
   BlockNumber<Dims> along[Dims];
   char *corner;
 
   MEMBER explicit Place(BlockNumber<Dims> number)
-      : box(own_box()), corner(in_global_memory(box.data)) {
+      : box(uniform(own_box())), corner(in_global_memory(box.data)) {
     if constexpr (Dims > 1) {
       UNROLLED for (int axis = 0; axis < Dims - 1; axis++) {
         along[axis] = gpu_take_remainder(&number, &box.along[axis]);
@@ -73,6 +73,18 @@ DEVICE bool takes_packets(const gpu_box &box) {
   return box.packed_rows && (uintptr_t)box.data % 16 == 0;
 }
 
+// A 1D block of 32-bit values is so little work that finding its Place would be a tenth of it.
+struct PacketBlock {
+  Packet<u32> *address;
+  bool exists;
+
+  MEMBER explicit PacketBlock(u64 number) {
+    const gpu_box &box = uniform(own_box());
+    address = in_global_memory((Packet<u32> *)box.data + number);
+    exists = (number < box.packed_blocks) & ((uintptr_t)box.data % 16 == 0);
+  }
+};
+
 template <class Word, int Dims, int Values>
 DEVICE void load_whole_block(Word (&values)[Values], const gpu_box &box, const char *first) {
   constexpr int count = Packet<Word>::count;
@@ -119,6 +131,16 @@ DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Pla
 
 template <bool Crowded = false, class Word, int Dims, int Values>
 DEVICE void load_block(Word (&values)[Values], BlockNumber<Dims> number, const Team<Dims> &team) {
+  if constexpr (sizeof(values) == 16) {
+    if (PacketBlock block(number); block.exists) {
+      Packet<u32> packet = *block.address;
+      UNROLLED for (int x = 0; x < 4; x++) { values[x] = packet.values[x]; }
+    } else {
+      Place<1> place(opaque(number));
+      load_any_block(values, place.box, place, 0);
+    }
+    return;
+  }
   Place<Dims> place(number);
   const gpu_box &box = place.box;
   bool whole = takes_packets(box);
@@ -233,6 +255,13 @@ DEVICE void store_lines(const u32 (&values)[Values], const gpu_box &box, char *f
 template <class Word, int Dims, int Values>
 DEVICE void store_block(const Word (&values)[Values], const gpu_tile &tile,
                         BlockNumber<Dims> number, bool wanted, const Team<Dims> &team) {
+  if constexpr (sizeof(values) == 16) {
+    if (PacketBlock block(number); !squad_vote(!block.exists)) {
+      store_if(wanted, block.address, packet_of(values));
+      return;
+    }
+    number = opaque(number);
+  }
   Place<Dims> place(number);
   const gpu_box &box = place.box;
   u32 lines = wanted ? ~0U : 0;

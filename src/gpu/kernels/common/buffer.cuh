@@ -113,7 +113,8 @@ DEVICE u64 start_of(const gpu_buffer &launch, u64 start) {
 // The first failure stands.
 DEVICE void report_failure(zest_result *result, u32 status) {
   if (*(volatile u32 *)&result->status == ZEST_OK) {
-    atomic_swap_if(&result->status, ZEST_OK, status);
+    atomic_swap_if(&result->status, opaque((u32)ZEST_OK),
+                   opaque(status)); // or AMD keeps them ready
   }
 }
 

@@ -12,7 +12,6 @@
 DEVICE u32 group_index() { return blockIdx.x; }
 DEVICE u32 group_count() { return gridDim.x; }
 DEVICE void group_sync() { __syncthreads(); }
-DEVICE bool group_any(bool yes) { return __syncthreads_or(yes); }
 
 DEVICE u32 *group_memory() {
   extern __shared__ u64 sized_at_launch[];

@@ -36,8 +36,8 @@ DEVICE u64 first_start_bit(const gpu_buffer &launch, u32 field, u64 most_units) 
 // The array of the group's tile. One kernel serves single fields and every kind of batch, since
 // all read it from here. It is not static, since members of classes that files share call it.
 MEMBER gpu_box &own_box() {
-  SHARED gpu_box box;
-  return box;
+  SHARED struct alignas(16) { gpu_box box; } own;
+  return own.box;
 }
 
 // The box is ready after the next barrier. `launch` must be the kernel's own argument.

@@ -46,7 +46,8 @@ DEVICE u32 compare_frame(const Buffer &buffer, const zest_index &index, u64 tie)
     }
   }
   UNROLLED for (u32 i = 0; i < ZEST_FOOTER_WORDS; i++) {
-    status = zest_load_word(footer_of(buffer), i) == due.footer[i] ? status : ZEST_ERROR_CORRUPT;
+    status =
+        zest_load_word(footer_of(buffer), i) == due.footer[i] ? status : (u32)ZEST_ERROR_CORRUPT;
   }
   return status;
 }

@@ -114,6 +114,7 @@ DEVICE void fill_with_mean(Word (&integers)[Values], u64 missing, const Team<Dim
   int64_t sum = 0;
   UNROLLED for (int i = 0; i < Values; i++) {
     sum += zest_mean_term((typename Width<Word>::Signed)integers[i], width);
+    sum = i % 8 ? sum : (int64_t)opaque((u64)sum); // or AMD's compiler finds all terms first
   }
   u32 valid = Values - count_ones((u32)missing) - count_ones((u32)(missing >> 32));
   Word mean = mean_of<Word>(team_sum(team, sum), team_sum(team, valid));
@@ -125,7 +126,7 @@ DEVICE bool any_outside_lossy_range(const Word (&integers)[Values], const zest_c
   constexpr u32 width = Width<Word>::bits;
   bool outside = false;
   UNROLLED for (int i = 0; i < Values; i++) {
-    outside |= zest_outside_lossy_range(integers[i], width);
+    outside |= zest_outside_lossy_range(word_part(integers[i], 0), 32);
   }
   if (outside && coding.has_fill) { // the fill value itself may lie outside
     outside = false;

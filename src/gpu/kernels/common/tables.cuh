@@ -147,13 +147,32 @@ DEVICE const auto &decoding_table() {
   }
 }
 
-// The copy is ready after the next barrier.
+// A table on its way to shared memory. A wait for other loads in between covers the wait for it.
+template <class Table>
+struct FetchedTable {
+  static constexpr u32 packets = sizeof(Table) / sizeof(Packet<u32>);
+  const Packet<u32> *source;
+  Packet<u32> own;
+
+  MEMBER explicit FetchedTable(const Table &table)
+      : source((const Packet<u32> *)&table), own(source[lesser(thread_index(), packets - 1)]) {}
+
+  // The copy is ready after the next barrier.
+  MEMBER const Table &share() const {
+    SHARED Packet<u32> copy[packets];
+    if (thread_index() < packets) {
+      copy[thread_index()] = own;
+    }
+    if constexpr (packets > GPU_SMALLEST_GROUP) {
+      ROLLED for (u32 i = thread_index() + group_size(); i < packets; i += group_size()) {
+        copy[i] = source[i];
+      }
+    }
+    return *in_shared_memory((const Table *)copy);
+  }
+};
+
 template <class Table>
 DEVICE const Table &share_table(const Table &table) {
-  constexpr u32 packets = sizeof(Table) / sizeof(Packet<u32>);
-  SHARED Packet<u32> copy[packets];
-  ROLLED for (u32 i = thread_index(); i < packets; i += group_size()) {
-    copy[i] = ((const Packet<u32> *)&table)[i];
-  }
-  return *in_shared_memory((const Table *)copy);
+  return FetchedTable<Table>(table).share();
 }

@@ -12,6 +12,7 @@ template <class Word, int Dims>
 KERNEL(GROUP_THREADS<Dims>, (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_CONSECUTIVE][Dims - 1]))
 decode_consecutive_kernel(const gpu_decode_launch launch) {
   const gpu_tile &tile = launch.tile;
+  FetchedTable fetched(decoding_table<Dims>());
   Team<Dims> team(tile, group_memory());
   u32 row = Dims == 1 ? tile_rows<Dims>(tile) : own_row(tile, team);
   auto [field, number] = locate_tile(launch, group_index());
@@ -26,7 +27,7 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
   // Seats past the tile's last block repeat it, so that every thread reaches every barrier.
   auto offset_of = [&](u32 block) { return lesser(block, blocks - 1) * block_bits; };
   auto stage = [&](u32 block) {
-    constexpr int in_flight = Dims == 3 ? 8 : 2;
+    constexpr int in_flight = Dims != 3 ? 2 : sizeof(Word) == 4 ? 5 : 8; // all of 8 bits a value
     return stage_row<in_flight>(row, item.buffer, start + offset_of(block), tile.content_bits,
                                 team);
   };
@@ -38,7 +39,7 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
   } else {
     in = stage(team.seat);
   }
-  const auto &table = share_table(decoding_table<Dims>());
+  const auto &table = fetched.share();
   if (first_block == 0 && thread_index() == 0) {
     judge_fixed_rate(launch, item, field);
   }

@@ -153,7 +153,7 @@ KERNEL(GROUP_THREADS<Dims>,
        (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_LOSSY + Reversible][Dims - 1]))
 decode_entries_kernel(const gpu_decode_launch launch) {
   const gpu_tile &tile = launch.tile;
-  const auto &table = share_table(decoding_table<Dims>());
+  FetchedTable fetched(decoding_table<Dims>());
   Team<Dims> team(tile, group_memory());
   auto [field, number] = locate_tile(launch, group_index());
   share_box(reread(launch), field);
@@ -167,6 +167,7 @@ decode_entries_kernel(const gpu_decode_launch launch) {
     }
     cursor.entry = find_entry<Word, Dims>(launch, item, field, seat);
   }
+  const auto &table = fetched.share();
   if constexpr (Dims < 3) {
     group_sync();
     decode_small_blocks<Reversible, Word>(cursor, launch, table, team);

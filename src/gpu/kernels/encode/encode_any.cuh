@@ -108,7 +108,7 @@ DEVICE RowPlace code_tile(const gpu_encode_launch &given, const volatile Relay<D
   }
   if (given.buffer.items) {
     group_sync(); // the last tile's suspects have been checked
-    share_box(reread(given), locate_tile(given, relay.coding).field);
+    share_box(reread(given), locate_tile(reread(given), relay.coding).field);
     group_sync();
   }
   CodedRow coded =

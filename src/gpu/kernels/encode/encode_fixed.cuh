@@ -55,8 +55,9 @@ DEVICE void check_own_rows(const gpu_encode_launch &launch) {
 template <class Word, int Dims, class Coder, int Threads = GROUP_THREADS<Dims>>
 DEVICE void encode_even_tile(const gpu_encode_launch &given) {
   const gpu_encode_launch launch = Coder::narrowed(given);
+  FetchedTable fetched(encoding_table<Dims>());
   share_box(reread(given), locate_tile(launch, group_index()).field);
-  const auto &table = share_table(encoding_table<Dims>());
+  const auto &table = fetched.share();
   Team<Dims> team(launch.tile, group_memory());
   noted_warnings<Dims, Threads>() = 0;
   group_sync();

@@ -40,7 +40,7 @@ DEVICE Errors<Real> errors_of(const Word (&integers)[Values], const char *line, 
     sums[i / ZEST_SUMMED_RUN] += error * error;
     largest = greater(largest, same_bits<Word>(error * error));
   };
-  const gpu_box &box = own_box();
+  const gpu_box &box = uniform(own_box());
   if (takes_packets(box) && !ignored) {
     UNROLLED for (int i = 0; i < Values; i += 4) {
       Word values[4];
