@@ -13,8 +13,6 @@ from pathlib import Path
 # Two widths, four dimensions, and three kinds each of encoder, decoder and fit.
 CODEC_KERNELS = 72
 FEWEST_WAVES = 2
-# ptxas schedules this kernel into all 255 registers, and then parks a scalar or two.
-SCRATCH_ALLOWED = {"fit 64-bit 3D decoding": 16}
 
 PTXAS = re.compile(
     r"Function properties for (?P<name>\w+)\s+(?P<scratch>\d+) bytes stack frame"
@@ -46,8 +44,7 @@ class Kernel:
 
     def is_starved(self) -> bool:
         too_few_waves = self.waves is not None and self.waves < FEWEST_WAVES
-        allowed = SCRATCH_ALLOWED.get(self.label, 0) if self.waves is None else 0
-        return self.dims < 4 and (self.scratch > allowed or too_few_waves)
+        return self.dims < 4 and (self.scratch > 0 or too_few_waves)
 
 
 def read_kernels(log: str, report: re.Pattern[str]) -> list[Kernel]:
