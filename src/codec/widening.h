@@ -70,7 +70,7 @@ ZEST_INLINE int32_t zest_narrow_fill(const zest_widening *how) {
   return how->has_fill ? (int32_t)how->fill : -0x10000;
 }
 
-/* ---- float16 and bfloat16. Hardware conversions would change a signalling NaN. ---- */
+/* ---- float16 and bfloat16. Hardware conversions agree only on finite values. ---- */
 
 ZEST_INLINE int32_t zest_half_infinity(bool brain) { return brain ? 0x7f80 : 0x7c00; }
 

@@ -46,7 +46,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID
     zest_add_build(zest_across_avx512_${width} planes_simd/across.c
                    "ZEST_WIDTH=${width};ZEST_USE_AVX512;ZEST_USE_PDEP" "${avx512}")
   endforeach()
-  zest_add_build(zest_lines_avx2 transform/lines.c "" "${avx2};${eager_vectors}")
+  # Every processor with AVX2 has F16C.
+  zest_add_build(zest_lines_avx2 transform/lines.c "" "${avx2};-mf16c;${eager_vectors}")
   zest_add_build(zest_coders_bmi planes/coder.c "" "${avx2}")
   zest_add_build(zest_coders_pdep planes/coder.c ZEST_USE_PDEP "${avx2}")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")

@@ -1,5 +1,11 @@
-/* Converts lines of values. It is compiled for each instruction set, and left to the vectoriser. */
+/* Converts lines of values. It is compiled for each instruction set, and left to the vectoriser
+ * unless the processor converts float16 itself. */
 #include "serial/common/lines.h"
+
+#if defined(__F16C__) && defined(__AVX2__)
+#include <immintrin.h>
+#define HAS_FLOAT16_INSTRUCTIONS
+#endif
 
 /* Values need no alignment in host memory. */
 typedef uint16_t loose_16 __attribute__((aligned(1), may_alias));
@@ -64,12 +70,71 @@ ZEST_INLINE void specialise(form of, zest_widening how, bool narrows, zest_line 
   }
 }
 
-zest_line_converter ZEST_EXPORT;
-
-void ZEST_EXPORT(const zest_widening *how, bool narrows, const zest_line *line) {
+static void convert_by_rule(const zest_widening *how, bool narrows, const zest_line *line) {
 #define CASE(kind, own_bytes, carried_bytes)                                                       \
   case kind:                                                                                       \
     specialise((form){kind, own_bytes, carried_bytes}, *how, narrows, *line);                      \
     break;
   switch (how->kind) { ZEST_FOR_EACH_WIDENER(CASE) }
+}
+
+#ifdef HAS_FLOAT16_INSTRUCTIONS
+
+enum { SPAN_VALUES = 128, VECTOR_VALUES = 16 };
+
+/* Returns the float16 patterns, whichever way they went. */
+ZEST_INLINE __m256i convert_vector(bool narrows, uint8_t *own, float *carried) {
+  __m128i_u *halves = (__m128i_u *)own;
+  if (!narrows) {
+    _mm256_storeu_ps(carried, _mm256_cvtph_ps(_mm_loadu_si128(halves)));
+    _mm256_storeu_ps(carried + 8, _mm256_cvtph_ps(_mm_loadu_si128(halves + 1)));
+    return _mm256_loadu_si256((const __m256i_u *)own);
+  }
+  __m256i both =
+      _mm256_set_m128i(_mm256_cvtps_ph(_mm256_loadu_ps(carried + 8), _MM_FROUND_TO_NEAREST_INT),
+                       _mm256_cvtps_ph(_mm256_loadu_ps(carried), _MM_FROUND_TO_NEAREST_INT));
+  _mm256_storeu_si256((__m256i_u *)own, both);
+  return both;
+}
+
+/* The processor follows the rule unless a pattern is infinite, a NaN or the fill. False then. */
+ZEST_INLINE bool convert_span(const zest_widening *how, bool narrows, zest_line span) {
+  const short infinity = (short)zest_half_infinity(false);
+  __m256i fill = _mm256_set1_epi16(how->has_fill ? (short)how->fill : infinity);
+  __m256i exponent = _mm256_set1_epi16(infinity);
+  __m256i special = _mm256_setzero_si256();
+  for (int64_t i = 0; i < span.count; i += VECTOR_VALUES) {
+    __m256i halves = convert_vector(narrows, span.own + 2 * i, (float *)span.carried + i);
+    special |= _mm256_cmpeq_epi16(halves & exponent, exponent) | _mm256_cmpeq_epi16(halves, fill);
+  }
+  return _mm256_testz_si256(special, special);
+}
+
+ZEST_INLINE void convert_float16(const zest_widening *how, bool narrows, zest_line rest) {
+  while (rest.count >= VECTOR_VALUES) {
+    zest_line span = rest;
+    span.count =
+        rest.count < SPAN_VALUES ? rest.count / VECTOR_VALUES * VECTOR_VALUES : SPAN_VALUES;
+    if (!convert_span(how, narrows, span)) {
+      convert_by_rule(how, narrows, &span);
+    }
+    rest.own += span.count * rest.own_step;
+    rest.carried += span.count * rest.carried_step;
+    rest.count -= span.count;
+  }
+  convert_by_rule(how, narrows, &rest);
+}
+
+#endif
+
+zest_line_converter ZEST_EXPORT;
+
+void ZEST_EXPORT(const zest_widening *how, bool narrows, const zest_line *line) {
+#ifdef HAS_FLOAT16_INSTRUCTIONS
+  if (how->kind == ZEST_WIDEN_FLOAT16 && line->own_step == 2 && line->carried_step == 4) {
+    narrows ? convert_float16(how, true, *line) : convert_float16(how, false, *line);
+    return;
+  }
+#endif
+  convert_by_rule(how, narrows, line);
 }
