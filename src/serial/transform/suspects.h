@@ -6,7 +6,7 @@
 #include "codec/losses.h"
 #include "codec/order.h"
 #include "serial/common/bundle.h"
-#include "serial/transform/numbers.h"
+#include "serial/transform/cuts.h"
 
 /* A vector of lossy blocks that are about to be coded. */
 typedef struct lossy_blocks {
@@ -17,71 +17,21 @@ typedef struct lossy_blocks {
   const uint16_t *inside;
 } lossy_blocks;
 
-/* The plane in which a budget ends, and the coder's state before it. */
-typedef struct cut_plane {
-  vector bit;   /* 0 where the budget ends after the last plane */
-  vector left;  /* of the budget */
-  vector known; /* one short of all stands for all */
-  vector reach; /* the coefficients up to the plane's last one, or the known ones */
-} cut_plane;
-
-static cut_plane find_cut(const zest_coding *coding, const vector *digits, vector planes) {
-  unsigned count = zest_block_values(coding->dims);
-  cut_plane cut = {.left = splat(coding->maxbits - zest_block_header_bits(coding))};
-  vector uncut = top_bits(planes);
-  for (word bit = SIGN_BIT; any_bit(uncut & bit); bit >>= 1) {
-    vector coded = (vector)((uncut & bit) != 0), reach = cut.known, ones = {0}, rank = {0};
-    for (unsigned i = 0; i < count; i++) {
-      rank += 1;
-      vector is_new =
-          (vector)((digits[zest_order(coding->dims, i)] & bit) != 0) & is_less(cut.known, rank);
-      reach = select_bits(is_new, rank, reach);
-      ones -= is_new;
-    }
-    /* The last coefficient's one is implied. */
-    vector complete = (vector)(reach == count), length = reach + 1 + ones + 2 * complete;
-    vector ends = coded & is_less(cut.left, length), fits = coded & ~ends;
-    cut.bit |= ends & bit;
-    cut.reach = select_bits(ends, reach, cut.reach);
-    cut.known = select_bits(fits, reach + complete, cut.known);
-    cut.left -= length & fits;
-    uncut &= ~ends;
-  }
-  return cut;
-}
-
-/* Leaves the digits that a decoder gets. If the budget ends in a search, the decoder puts the one
- * that was promised at the first coefficient that it has not read. */
-static void cut_to_budget(const zest_coding *coding, vector *digits, vector planes) {
-  cut_plane cut = find_cut(coding, digits, planes);
-  vector earlier = -(cut.bit + cut.bit) | (vector)(cut.bit == 0), ones = {0}, rank = {0};
-  for (unsigned i = 0; i < zest_block_values(coding->dims); i++, rank += 1) {
-    vector *own = &digits[zest_order(coding->dims, i)];
-    vector searched = ~is_less(rank, cut.known), place = rank + ((ones + 1) & searched);
-    vector promised = searched & is_less(rank, cut.reach) & (vector)(place == cut.left);
-    ones -= searched & (vector)((*own & cut.bit) != 0);
-    *own = (*own & (earlier | (cut.bit & is_less(place, cut.left)))) | (cut.bit & promised);
-  }
-}
-
-/* The integers that the blocks will decode to. */
+/* The integers that the blocks will decode to. A cut in a plane that is not coded changes nothing.
+ */
 static void decode_integers(const zest_coding *coding, const lossy_blocks *blocks,
                             vector *integers) {
-  unsigned count = zest_block_values(coding->dims);
+  const vector *received = blocks->coefficients;
+  if (zest_block_content_bits(coding) >= coding->maxbits) {
+    int budget = (int)(coding->maxbits - zest_block_header_bits(coding));
+    cut_short(coding->dims, received, find_cuts(coding->dims, budget, received, 0, integers),
+              integers);
+    received = integers;
+  }
   vector kept = top_bits(blocks->planes);
-  if (zest_block_content_bits(coding) < coding->maxbits) {
-    for (unsigned i = 0; i < count; i++) {
-      vector digits = ZEST_TO_NEGABINARY(blocks->coefficients[i], NEGABINARY_MASK) & kept;
-      integers[i] = ZEST_FROM_NEGABINARY(digits, NEGABINARY_MASK);
-    }
-  } else {
-    for (unsigned i = 0; i < count; i++) {
-      integers[i] = ZEST_TO_NEGABINARY(blocks->coefficients[i], NEGABINARY_MASK) & kept;
-    }
-    cut_to_budget(coding, integers, blocks->planes);
-    for (unsigned i = 0; i < count; i++) {
-      integers[i] = ZEST_FROM_NEGABINARY(integers[i], NEGABINARY_MASK);
-    }
+  for (unsigned i = 0; i < zest_block_values(coding->dims); i++) {
+    vector digits = ZEST_TO_NEGABINARY(received[i], NEGABINARY_MASK) & kept;
+    integers[i] = ZEST_FROM_NEGABINARY(digits, NEGABINARY_MASK);
   }
   lift_axes(integers, coding->dims, 0, UNLIFT_LOSSY, NULL);
 }
