@@ -217,17 +217,28 @@ static void a_missing_policy_changes_nothing(void) {
   }
 }
 
-static void gpu_calls_need_a_gpu_and_no_host_work(void) {
+static void gpu_calls_need_a_gpu(void) {
   zest_field field = start_at_rate(8);
-  zest_batch_item item = {values, bytes, sizeof bytes, 0};
   zest_result result;
   void *memory;
   CHECK_STATUS(zest_allocate(reference, ZEST_MEMORY_DEVICE, 8, &memory), ZEST_ERROR_UNSUPPORTED);
   CHECK_STATUS(zest_compress_async(reference, &field, values, bytes, sizeof bytes, &result, NULL),
                ZEST_ERROR_UNSUPPORTED);
-  CHECK_OK(zest_stream_set_option(subject, ZEST_OPTION_CHECKSUM, 1));
-  CHECK_REFUSED(zest_compress_batch(subject, &field, &item, 1, &result, NULL),
-                ZEST_ERROR_UNSUPPORTED, "Checksums");
+}
+
+static void batches_refuse_checksums_and_missing_values(void) {
+  static const zest_option refused[] = {ZEST_OPTION_CHECKSUM, ZEST_OPTION_KEEP_MISSING};
+  zest_field field = start_at_rate(8);
+  zest_batch_item item = {values, bytes, sizeof bytes, 0};
+  zest_result result;
+  for (size_t i = 0; i < sizeof refused / sizeof *refused; i++) {
+    CHECK_OK(zest_stream_set_option(subject, refused[i], 1));
+    CHECK_REFUSED(zest_compress_batch(subject, &field, &item, 1, &result, NULL),
+                  ZEST_ERROR_UNSUPPORTED, "a call for each field");
+    CHECK_REFUSED(zest_decompress_batch(subject, &field, &item, 1, NULL, &result, NULL),
+                  ZEST_ERROR_UNSUPPORTED, "a call for each field");
+    CHECK_OK(zest_stream_set_option(subject, refused[i], 0));
+  }
 }
 
 static void time_counts_only_when_asked(void) {
@@ -253,6 +264,7 @@ const CU_TestInfo argument_tests[] = {TEST(a_new_stream_has_the_defaults),
                                       TEST(bad_options_are_refused),
                                       TEST(bad_pieces_and_regions_are_refused),
                                       TEST(a_missing_policy_changes_nothing),
-                                      TEST(gpu_calls_need_a_gpu_and_no_host_work),
+                                      TEST(gpu_calls_need_a_gpu),
+                                      TEST(batches_refuse_checksums_and_missing_values),
                                       TEST(time_counts_only_when_asked),
                                       CU_TEST_INFO_NULL};
