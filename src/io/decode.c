@@ -22,11 +22,23 @@ static void release_before(zest_reader *reader, uint64_t offset) {
   }
 }
 
+static zest_status decode_from(zest_reading *reading, const zest_index *index,
+                               const zest_selection *box, const zest_source *source) {
+  return zest_judge_blocks(reading,
+                           zest_decode_box(reading->file.stream, &box->plan, box->box.origin,
+                                           box->box.field_size, source, index));
+}
+
 /* A thin box can span the whole stream, so it is halved until little lies between its blocks. */
 static zest_status decode_box(zest_reading *reading, const zest_index *index, zest_selection box) {
   zest_stream *stream = reading->file.stream;
   uint64_t begin;
   uint64_t end;
+  if (!reading->file.io) { /* all is at hand, and the index may be in device memory */
+    zest_source whole =
+        zest_source_at(reading->file.buffer, zest_blocks_limit(reading), reading->header_bits);
+    return decode_from(reading, index, &box, &whole);
+  }
   ZEST_TRY(zest_locate_box(stream, &box, index, reading->header_bits, &begin, &end));
   uint64_t size = end - begin;
   uint64_t own = zest_blocks_touched_by(&box.box) * zest_block_max_bits(&box.plan.coding) / 8;
@@ -38,8 +50,7 @@ static zest_status decode_box(zest_reading *reading, const zest_index *index, ze
   zest_source source = {.offset = begin, .size = size, .first_block_bit = reading->header_bits};
   ZEST_TRY(zest_file_view(&reading->file, begin, &source.size, &source.bytes));
   ZEST_ASSERT(source.size == size);
-  return zest_judge_blocks(reading, zest_decode_box(stream, &box.plan, box.box.origin,
-                                                    box.box.field_size, &source, index));
+  return decode_from(reading, index, &box, &source);
 }
 
 static zest_status decode_next_part(void *shared, const zest_selection *part) {

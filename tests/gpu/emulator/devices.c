@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct allocation {
   char *bytes;
@@ -13,11 +15,13 @@ typedef struct allocation {
   gpu_memory_kind kind;
   int device;
   bool foreign;
+  size_t hidden; /* bytes from its start that only the device can touch */
   struct allocation *next;
 } allocation;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static allocation *allocations;
+static unsigned at_work; /* copies and kernels */
 static _Atomic long live;
 static _Atomic long calls_until_failure = -1;
 static _Atomic unsigned used_devices;
@@ -72,18 +76,48 @@ emuError_t gpu_load_kernel(const void *kernel, const gpu_device *facts) {
   return kernel && facts ? emuSuccess : emuErrorInvalidValue;
 }
 
+/* Whole pages can be hidden, but they would keep the sanitizer from seeing an overrun. Large
+ * allocations take too long. */
+static size_t bytes_to_hide(size_t size, gpu_memory_kind kind) {
+#ifdef __SANITIZE_ADDRESS__
+  kind = GPU_MANAGED;
+#endif
+  size_t page = (size_t)getpagesize();
+  return kind == GPU_DEVICE && size <= 256 << 10 ? (size + page - 1) / page * page : 0;
+}
+
+static void show(const allocation *entry, bool visible) {
+  if (entry->hidden &&
+      mprotect(entry->bytes, entry->hidden, visible ? PROT_READ | PROT_WRITE : PROT_NONE)) {
+    abort();
+  }
+}
+
+void emu_set_to_work(bool begins) {
+  pthread_mutex_lock(&lock);
+  if (begins ? !at_work++ : !--at_work) {
+    for (const allocation *entry = allocations; entry; entry = entry->next) {
+      show(entry, begins);
+    }
+  }
+  pthread_mutex_unlock(&lock);
+}
+
 static emuError_t allocate(void **memory, size_t size, gpu_memory_kind kind, bool foreign) {
   enum { LARGEST = 1 << 30, ALIGNMENT = 256, JUNK = 0xa5 };
+  size_t hidden = bytes_to_hide(size, kind);
   allocation *entry = !emu_begin_call() || size > LARGEST ? NULL : malloc(sizeof *entry);
-  if (!entry || posix_memalign(memory, ALIGNMENT, size ? size : 1)) {
+  if (!entry || (hidden ? posix_memalign(memory, (size_t)getpagesize(), hidden)
+                        : posix_memalign(memory, ALIGNMENT, size ? size : 1))) {
     free(entry);
     return emuErrorOutOfMemory;
   }
   memset(*memory, JUNK, size);
   pthread_mutex_lock(&lock);
-  *entry = (allocation){*memory, size, kind, selection.device, foreign, allocations};
+  *entry = (allocation){*memory, size, kind, selection.device, foreign, hidden, allocations};
   allocations = entry;
   live++;
+  show(entry, at_work);
   pthread_mutex_unlock(&lock);
   return emuSuccess;
 }
@@ -113,6 +147,7 @@ emuError_t emuFree(void *memory) {
   if (entry) {
     *link = entry->next;
     live--;
+    show(entry, true);
     free(memory);
   }
   pthread_mutex_unlock(&lock);

@@ -44,12 +44,18 @@ static unsigned followed_by(emuStream_t queue) {
   return count;
 }
 
+static void copy(void *to, const void *from, size_t size) {
+  emu_set_to_work(true);
+  memcpy(to, from, size);
+  emu_set_to_work(false);
+}
+
 static void run_late_work(unsigned count) {
   for (const late_work *work = late; work < late + count; work++) {
     if (work->callback) {
       work->callback(work->queue, emuSuccess, work->to);
     } else {
-      memcpy(work->to, work->staged ? work->staged : work->from, work->size);
+      copy(work->to, work->staged ? work->staged : work->from, work->size);
       free(work->staged);
     }
   }
@@ -85,7 +91,7 @@ emuError_t emuMemcpyAsync(void *to, const void *from, size_t size, int kind, emu
     return emuErrorInvalidValue;
   }
   if (!followed_by(queue)) {
-    memcpy(to, from, size);
+    copy(to, from, size);
     return emuSuccess;
   }
   void *staged = gpu_query_pointer(from).kind == GPU_PAGEABLE ? malloc(size) : NULL;
@@ -97,7 +103,9 @@ emuError_t emuMemcpyAsync(void *to, const void *from, size_t size, int kind, emu
 emuError_t emuMemsetAsync(void *memory, int byte, size_t size, emuStream_t queue) {
   host_waits += gpu_query_pointer(memory).kind != GPU_DEVICE;
   emuError_t error = catch_up(queue);
+  emu_set_to_work(true);
   memset(memory, byte, error ? 0 : size);
+  emu_set_to_work(false);
   return error;
 }
 
@@ -110,7 +118,9 @@ emuError_t emuLaunchKernel(const void *kernel, dim3 groups, dim3 threads, void *
     return emuErrorInvalidValue;
   }
   pthread_mutex_lock(&lock);
+  emu_set_to_work(true);
   emu_run_kernel((emu_kernel *)kernel, *arguments, groups.x, threads.x, shared_bytes);
+  emu_set_to_work(false);
   pthread_mutex_unlock(&lock);
   return emuSuccess;
 }

@@ -70,6 +70,10 @@ bool gpu_knows_device_of(const void *pointer);
 /* Starts a call that needs a context, and makes one as CUDA does. False if the call must fail. */
 bool emu_begin_call(void);
 
+/* Brackets a copy or a kernel. Otherwise the host faults on small device memory, as it would on a
+ * GPU's. */
+void emu_set_to_work(bool begins);
+
 /* For tests: makes the call after the next `calls` fail (never, if negative), and returns how many
  * allocations, streams and events are live. */
 long emu_fail_after(long calls);
