@@ -172,13 +172,6 @@ DEVICE int64_t line_step(const gpu_box &box, int line) {
          line_offset<Dims>(box, 0, line % 4 == 3 ? 3 : 0);
 }
 
-template <class Word>
-DEVICE Packet<Word> packet_of(const Word *values) {
-  Packet<Word> packet;
-  UNROLLED for (int i = 0; i < Packet<Word>::count; i++) { packet.values[i] = values[i]; }
-  return packet;
-}
-
 // Taking the value first keeps its load out of a branch, so that the store is only predicated.
 template <class Piece>
 DEVICE void store_if(bool wanted, Piece *to, Piece value) {

@@ -27,6 +27,13 @@ struct alignas(16) Packet {
   Word values[count];
 };
 
+template <class Word>
+DEVICE Packet<Word> packet_of(const Word *values) {
+  Packet<Word> packet;
+  UNROLLED for (int i = 0; i < Packet<Word>::count; i++) { packet.values[i] = values[i]; }
+  return packet;
+}
+
 template <class To, class From>
 DEVICE To same_bits(From from) {
   To to;

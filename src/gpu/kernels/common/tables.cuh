@@ -152,16 +152,18 @@ template <class Table>
 struct FetchedTable {
   static constexpr u32 packets = sizeof(Table) / sizeof(Packet<u32>);
   const Packet<u32> *source;
-  Packet<u32> own;
+  u32 own[4]; // AMD's compiler would keep a Packet in scratch memory
 
-  MEMBER explicit FetchedTable(const Table &table)
-      : source((const Packet<u32> *)&table), own(source[lesser(thread_index(), packets - 1)]) {}
+  MEMBER explicit FetchedTable(const Table &table) : source((const Packet<u32> *)&table) {
+    Packet<u32> packet = source[lesser(thread_index(), packets - 1)];
+    UNROLLED for (u32 i = 0; i < 4; i++) { own[i] = packet.values[i]; }
+  }
 
   // The copy is ready after the next barrier.
   MEMBER const Table &share() const {
     SHARED Packet<u32> copy[packets];
     if (thread_index() < packets) {
-      copy[thread_index()] = own;
+      copy[thread_index()] = packet_of(own);
     }
     if constexpr (packets > GPU_SMALLEST_GROUP) {
       ROLLED for (u32 i = thread_index() + group_size(); i < packets; i += group_size()) {
