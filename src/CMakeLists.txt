@@ -15,6 +15,7 @@ target_sources(
   PRIVATE api/async.c
           api/batch.c
           api/compress.c
+          api/compress_array.c
           api/decompress.c
           api/host_batch.c
           api/memory.c
@@ -40,11 +41,11 @@ target_sources(
           core/status.c
           core/type.c
           io/array_boxes.c
-          io/array_buffers.c
           io/array_reader.c
           io/array_writer.c
           io/copy.c
           io/decode.c
+          io/decompress_array.c
           io/descriptor.c
           io/ending.c
           io/reader.c

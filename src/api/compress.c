@@ -39,7 +39,7 @@ typedef struct compression {
   bool is_item;
 } compression;
 
-/* Writes as much as fits, and leaves the size of the padded stream in the result. */
+/* Writes as much as fits, and leaves the bits and the warnings in the result. */
 static zest_status write_header_and_blocks(const compression *job, zest_unit_lengths lengths) {
   uint64_t header_bytes = zest_whole_bytes(job->header.bits);
   if (header_bytes <= job->capacity) {
@@ -49,17 +49,35 @@ static zest_status write_header_and_blocks(const compression *job, zest_unit_len
   ZEST_TRY(zest_encode_blocks(job->stream, &job->plan, job->buffer, job->capacity, job->header.bits,
                               lengths, &outcome));
   job->result->bits = outcome.end_bit;
-  job->result->size = zest_padded_bytes(outcome.end_bit);
   job->result->warnings = job->plan.warnings | zest_public_warnings(outcome.warnings);
   return ZEST_OK;
 }
 
-static zest_status write_plain(const compression *job) {
+zest_status zest_end_in_buffer(zest_stream *stream, zest_trailer *trailer, uint8_t *buffer,
+                               size_t capacity, zest_result *result) {
   static const uint8_t zeros[8];
+  uint64_t used = zest_whole_bytes(result->bits);
+  uint64_t padding = zest_padded_bytes(result->bits) - used;
+  uint64_t trailer_bytes = 0;
+  ZEST_TRY(trailer ? zest_lay_out_trailer(stream, trailer, result->bits, &trailer_bytes) : ZEST_OK);
+  result->size = used + padding + trailer_bytes;
+  ZEST_TRY(zest_check_capacity(stream, result->size, capacity));
+  if (!trailer) {
+    return zest_move(stream, buffer + used, zeros, padding);
+  }
+  zest_destination end = {.bytes = buffer, .offset = used};
+  if (stream->checksum && zest_gpu_should_hash(stream, buffer, result->size)) {
+    zest_checksum_job checksum = {stream->checksum, buffer, result->size, .stores = true};
+    ZEST_TRY(zest_store_trailer(stream, trailer, padding, end));
+    return zest_checksum_on_device(stream, &checksum);
+  }
+  ZEST_TRY(zest_trailer_hash(stream, trailer, buffer, used));
+  return zest_store_trailer(stream, trailer, padding, end);
+}
+
+static zest_status write_plain(const compression *job) {
   ZEST_TRY(write_header_and_blocks(job, (zest_unit_lengths){0}));
-  ZEST_TRY(zest_check_capacity(job->stream, job->result->size, job->capacity));
-  uint64_t used = zest_whole_bytes(job->result->bits);
-  return zest_move(job->stream, job->buffer + used, zeros, job->result->size - used);
+  return zest_end_in_buffer(job->stream, NULL, job->buffer, job->capacity, job->result);
 }
 
 static zest_status write_and_add(const compression *job, zest_trailer *trailer) {
@@ -74,23 +92,9 @@ static zest_status write_and_add(const compression *job, zest_trailer *trailer) 
 }
 
 static zest_status write_with(const compression *job, zest_trailer *trailer) {
-  zest_result *result = job->result;
-  uint64_t trailer_bytes;
   ZEST_TRY(zest_start_trailer(job->stream, &job->plan, true, trailer));
   ZEST_TRY(write_and_add(job, trailer));
-  ZEST_TRY(zest_lay_out_trailer(job->stream, trailer, result->bits, &trailer_bytes));
-  uint64_t used = zest_whole_bytes(result->bits);
-  uint64_t padding = result->size - used;
-  result->size += trailer_bytes;
-  ZEST_TRY(zest_check_capacity(job->stream, result->size, job->capacity));
-  zest_destination end = {.bytes = job->buffer, .offset = used};
-  if (job->stream->checksum && zest_gpu_should_hash(job->stream, job->buffer, result->size)) {
-    zest_checksum_job checksum = {job->stream->checksum, job->buffer, result->size, .stores = true};
-    ZEST_TRY(zest_store_trailer(job->stream, trailer, padding, end));
-    return zest_checksum_on_device(job->stream, &checksum);
-  }
-  ZEST_TRY(zest_trailer_hash(job->stream, trailer, job->buffer, used));
-  return zest_store_trailer(job->stream, trailer, padding, end);
+  return zest_end_in_buffer(job->stream, trailer, job->buffer, job->capacity, job->result);
 }
 
 static zest_status write_with_trailer(const compression *job) {
