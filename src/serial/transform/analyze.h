@@ -2,9 +2,9 @@
 #ifndef ZEST_SERIAL_TRANSFORM_ANALYZE_H
 #define ZEST_SERIAL_TRANSFORM_ANALYZE_H
 
+#include "serial/transform/large_strings.h"
 #include "serial/transform/lines.h"
 #include "serial/transform/missing.h"
-#include "serial/transform/shuffled_strings.h"
 #include "serial/transform/suspects.h"
 
 /* Returns the largest magnitude, taking the values as floating-point. */

@@ -82,9 +82,21 @@ ZEST_INLINE void store_line(const lane_corners *corners, uintptr_t offset, vecto
     return;
   }
 #endif
+#if defined(ZEST_USE_AVX2) && ZEST_WIDTH == 64 /* a line is a vector, and one store is faster */
+  transpose_parts(along_x);
+  transpose_parts(along_x + 2);
+  UNROLLED for (size_t lane = 0; lane < 2; lane++) {
+    native left = (native)along_x[lane], right = (native)along_x[2 + lane];
+    _mm256_storeu_si256((void *)(corners->of_lane[lane] + offset),
+                        _mm256_permute2x128_si256(left, right, 0x20));
+    _mm256_storeu_si256((void *)(corners->of_lane[lane + 2] + offset),
+                        _mm256_permute2x128_si256(left, right, 0x31));
+  }
+#else
   UNROLLED for (unsigned x = 0; x < 4; x += PART_WORDS) {
     scatter_words(corners->of_lane, offset + x * sizeof(word), along_x + x);
   }
+#endif
 }
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef ZEST_SERIAL_TRANSFORM_SYNTHESIZE_H
 #define ZEST_SERIAL_TRANSFORM_SYNTHESIZE_H
 
+#include "serial/transform/large_strings.h"
 #include "serial/transform/lines.h"
-#include "serial/transform/shuffled_strings.h"
 
 /* What turns a block's integers into its values. Only tiny blocks need both factors of a scale. */
 typedef enum conversion {
