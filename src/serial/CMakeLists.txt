@@ -45,6 +45,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$" AND CMAKE_SIZEOF_VOID
     zest_add_build(zest_across_avx2_${width} planes_simd/across.c "ZEST_WIDTH=${width};ZEST_USE_AVX2" "${avx2}")
     zest_add_build(zest_across_avx512_${width} planes_simd/across.c
                    "ZEST_WIDTH=${width};ZEST_USE_AVX512;ZEST_USE_PDEP" "${avx512}")
+    zest_add_build(zest_across_vbmi2_${width} planes_simd/across.c
+                   "ZEST_WIDTH=${width};ZEST_USE_AVX512;ZEST_USE_PDEP;ZEST_USE_VBMI2"
+                   "${avx512};-mavx512vbmi2;-mavx512vpopcntdq")
   endforeach()
   # Every processor with AVX2 has F16C.
   zest_add_build(zest_lines_avx2 transform/lines.c "" "${avx2};-mf16c;${eager_vectors}")

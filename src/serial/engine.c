@@ -13,6 +13,7 @@ extern const zest_lanes zest_lanes_avx512_32, zest_lanes_avx512_64;
 extern const zest_lanes zest_lanes_neon_32, zest_lanes_neon_64;
 extern const zest_lane_coder zest_across_avx2_32, zest_across_avx2_64;
 extern const zest_lane_coder zest_across_avx512_32, zest_across_avx512_64;
+extern const zest_lane_coder zest_across_vbmi2_32, zest_across_vbmi2_64;
 extern const zest_coder zest_coders_portable[], zest_coders_bmi[], zest_coders_pdep[];
 extern zest_line_converter zest_lines_portable, zest_lines_avx2;
 
@@ -47,6 +48,13 @@ static const zest_engine avx512 = {
     &zest_lanes_avx512_64,
     zest_coders_pdep,
     {&zest_across_avx512_32, &zest_across_avx512_32, &zest_across_avx512_64}};
+static const zest_engine avx512_with_vbmi2 = {
+    "avx512",
+    zest_lines_avx2,
+    &zest_lanes_avx512_32,
+    &zest_lanes_avx512_64,
+    zest_coders_pdep,
+    {&zest_across_vbmi2_32, &zest_across_vbmi2_32, &zest_across_vbmi2_64}};
 
 /* Before Zen 3, AMD's PDEP and PEXT take hundreds of cycles. */
 static bool pdep_is_slow(void) {
@@ -64,6 +72,9 @@ static unsigned list_vector_engines(const zest_engine **engines) {
   if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
     engines[count++] = &avx512;
+    if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vpopcntdq")) {
+      engines[count++] = &avx512_with_vbmi2;
+    }
   }
   return count;
 }

@@ -14,7 +14,7 @@ typedef struct zest_engine {
   const zest_lane_coder *lane_coders[4]; /* by dimensions; NULL where there is none */
 } zest_engine;
 
-enum { ZEST_MAX_ENGINES = 4 };
+enum { ZEST_MAX_ENGINES = 5 };
 
 /* Lists the engines that this processor can run and returns their number. */
 unsigned zest_list_engines(const zest_engine *engines[ZEST_MAX_ENGINES]);

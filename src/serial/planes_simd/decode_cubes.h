@@ -22,82 +22,83 @@ enum {
 typedef struct cube_lanes {
   vector place; /* the plane times ONE_PLANE, plus its first bit */
   vector limit; /* of both halves of that */
-  lane_words bytes;
   vector search;
   vector stop;
   window searches; /* each without its last 0 */
   vector searched; /* their bits */
   vector block_start;
+  vector firsts; /* the bit with which each coefficient but the last becomes known */
   plane_start planes[MOST_PLANES + 3];
 } cube_lanes;
 
 ZEST_INLINE vector low_half(vector place) { return place & (ONE_PLANE - 1); }
 
-ZEST_INLINE void move_to(cube_lanes *in, vector place) {
-  in->place = place;
-  in->bytes.all = (vector)X86(srli_epi32)((native)place, 3);
-}
-
-ZEST_INLINE void load_search(const uint8_t *bytes, cube_lanes *in, size_t plane) {
+ZEST_INLINE vector load_search(const uint8_t *bytes, cube_lanes *in, size_t plane) {
   uintptr_t places[LANES];
   UNROLLED for (size_t lane = 0; lane < LANES; lane++) {
-    uint32_t byte;
-    memcpy(&byte, &in->bytes.of_lane[lane], sizeof byte);
-    places[lane] = byte;
+    uint32_t bit;
+    memcpy(&bit, (const word *)&in->place + lane, sizeof bit);
+    places[lane] = bit / 8;
   }
   vector words[PART_WORDS];
   gather_words(places, (uintptr_t)bytes, words);
   window next = shift_window((window){words[0], words[1]}, in->place & constant(7));
-  in->search = shift_window(next, in->planes[plane].known).low;
   in->planes[plane].bits = next.low;
+  return shift_window(next, in->planes[plane].known).low;
 }
 
 /* A search with no end in sight gets a length that passes the last coefficient. */
-ZEST_INLINE void append_search(cube_lanes *in) {
-  vector stops = mark_search(in->search) & ~in->search;
+ZEST_INLINE void append_search(cube_lanes *in, vector search) {
+  vector stops = mark_search(search) & ~search;
   in->stop = stops & -stops;
-  in->search &= in->stop - 1;
+  in->search = search & (in->stop - 1);
   window raised = raise_word(in->search, in->searched);
   in->searches = (window){in->searches.low | raised.low, in->searches.high | raised.high};
 }
 
 /* Returns the lanes that move on. The others append the same search again, which does no harm. */
-ZEST_INLINE vector pass_search(cube_lanes *in, size_t plane) {
+ZEST_INLINE lane_choice pass_search(cube_lanes *in, size_t plane) {
   vector known = in->planes[plane].known, length = place_of_bit(in->stop);
   vector found = length - (count_lane_ones(in->search, WIDTH) >> 1);
   vector step = known + length + constant(ONE_PLANE + 1);
-  vector moves =
+  lane_choice moves =
       halves_are_within(in->place + step, in->limit, known + found, constant(LAST_COEFFICIENT));
-  in->searched += length & moves;
-  in->planes[plane + 1].known = known + (found & moves);
-  move_to(in, in->place + (step & moves));
+  in->searched = add_in_chosen(moves, in->searched, length);
+  in->planes[plane + 1].known = add_in_chosen(moves, known, found);
+  in->place = add_in_chosen(moves, in->place, step);
   return moves;
 }
 
-/* Returns the plane after the last that any lane has looked at. The vectors take each part in turn,
+/* Returns the plane after the last that any lane has looked at. The vectors take each half in turn,
  * since a whole step is too long a chain for the processor to overlap it with the next. */
 ZEST_INLINE size_t pass_searches(bundle_input *input, cube_lanes *lanes, size_t vectors,
                                  size_t plane) {
-  for (vector moved = splat(-1); any_bit(moved); plane++) {
+  for (bool going = true; going; plane++) {
     ZEST_ASSERT(plane <= MOST_PLANES);
     UNROLLED for (unsigned line = 0; line < LINES_AHEAD; line++) { prefetch_step(input); }
     for (cube_lanes *in = lanes; in < lanes + vectors; in++) {
-      load_search(input->bytes, in, plane);
+      append_search(in, load_search(input->bytes, in, plane));
     }
-    for (cube_lanes *in = lanes; in < lanes + vectors; in++) {
-      append_search(in);
-    }
-    moved = splat(0);
+    lane_choice moved = {0};
     for (cube_lanes *in = lanes; in < lanes + vectors; in++) {
       moved |= pass_search(in, plane);
     }
+    going = any_chosen(moved);
   }
   return plane;
 }
 
-/* Undoes the doubling of the searches, with a 1 in place of all from bit `end` on. If the decoder
- * is searching there, that is the 1 which the format implies; otherwise it is second in a pair. */
-ZEST_INLINE vector first_bits(window searches, vector end) {
+/* What the budget leaves for the plane at which each lane has stopped. */
+ZEST_INLINE vector left_in_plane(const cube_lanes *in) {
+  return (low_half(in->limit) - low_half(in->place)) & is_less(in->place >> 32, in->limit >> 32);
+}
+
+/* Keeps the first of each pair of ones, with a 1 in place of all that lies beyond the budget. If
+ * the decoder is searching there, that is the 1 which the format implies; otherwise it is second in
+ * a pair. */
+ZEST_INLINE void unpair_searches(cube_lanes *in, vector known) {
+  vector end = in->searched + 1 + at_least_zero(left_in_plane(in) - known);
+  window searches = in->searches;
   /* The first test follows a coefficient before the first. */
   searches = (window){searches.low + searches.low + 1,
                       searches.high + searches.high + (searches.low >> (WIDTH - 1))};
@@ -107,19 +108,27 @@ ZEST_INLINE vector first_bits(window searches, vector end) {
   low &= mark_pairs(low);
   high &= ~(low >> (WIDTH - 1));
   high &= mark_pairs(high);
-  return (drop_lane_followers(low) |
-          shift_up(drop_lane_followers(high), WIDTH - count_lane_ones(low, WIDTH))) >>
-         1;
+  in->searches = (window){low, high};
 }
 
-/* Settles the plane at which each lane has stopped, and returns the coefficients' first bits.
- * `too_long` gets a bit for each block with a search beyond the reach. */
-ZEST_INLINE vector end_searches(const cube_lanes *in, const plane_start *last, size_t first,
-                                zest_bundle *bundle, block_tails *tails, uint32_t *too_long) {
+/* Finds each coefficient's first bit. As in pass_searches, the vectors take each part in turn. */
+ZEST_INLINE void undo_doubling(cube_lanes *lanes, size_t vectors, size_t last_plane) {
+  EACH_VECTOR(v, vectors) { unpair_searches(&lanes[v], lanes[v].planes[last_plane].known); }
+  EACH_VECTOR(v, vectors) { lanes[v].firsts = drop_lane_followers(lanes[v].searches.low) >> 1; }
+  EACH_VECTOR(v, vectors) {
+    window ones = lanes[v].searches;
+    lanes[v].firsts |=
+        shift_up(drop_lane_followers(ones.high), WIDTH - count_lane_ones(ones.low, WIDTH)) >> 1;
+  }
+}
+
+/* Settles the plane at which each lane has stopped. `too_long` gets a bit for each block with a
+ * search beyond the reach. */
+ZEST_INLINE void end_searches(const cube_lanes *in, const plane_start *last, size_t first,
+                              zest_bundle *bundle, block_tails *tails, uint32_t *too_long) {
   vector plane = in->place >> 32, planes = in->limit >> 32, bit = low_half(in->place);
-  vector left = (low_half(in->limit) - bit) & is_less(plane, planes), room = left - last->known - 1;
-  vector firsts = first_bits(in->searches, in->searched + 1 + at_least_zero(room + 1));
-  vector found = firsts & shift_up(splat(-1), last->known);
+  vector left = left_in_plane(in), room = left - last->known - 1;
+  vector found = in->firsts & shift_up(splat(-1), last->known);
   vector length = LAST_COEFFICIENT - last->known + count_lane_ones(found, WIDTH);
   vector complete = ~is_less(room, length), used = lesser(left, last->known + 1 + length);
   vector bits =
@@ -129,7 +138,6 @@ ZEST_INLINE vector end_searches(const cube_lanes *in, const plane_start *last, s
   *too_long |= lane_flags(is_less(splat(SEARCH_REACH), lesser(room, length))) << first;
   store_lanes(bundle->planes + first, lesser(planes, plane + 1 + (verbatim + WIDTH - 1) / WIDTH));
   store_lanes(bundle->bits + first, bit + used + verbatim - in->block_start);
-  return firsts;
 }
 
 /* Right for the planes that each lane has passed. */
@@ -181,7 +189,7 @@ ZEST_INLINE void decode_cubes(const zest_coding *shared, const zest_input *input
     /* No encoder writes an exponent with no planes after it, so that takes the whole budget. */
     vector left = at_least_zero(headers[v].left - empty) & (vector)(planes != 0);
     vector bit = select_bits(headers[v].coded, end - left, in->block_start + 1);
-    move_to(in, lesser(planes, splat(empty)) << 32 | bit);
+    in->place = lesser(planes, splat(empty)) << 32 | bit;
     in->limit = planes << 32 | end;
     in->searches = (window){{0}, {0}};
     in->searched = in->planes[empty].known = splat(0);
@@ -193,13 +201,13 @@ ZEST_INLINE void decode_cubes(const zest_coding *shared, const zest_input *input
   block_tails tails;
   tails.verbatim = 0;
   uint32_t too_long = 0;
-  vector firsts[MOST_VECTORS];
+  undo_doubling(lanes, vectors, end - 1);
   for (size_t v = 0; v < vectors; v++) {
-    firsts[v] =
-        end_searches(&lanes[v], &lanes[v].planes[end - 1], v * LANES, bundle, &tails, &too_long);
+    end_searches(&lanes[v], &lanes[v].planes[end - 1], v * LANES, bundle, &tails, &too_long);
   }
   for (size_t v = 0; v < vectors; v++) {
-    store_searched(lanes[v].planes, end - 1, firsts[v], pitch, bundle->strings + v * LANES * pitch);
+    store_searched(lanes[v].planes, end - 1, lanes[v].firsts, pitch,
+                   bundle->strings + v * LANES * pitch);
   }
   copy_tails(from.bytes, &tails, vectors * LANES, WIDTH, pitch, !claims, bundle);
   for (uint32_t alone = too_long; alone; alone &= alone - 1) {

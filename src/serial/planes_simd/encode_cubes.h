@@ -80,8 +80,7 @@ typedef struct row_writer {
 ZEST_INLINE void put_lanes(cube_rows *rows, row_writer *out, window code, vector count,
                            bool long_code) {
   vector seven = constant(7), width = constant(WIDTH), shift = out->bit & seven;
-  vector words[2] = {out->pending | shift_up(code.low, shift),
-                     shift_down(code.low, width - shift) | shift_up(code.high, shift)};
+  vector words[2] = {out->pending | shift_up(code.low, shift), raised_high(code, shift)};
   lane_words places;
   ZEST_ASSERT(!any_bit(is_less(splat(sizeof rows->bytes - PART_BYTES), out->bit / 8)));
   scatter_words(spill_lanes(out->bit / 8, &places), (uintptr_t)rows->bytes, words);

@@ -1,7 +1,9 @@
-/* The operations of planes/bits.h in every lane at once, for AVX2 and AVX-512. Counts are small. */
+/* The operations of planes/bits.h in every lane at once, for AVX2 and AVX-512. Counts are small.
+ * ZEST_USE_VBMI2 adds AVX-512's shifts of two words and its count of ones. */
 #ifndef ZEST_SERIAL_SIMD_BITWISE_H
 #define ZEST_SERIAL_SIMD_BITWISE_H
 
+#include "codec/invariant.h"
 #include "serial/simd/parts.h"
 
 /* Both shifts give zero for a count that is negative or too large. */
@@ -65,11 +67,16 @@ static const uint8_t nibble_ones[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3
 
 /* `size` is the most bits that the argument has: a constant that saves steps. */
 ZEST_INLINE vector count_lane_ones(vector bits, unsigned size) {
+#if defined(ZEST_USE_VBMI2)
+  (void)size;
+  return (vector)X86_LANES(popcnt)((native)bits);
+#else
   vector nibble = in_every_byte(0xf);
   vector bytes = look_up(nibble_ones, bits & nibble) + look_up(nibble_ones, bits >> 4 & nibble);
   return size <= 16    ? add_byte_pairs(bytes)
          : WIDTH == 32 ? add_halves(add_byte_pairs(bytes))
                        : (vector)X86(sad_epu8)((native)bytes, (native)splat(0));
+#endif
 }
 
 #if ZEST_WIDTH == 32
@@ -87,11 +94,19 @@ ZEST_INLINE vector lane_bit_length(vector bits) { return constant(WIDTH) - leadi
 /* Of a lane's only 1; 127 if it has none. */
 ZEST_INLINE vector place_of_bit(vector bit) { return leading_zeros(bit) ^ constant(WIDTH - 1); }
 
-/* Whether no 32-bit half of `a` or `b` is above that of its limit. */
-ZEST_INLINE vector halves_are_within(vector a, vector a_limit, vector b, vector b_limit) {
-  vector below = (vector)_mm512_sub_epi32((native)a_limit, (native)a) | (b_limit - b);
-  return (vector)((below & constant(0x8000000080000000)) == 0);
+typedef __mmask8 lane_choice;
+
+/* The lanes in which no 32-bit half of `a` or `b` is above that of its limit. */
+ZEST_INLINE lane_choice halves_are_within(vector a, vector a_limit, vector b, vector b_limit) {
+  native below = _mm512_sub_epi32((native)a_limit, (native)a) | (native)(b_limit - b);
+  return _mm512_testn_epi64_mask(below, (native)constant(0x8000000080000000));
 }
+
+ZEST_INLINE vector add_in_chosen(lane_choice chosen, vector sum, vector more) {
+  return (vector)_mm512_mask_add_epi64((native)sum, chosen, (native)sum, (native)more);
+}
+
+ZEST_INLINE bool any_chosen(lane_choice chosen) { return chosen; }
 
 #else
 
@@ -112,10 +127,18 @@ ZEST_INLINE vector place_of_bit(vector bit) {
   return (vector)_mm256_sad_epu8(exponents, (native)splat((word)111 << 32 | 127)) - 111;
 }
 
-ZEST_INLINE vector halves_are_within(vector a, vector a_limit, vector b, vector b_limit) {
+typedef vector lane_choice;
+
+ZEST_INLINE lane_choice halves_are_within(vector a, vector a_limit, vector b, vector b_limit) {
   return (vector)((vector)(_mm256_cmpgt_epi32((native)a, (native)a_limit) |
                            _mm256_cmpgt_epi32((native)b, (native)b_limit)) == 0);
 }
+
+ZEST_INLINE vector add_in_chosen(lane_choice chosen, vector sum, vector more) {
+  return sum + (more & chosen);
+}
+
+ZEST_INLINE bool any_chosen(lane_choice chosen) { return any_bit(chosen); }
 
 #endif
 
@@ -233,9 +256,24 @@ typedef struct window {
   vector high;
 } window;
 
+/* `count` is below the width, here and in raised_high. */
 ZEST_INLINE window shift_window(window bits, vector count) {
-  return (window){shift_down(bits.low, count) | shift_up(bits.high, constant(WIDTH) - count),
-                  shift_down(bits.high, count)};
+  ZEST_ASSERT(!any_bit(count / WIDTH));
+#if defined(ZEST_USE_VBMI2)
+  vector low = (vector)X86_LANES(shrdv)((native)bits.low, (native)bits.high, (native)count);
+#else
+  vector low = shift_down(bits.low, count) | shift_up(bits.high, constant(WIDTH) - count);
+#endif
+  return (window){low, shift_down(bits.high, count)};
+}
+
+ZEST_INLINE vector raised_high(window bits, vector count) {
+  ZEST_ASSERT(!any_bit(count / WIDTH));
+#if defined(ZEST_USE_VBMI2)
+  return (vector)X86_LANES(shldv)((native)bits.high, (native)bits.low, (native)count);
+#else
+  return shift_down(bits.low, constant(WIDTH) - count) | shift_up(bits.high, count);
+#endif
 }
 
 /* `count` is below 64. */
