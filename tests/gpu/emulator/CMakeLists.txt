@@ -12,8 +12,9 @@ set_source_files_properties(${ZEST_GPU_KERNEL_SOURCES} PROPERTIES LANGUAGE CXX)
 set_target_properties(zest-emulated PROPERTIES OUTPUT_NAME zest-cuda LIBRARY_OUTPUT_DIRECTORY ${folder}/zest
                                                CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
 target_compile_definitions(zest-emulated PRIVATE ZEST_GPU_INTRINSICS="emulator/intrinsics.cuh")
+target_include_directories(zest-emulated PRIVATE .)
 target_compile_options(zest-emulated PRIVATE
-                       "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wall;-Wextra;-fno-strict-aliasing;-ffp-contract=off>")
+                       "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wall;-Wextra;-Wno-unknown-pragmas;-fno-strict-aliasing;-ffp-contract=off>")
 target_link_libraries(zest-emulated PRIVATE zest-emulator-driver)
 
 add_custom_command(OUTPUT ${folder}/libzest.so.${PROJECT_VERSION_MAJOR}

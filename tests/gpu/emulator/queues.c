@@ -29,6 +29,10 @@ static _Thread_local unsigned host_waits;
  * waited for, a launch on another queue would race with it, and is refused. */
 static _Thread_local emuStream_t ran_ahead;
 
+static FILE *launch_log;
+
+void emu_log_launches(FILE *log) { launch_log = log; }
+
 unsigned emu_take_host_waits(void) {
   unsigned count = host_waits;
   host_waits = 0;
@@ -119,7 +123,10 @@ emuError_t emuLaunchKernel(const void *kernel, dim3 groups, dim3 threads, void *
   }
   pthread_mutex_lock(&lock);
   emu_set_to_work(true);
-  emu_run_kernel((emu_kernel *)kernel, *arguments, groups.x, threads.x, shared_bytes);
+  if (launch_log) {
+    fprintf(launch_log, "%s %u %zu\n", ((const emu_kernel *)kernel)->name, threads.x, shared_bytes);
+  }
+  emu_run_kernel(kernel, *arguments, groups.x, threads.x, shared_bytes);
   emu_set_to_work(false);
   pthread_mutex_unlock(&lock);
   return emuSuccess;

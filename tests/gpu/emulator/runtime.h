@@ -9,6 +9,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "gpu/platform.h"
 
@@ -100,6 +101,9 @@ emuError_t emuEventElapsedTime(float *milliseconds, emuEvent_t start, emuEvent_t
 
 /* For tests: how often the calling thread has waited for a queue since the last such call. */
 unsigned emu_take_host_waits(void);
+
+/* For tests: a line for each launch, with its kernel, a group's threads and its shared bytes. */
+void emu_log_launches(FILE *log);
 
 #pragma GCC visibility pop
 
