@@ -1,7 +1,9 @@
 /* Fails unless the policies that ZEST_TEST_REQUIRE names can make a round trip.
  *
  *   zest-test-require                    tries them all
- *   zest-test-require POLICY COMMAND...  tries that one if it is named, then becomes the command */
+ *   zest-test-require POLICY COMMAND...  tries that one if it is named, then becomes the command
+ *
+ * The trial and the command each run under ZEST_TEST_LAUNCHER, which the shell reads. */
 #include <unistd.h>
 
 #include "required.h"
@@ -30,7 +32,24 @@ static bool works(zest_exec exec) {
   return same;
 }
 
+/* The trial is a process of its own, since a launcher need not follow an exec. */
+static int start_again_under_launcher(int argc, char **argv) {
+  static char script[] = "launcher=$ZEST_TEST_LAUNCHER; unset ZEST_TEST_LAUNCHER;"
+                         "launch() { eval \"$launcher\" '\"$@\"'; };"
+                         "if [ $# -lt 2 ]; then launch \"$0\"; else launch \"$0\" \"$1\" true && "
+                         "shift && launch \"$@\"; fi";
+  char *words[argc + 4];
+  memcpy(words, (char *[]){"sh", "-c", script}, 3 * sizeof *words);
+  memcpy(words + 3, argv, (argc + 1) * sizeof *words);
+  execvp(words[0], words);
+  perror(words[0]);
+  return EXIT_FAILURE;
+}
+
 int main(int argc, char **argv) {
+  if (getenv("ZEST_TEST_LAUNCHER")) {
+    return start_again_under_launcher(argc, argv);
+  }
   unsigned required = required_policies();
   if (argc > 2) {
     required &= 1U << policy_named(argv[1], strlen(argv[1]));

@@ -12,11 +12,11 @@ SKIPPED = 77
 SKIPPING = ["sh", "-c", f"exit {SKIPPED}"]
 
 
-def run(required, program, *arguments):
+def run(required, program, *arguments, **variables):
     hidden = {"CUDA_VISIBLE_DEVICES": "-1", "HIP_VISIBLE_DEVICES": "-1"}
     return subprocess.run(
         [BUILD / "tests/bin" / program, *arguments],
-        env=os.environ | hidden | {"ZEST_TEST_REQUIRE": required},
+        env=os.environ | hidden | {"ZEST_TEST_REQUIRE": required} | variables,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -52,6 +52,26 @@ def test_only_a_named_policy_loses_its_skip(command):
 
 def test_a_present_policy_may_still_skip_for_another_reason():
     assert run("serial", "zest-test-require", "serial", *SKIPPING).returncode == SKIPPED
+
+
+def launch(launcher, *arguments, required="serial"):
+    return run(required, "zest-test-require", *arguments, ZEST_TEST_LAUNCHER=launcher)
+
+
+def test_the_trial_and_the_test_each_run_under_the_launcher():
+    launcher = """env 'WHERE=in here' sh -c 'echo launched; exec "$@"' -"""
+    done = launch(launcher, "serial", "sh", "-c", 'echo "$WHERE, $0"; exit 77', "a  $b *")
+    first, trial, *rest = done.stdout.splitlines()
+    assert (first, rest) == ("launched", ["launched", "in here, a  $b *"])
+    assert "works on" in trial
+    assert done.returncode == SKIPPED
+    assert launch(launcher).stdout.startswith("launched\nA required policy works")
+
+
+def test_a_launcher_hides_no_failure():
+    assert launch("env", "hip", "true", required="hip").returncode == 1
+    assert launch("no-such-launcher", "serial", "true").returncode == 127
+    assert launch("", "serial", "false").returncode == 1
 
 
 def test_ctest_guards_the_tests_of_every_vendor(tmp_path):
