@@ -2,6 +2,22 @@ set(ZEST_HIP_ARCHITECTURES "${CMAKE_HIP_ARCHITECTURES}" CACHE STRING
     "Targets such as gfx908;gfx90a. Empty: the GPU present, or gfx90a")
 set(ZEST_HIP_FLAGS "" CACHE STRING "More flags for the HIP compiler")
 
+# Clusters keep several versions side by side, often with no /opt/rocm. So the compiler is found first, and
+# the other parts beside it.
+function(zest_find_rocm)
+  set(named ${ROCM_PATH} $ENV{ROCM_PATH})
+  file(GLOB versions ${CMAKE_FIND_ROOT_PATH}/opt/rocm-*)
+  list(SORT versions COMPARE NATURAL ORDER DESCENDING)
+  find_program(ZEST_HIP_COMPILER NAMES hipcc amdclang++ NAMES_PER_DIR HINTS ${named} /opt/rocm PATHS ${versions}
+               PATH_SUFFIXES bin)
+  file(REAL_PATH ${ZEST_HIP_COMPILER} own)
+  string(REGEX REPLACE "(/lib)?(/llvm)?/bin/[^/]+$" "" own ${own})
+  set(where HINTS ${named} ${own} /opt/rocm)
+  find_path(ZEST_HIP_INCLUDE_DIR hip/hip_runtime_api.h ${where} PATH_SUFFIXES include)
+  find_library(ZEST_HIP_LIBRARY amdhip64 ${where} PATH_SUFFIXES lib lib64)
+  find_program(ZEST_ROCMINFO rocminfo ${where} PATH_SUFFIXES bin)
+endfunction()
+
 # Sets `result` to the targets to compile for. It is empty if the compiler serves none of the GPUs that are
 # present. Those that the user names are not judged.
 function(zest_hipcc_architectures compiler result)
@@ -18,6 +34,7 @@ function(zest_hipcc_architectures compiler result)
     list(REMOVE_DUPLICATES wanted)
   endif()
   if(NOT wanted)
+    message(STATUS "zest: found no AMD GPU, so takes gfx90a. Set ZEST_HIP_ARCHITECTURES for another")
     set(wanted gfx90a)
   endif()
   set(served "")
@@ -50,6 +67,7 @@ function(zest_hipcc_command command)
   endif()
   set(${command} "" PARENT_SCOPE)
   if(architectures)
+    message(STATUS "zest: compiling HIP for ${architectures}")
     list(TRANSFORM architectures PREPEND --offload-arch=)
     set(${command} ${compiler} ${architectures} PARENT_SCOPE)
   endif()

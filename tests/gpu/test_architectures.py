@@ -93,6 +93,57 @@ def test_a_back_end_that_was_asked_for_is_not_dropped(folder, vendor, known, pre
     assert "cannot compile for" in done.stderr
 
 
+ROCMINFO = """
+  Name:                    AMD EPYC 9534 64-Core Processor
+  Name:                    gfx942
+  Marketing Name:          AMD Instinct MI300X
+      Name:                    amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-
+      Name:                    amdgcn-amd-amdhsa--gfx9-4-generic:sramecc+:xnack-
+"""
+
+
+def install_rocm(root, compiler):
+    files = {
+        compiler: "",
+        "bin/rocminfo": f"echo '{ROCMINFO}'",
+        "include/hip/hip_runtime_api.h": "",
+        "lib/libamdhip64.so": "",
+    }
+    for name, body in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(f"#!/bin/sh\n{body}\n")
+        (root / name).chmod(0o755)
+
+
+@pytest.mark.parametrize(
+    ("link", "compiler", "due"),
+    [
+        ("opt/rocm", "bin/hipcc", "6.4.1"),
+        ("usr/bin/hipcc", "bin/hipcc", "6.4.1"),
+        ("usr/bin/amdclang++", "lib/llvm/bin/amdclang++", "6.4.1"),
+        (None, "bin/hipcc", "6.10.0"),
+    ],
+)
+def test_plain_cmake_finds_one_whole_rocm_and_its_gpu(tmp_path, link, compiler, due):
+    for version in ("6.4.1", "6.10.0"):
+        install_rocm(tmp_path / f"opt/rocm-{version}", compiler)
+    home = tmp_path / f"opt/rocm-{due}"
+    if link:
+        (tmp_path / link).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / link).symlink_to(home / compiler if "bin" in link else home)
+    subprocess.run(
+        ["cmake", "-S", ROOT, "-B", tmp_path / "build", "-G", "Ninja"]
+        + [f"-DZEST_WITH_{feature}=OFF" for feature in ("CUDA", "FORTRAN", "OPENMP")]
+        + [f"-DCMAKE_FIND_ROOT_PATH={tmp_path}"],
+        env=os.environ | {"ROCM_PATH": ""},
+        check=True,
+    )
+    cache = (tmp_path / "build/CMakeCache.txt").read_text()
+    parts = re.findall(r"ZEST_(?:HIP_\w+|ROCMINFO):\w*PATH=(.*)", cache)
+    assert [Path(part).resolve().is_relative_to(home) for part in parts] == [True] * 4
+    assert targets(tmp_path) == "gfx942"
+
+
 def test_named_targets_are_taken_as_they_are(folder):
     configure(folder, "CUDA", CUDA_13, "7.0", ZEST_CUDA_ARCHITECTURES="90;80").check_returncode()
     assert targets(folder) == "sm_80 sm_90 compute_90"
