@@ -203,6 +203,22 @@ def test_targets_on_small_fields(bench, real_fields, peer):
     assert len(json.loads(bench(f"{options} --only 'main u,ix i32 4D'").stdout)["targets"]) == 4
 
 
+def test_targets_need_no_data(bench, peer):
+    rows = "cpu-main,cpu-missing,cpu-array,matrix i64 4D"
+    options = f"--synthetic-targets --only '{rows}' --size 64K {QUICK} {peer} --json -"
+    results = json.loads(bench(options).stdout)["results"]
+    kinds = {(row["field"], row["type"], row["shape"].count("x") + 1) for row in results}
+    assert kinds == {
+        ("synthetic", "f32", 3),
+        ("synthetic", "f64", 3),
+        ("synthetic", "f32", 2),
+        ("synthetic", "i64", 4),
+        ("masked", "f32", 2),
+    }
+    options = f"--synthetic-targets --only 'cpu-fit cesm' {QUICK} {peer}"
+    assert b"not judged: synthetic" in bench(options).stdout
+
+
 def test_ratios_on_the_emulated_gpu(bench, build, real_fields):
     if not (build / "emulated/zest/libzest-cuda.so").exists():
         pytest.skip("built without the emulator")

@@ -10,6 +10,7 @@
 static const char help[] =
     "Usage: zest-bench [options] FILE|DIR...\n"
     "       zest-bench --targets DATA_DIR [--only LIST] [--peer PATH]\n"
+    "       zest-bench --synthetic-targets [--only LIST]\n"
     "Times zest on raw fields and checks every result. A LIST has commas; all combinations run.\n"
     "\n"
     "What a file holds, where its name and size do not tell:\n"
@@ -52,6 +53,7 @@ static const char help[] =
     "                      then comes smooth, rough, sparse and masked\n"
     "Targets:\n"
     "  --targets DATA_DIR  measure the project's speed targets; --size caps their fields\n"
+    "  --synthetic-targets the same cases on generated fields, which are not judged\n"
     "  --only LIST         those whose line contains one of these texts. Groups: gpu-latency,\n"
     "                      gpu-rate, gpu-header, gpu-tolerance, gpu-trailer, gpu-walk, gpu-fit,\n"
     "                      gpu-repeating, gpu-batch, gpu-small, gpu-host, omp, cpu-main,\n"
@@ -87,6 +89,7 @@ enum {
   FIRST_CALL,
   CLIFFS,
   TARGETS,
+  SYNTHETIC_TARGETS,
   ONLY,
   CSV,
   JSON,
@@ -112,6 +115,7 @@ static const struct option long_options[] = {
     {"first-call", no_argument, NULL, FIRST_CALL},
     {"cliffs", no_argument, NULL, CLIFFS},
     {"targets", required_argument, NULL, TARGETS},
+    {"synthetic-targets", no_argument, NULL, SYNTHETIC_TARGETS},
     {"only", required_argument, NULL, ONLY},
     {"csv", required_argument, NULL, CSV},
     {"json", required_argument, NULL, JSON},
@@ -270,7 +274,9 @@ static void parse_option(options *chosen, int option) {
     chosen->cliffs = true;
     break;
   case TARGETS:
-    chosen->targets = optarg;
+  case SYNTHETIC_TARGETS:
+    chosen->targets = true;
+    chosen->target_fields = option == TARGETS ? optarg : NULL;
     break;
   case ONLY:
     chosen->only = optarg;
@@ -362,7 +368,7 @@ options parse_options(int argc, char **argv) {
   }
   chosen.paths = argv + optind;
   chosen.path_count = (size_t)(argc - optind);
-  if ((chosen.path_count || chosen.synthetic) == (chosen.targets != NULL)) {
+  if ((chosen.path_count || chosen.synthetic) == chosen.targets) {
     fail("name files or folders to time, or else --targets; see zest-bench --help");
   }
   if (chosen.cliffs && (chosen.targets || chosen.peer || chosen.first_call)) {

@@ -38,7 +38,8 @@ typedef struct options {
   const char *peer;
   effort limits;
   bool first_call;
-  const char *targets; /* the folder of fields */
+  bool targets;
+  const char *target_fields; /* their folder, or NULL for synthetic ones */
   const char *only;
   const char *csv;
   const char *json;

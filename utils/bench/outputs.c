@@ -78,8 +78,8 @@ static void protect_inputs(const options *chosen, outputs *all) {
   for (size_t at = 0; at < chosen->path_count; at++) {
     protect_fields(chosen->paths[at], all);
   }
-  if (chosen->targets) {
-    protect_fields(chosen->targets, all);
+  if (chosen->target_fields) {
+    protect_fields(chosen->target_fields, all);
   }
   dl_iterate_phdr(protect_library, all);
 }

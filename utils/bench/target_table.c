@@ -186,3 +186,17 @@ size_t list_targets(target targets[TARGET_LIMIT]) {
   count += list_each_kind(targets + count, list_matrix_modes);
   return count + list_each_kind(targets + count, list_block_cells);
 }
+
+target with_synthetic_field(target row) {
+  recipe *steps = &row.steps;
+  if (strcmp(row.file, POP) == 0) {
+    row.file = texture_names[TEXTURE_MASKED];
+    *steps = (recipe){.swap = {SYNTHETIC_FILL, steps->swap.to},
+                      .bytes = sizeof(float) * steps->shape.size[0] * steps->shape.size[1],
+                      .dims = 2};
+  } else if (looks_like_field(row.file)) {
+    steps->type = !steps->type && strcmp(row.file, UVEL) == 0 ? ZEST_DOUBLE : steps->type;
+    row.file = texture_names[TEXTURE_WAVES];
+  }
+  return row;
+}

@@ -41,4 +41,7 @@ enum { TARGET_LIMIT = 256, TARGET_CORES = 16, TARGET_ROOF_PERCENT = 70 };
 /* Fills `targets` in the order to run them, and returns their number. */
 size_t list_targets(target targets[TARGET_LIMIT]);
 
+/* The same case on a synthetic field of the same type, size and number of axes. */
+target with_synthetic_field(target row);
+
 #endif

@@ -88,7 +88,7 @@ static raw_file find_field(const target *row, const char *path) {
 
 /* True if --size made the field smaller than the target's. */
 static bool prepare_case(const options *chosen, bench *state, const target *row) {
-  char *path = format_text("%s/%s", chosen->targets, row->file);
+  char *path = format_text("%s/%s", chosen->target_fields ? chosen->target_fields : "", row->file);
   raw_file file = find_field(row, path);
   recipe steps = row->steps;
   uint64_t cap = chosen->sizes.items[0];
@@ -294,9 +294,11 @@ static verdict run_target(const options *chosen, report *out, const target *row)
     record(out, row, &result, result.fault);
     return MISSED;
   }
-  if (capped || result.unjudged) {
-    record(out, row, &result,
-           short_format("not judged: %s", capped ? "smaller field" : result.unjudged).text);
+  const char *excuse = capped                   ? "smaller field"
+                       : !chosen->target_fields ? "synthetic"
+                                                : result.unjudged;
+  if (excuse) {
+    record(out, row, &result, short_format("not judged: %s", excuse).text);
     return NOT_JUDGED;
   }
   bool met = reaches(row, &result, row->must);
@@ -315,7 +317,8 @@ bool run_targets(const options *chosen, report *out) {
           "verdict");
   for (const target *row = targets; row < targets + count; row++) {
     if (is_selected(row, chosen->only)) {
-      tally[run_target(chosen, out, row)]++;
+      target made = chosen->target_fields ? *row : with_synthetic_field(*row);
+      tally[run_target(chosen, out, &made)]++;
     }
   }
   if (tally[MET] + tally[MISSED] + tally[NOT_JUDGED] == 0) {
