@@ -16,6 +16,13 @@ foreach(vendor cuda hip)
     target_link_libraries(zest-test-order-${vendor} PRIVATE zest-test-harness zest-${vendor}-runtime)
     zest_add_test(gpu-order-${vendor} COMMAND zest-test-order-${vendor} ${vendor} LABELS gpu)
     zest_add_test(gpu-absent-${vendor} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/no-device $<TARGET_FILE:zest-test-gpu> ${vendor})
+    # What scripts/check-gpu builds.
+    add_custom_target(zest-${vendor}-tests)
+    add_dependencies(zest-${vendor}-tests zest-test-policy zest-test-gpu zest-test-gpu-${vendor}
+                     zest-test-order-${vendor} zfp-gpu-test)
+    if(ZEST_SHARED)
+      add_dependencies(zest-${vendor}-tests zest-${vendor})
+    endif()
   endif()
 endforeach()
 
@@ -28,10 +35,12 @@ if(TARGET zest-cuda-runtime)
   target_link_libraries(gpu-time-loop PRIVATE zest zest-cuda-runtime m)
   set_target_properties(gpu-time-loop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   zest_add_test(example-cuda-time-loop COMMAND gpu-time-loop LABELS gpu)
+  add_dependencies(zest-cuda-tests zest-test-contexts gpu-time-loop)
 endif()
 
 zest_add_tooling_test(tooling-architectures test_architectures.py)
 zest_add_tooling_test(tooling-loop-exits test_loop_exits.py)
+zest_add_tooling_test(tooling-check-gpu test_check_gpu.py)
 
 if(ZEST_SHARED)
   add_subdirectory(emulator)
