@@ -157,14 +157,15 @@ contains
       data_of(array), tolerance)
   end function
 
-  integer(c_int) function set_target(stream, target, goal, array, tolerance)
+  integer(c_int) function set_target(stream, target, goal, array, tolerance, separate)
     type(c_ptr), intent(in) :: stream
     integer(c_int), intent(in) :: target
     real(c_double), intent(in) :: goal
     ELEMENT, intent(in), target :: array(..)
     real(c_double), intent(out), optional :: tolerance
-    set_target = zest_stream_set_target(stream, target, goal, field_of(array), data_of(array), &
-      tolerance)
+    integer, intent(in), optional :: separate(:)
+    set_target = zest_stream_set_array_target(stream, target, goal, array_of(array, separate), &
+      data_of(array), c_null_funptr, c_null_ptr, tolerance)
   end function
 
   integer(c_int) function reader_next(reader, array)

@@ -349,6 +349,16 @@ module zest_c
       type(zest_array), intent(inout) :: array
       type(zest_params), intent(out), optional :: params
     end function
+    integer(c_int) function zest_stream_set_array_target(stream, target, goal, array, data, &
+        source, user, tolerance) bind(c)
+      import
+      type(c_ptr), value :: stream, data, user
+      integer(c_int), value :: target
+      real(c_double), value :: goal
+      type(zest_array), intent(in) :: array
+      type(c_funptr), value :: source
+      real(c_double), intent(out), optional :: tolerance
+    end function
     integer(c_size_t) function zest_array_bound(stream, array) bind(c)
       import
       type(c_ptr), value :: stream

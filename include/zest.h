@@ -563,6 +563,13 @@ typedef struct zest_array {
  * unless `params` is NULL. */
 ZEST_API zest_status zest_array_params(zest_stream *stream, zest_array *array, zest_params *params);
 
+/* As zest_stream_set_target, with errors and raw bytes taken in the array's own type. Give either
+ * `data`, or a `source` of slabs as zest_writer_next_array takes them, and NULL for the other. */
+ZEST_API zest_status zest_stream_set_array_target(
+    zest_stream *stream, zest_target target, double goal, const zest_array *array, const void *data,
+    zest_status (*source)(void *user, uint64_t number, zest_array *slab, const void **data),
+    void *user, double *tolerance);
+
 /* As zest_compress_bound and zest_compress. */
 ZEST_API size_t zest_array_bound(zest_stream *stream, const zest_array *array);
 ZEST_API zest_status zest_compress_array(zest_stream *stream, const zest_array *array,

@@ -1,6 +1,7 @@
 #include "target/source.h"
 
 #include "core/dispatch.h"
+#include "io/array_boxes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,13 +16,39 @@ zest_status zest_reserve_scratch(zest_stream *stream, zest_scratch *scratch, siz
   return scratch->bytes ? ZEST_OK : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
 }
 
-zest_status zest_open_source(zest_stream *stream, const zest_field *field, zest_slab_source *give,
-                             void *user, zest_field_source *source) {
+static zest_status plan_source(zest_field_source *source, const zest_field *field) {
   static const zest_params reversible = {1, ZEST_DEFAULT_MAXBITS, ZEST_MAX_PRECISION,
                                          ZEST_MIN_EXPONENT - 1};
+  ZEST_TRY(zest_plan_shape(source->stream, field, &source->field));
+  return zest_plan_mode(source->stream, &reversible, &source->field);
+}
+
+zest_status zest_open_source(zest_stream *stream, const zest_field *field, zest_slab_source *give,
+                             void *user, zest_field_source *source) {
   *source = (zest_field_source){.stream = stream, .give = give, .user = user};
-  ZEST_TRY(zest_plan_shape(stream, field, &source->field));
-  return zest_plan_mode(stream, &reversible, &source->field);
+  ZEST_TRY(plan_source(source, field));
+  source->array.array = zest_array_of_field(field);
+  return ZEST_OK;
+}
+
+zest_status zest_open_array_source(zest_stream *stream, const zest_array *array,
+                                   zest_array_source *give, void *user, zest_field_source *source) {
+  *source = (zest_field_source){.stream = stream, .give_array = give, .user = user};
+  zest_array_plan *plan = &source->array;
+  ZEST_TRY(zest_plan_array(stream, array, stream->header, plan));
+  if (!plan->is_stacked) {
+    zest_field field = zest_field_of_array(array);
+    return plan_source(source, &field);
+  }
+  if (!zest_array_values(array)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "An empty array has no PSNR and no ratio.");
+  }
+  /* A type with no tolerance keeps its integer carrier, by which the search refuses it. */
+  if (!zest_use_carrier(plan, zest_floating_carrier(zest_real_type(array->type)), true)) {
+    ZEST_TRY(zest_choose_carrier(stream, plan));
+  }
+  ZEST_TRY(stream->keep_missing ? zest_widen_fill(stream, plan) : ZEST_OK);
+  return plan_source(source, &plan->stack);
 }
 
 void zest_close_source(zest_field_source *source) {
@@ -29,19 +56,54 @@ void zest_close_source(zest_field_source *source) {
   free(source->coded.bytes);
 }
 
+typedef struct passage {
+  zest_field_source *source;
+  zest_part_task *task;
+  void *shared;
+  uint64_t blocks; /* passed so far */
+} passage;
+
+static zest_status pass_box(passage *job, const zest_field *shape, const void *data) {
+  zest_field_source *source = job->source;
+  zest_selection slab;
+  ZEST_TRY(zest_select_slab(source->stream, &source->field, job->blocks, shape, data, &slab));
+  job->blocks += slab.plan.blocks;
+  return job->task(job->shared, &slab);
+}
+
+static zest_status pass_chunk(void *shared, const zest_chunk *chunk) {
+  passage *job = shared;
+  ZEST_TRY(zest_convert(job->source->stream, &chunk->conversion));
+  return pass_box(job, &chunk->field, chunk->conversion.carried.data);
+}
+
+static zest_status pass_array_slab(passage *job, const zest_array *slab, const void *data) {
+  zest_stream *stream = job->source->stream;
+  const zest_array_plan *plan = &job->source->array;
+  ZEST_TRY(zest_check_array_box(stream, &plan->array, slab, NULL));
+  if (!zest_array_values(slab)) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "The source gave an empty slab.");
+  }
+  if (plan->is_stacked) {
+    return zest_run_on_slab(stream, plan, job->blocks, slab, data, pass_chunk, job);
+  }
+  zest_field shape = zest_field_of_array(slab);
+  return pass_box(job, &shape, data);
+}
+
 zest_status zest_for_each_slab(zest_field_source *source, zest_part_task *task, void *shared) {
-  for (uint64_t number = 0, blocks = 0; blocks < source->field.blocks; number++) {
+  passage job = {source, task, shared, 0};
+  for (uint64_t number = 0; job.blocks < source->field.blocks; number++) {
     zest_field shape = {0};
+    zest_array slab = {0};
     const void *data = NULL;
-    zest_selection slab;
-    zest_status status = source->give(source->user, number, &shape, &data);
+    zest_status status = source->give ? source->give(source->user, number, &shape, &data)
+                                      : source->give_array(source->user, number, &slab, &data);
     if (status != ZEST_OK) {
       return ZEST_FAIL(source->stream, status, "Slab %" PRIu64 " was not given: %s", number,
                        zest_status_message(status));
     }
-    ZEST_TRY(zest_select_slab(source->stream, &source->field, blocks, &shape, data, &slab));
-    ZEST_TRY(task(shared, &slab));
-    blocks += slab.plan.blocks;
+    ZEST_TRY(source->give ? pass_box(&job, &shape, data) : pass_array_slab(&job, &slab, data));
   }
   return ZEST_OK;
 }

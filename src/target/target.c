@@ -39,6 +39,8 @@ typedef struct quest {
 
 static bool is_psnr(const quest *job) { return job->target == ZEST_TARGET_PSNR; }
 
+static const zest_array *array_of(const quest *job) { return &job->source.array.array; }
+
 /* Searches run over octaves, with the sign that makes the excess rise. */
 static double oriented(const quest *job, double octaves) {
   return is_psnr(job) ? -octaves : octaves;
@@ -50,8 +52,8 @@ static zest_status adopt(quest *job, const attempt *chosen) {
 }
 
 static double excess_of(const quest *job, double figure) {
-  const zest_plan *field = &job->source.field;
-  double raw = (double)field->values * (double)zest_type_size(field->type);
+  double raw =
+      (double)zest_array_values(array_of(job)) * (double)zest_type_size(array_of(job)->type);
   return is_psnr(job) ? -10 * log10(figure) / psnr_margin
                       : log(raw / figure / job->goal) / log(ratio_margin);
 }
@@ -138,9 +140,15 @@ static zest_status scan_slab(void *shared, const zest_selection *slab) {
   zest_field shape = zest_field_of_plan(&slab->plan);
   const void *data = slab->plan.view.data;
   double fraction = is_psnr(job) ? allowed_share(job) : 0;
-  return zest_box_blocks(&slab->box).first
-             ? zest_stream_extend_relative_accuracy(job->stream, &shape, data, NULL)
-             : zest_stream_set_relative_accuracy(job->stream, fraction, &shape, data, NULL);
+  zest_stream *stream = job->stream;
+  uint32_t fill_type = stream->fill_type;
+  stream->fill_type = zest_source_widens(&job->source) ? 0 : fill_type;
+  zest_status status =
+      zest_box_blocks(&slab->box).first
+          ? zest_stream_extend_relative_accuracy(stream, &shape, data, NULL)
+          : zest_stream_set_relative_accuracy(stream, fraction, &shape, data, NULL);
+  stream->fill_type = fill_type;
+  return status;
 }
 
 static zest_target_search search_between(const quest *job, double one, double other, double slope) {
@@ -154,7 +162,7 @@ static void plan_search(quest *job) {
   double half_range = fmax(job->seen.high.extreme / 2 + job->seen.low.extreme / 2, 0);
   job->trial = (zest_trial){&job->source, is_psnr(job), .unit = half_range * allowed_share(job)};
   /* Errors tend to be a quarter of the tolerance, and each doubling of it saves a bit a value. */
-  double bits = width / job->goal;
+  double bits = 8 * (double)zest_type_size(zest_real_type(array_of(job)->type)) / job->goal;
   double guess = is_psnr(job) ? 4 * job->trial.unit : half_range * exp2(-bits - 3);
   double slope = is_psnr(job) ? 6 / psnr_margin : 1 / (1 + bits) / log(ratio_margin);
   job->best.tolerance = fmax(guess > 0 ? guess : magnitude * DBL_EPSILON, least);
@@ -168,7 +176,7 @@ static zest_status refuse_goal(const quest *job, double most) {
     return ZEST_FAIL(job->stream, ZEST_ERROR_LIMIT,
                      "No tolerance gives a PSNR of %g dB, which is beyond the precision of %s; use "
                      "reversible mode.",
-                     job->goal, zest_type_name(job->source.field.type));
+                     job->goal, zest_type_name(array_of(job)->type));
   }
   return ZEST_FAIL(job->stream, ZEST_ERROR_LIMIT,
                    "No tolerance gives a ratio of %g: with every value lost, this field's is %.4g.",
@@ -232,7 +240,7 @@ static zest_status check_quest(const quest *job) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
                      "A PSNR or a ratio is met by a tolerance, which the format lacks for %s; use "
                      "a fixed rate or precision.",
-                     zest_type_name(job->source.field.type));
+                     zest_type_name(array_of(job)->type));
   }
   if (stream->has_pointwise) {
     return ZEST_FAIL(stream, ZEST_ERROR_UNSUPPORTED,
@@ -242,7 +250,7 @@ static zest_status check_quest(const quest *job) {
 }
 
 /* Trials change the stream's settings, which a failure must leave as they were. */
-static zest_status pursue(quest *job) {
+static zest_status search(quest *job) {
   ZEST_TRY(check_quest(job));
   zest_stream *stream = job->stream;
   zest_stream before = *stream;
@@ -258,19 +266,23 @@ static zest_status pursue(quest *job) {
   return status;
 }
 
+static zest_status pursue(quest *job, double *tolerance) {
+  zest_fp_environment saved = zest_fp_use_default();
+  zest_status status = search(job);
+  zest_fp_restore(saved);
+  if (status == ZEST_OK && tolerance) {
+    *tolerance = job->stream->tolerance;
+  }
+  return status;
+}
+
 zest_status zest_stream_set_target_in_slabs(zest_stream *stream, zest_target target, double goal,
                                             const zest_field *field, zest_slab_source *source,
                                             void *user, double *tolerance) {
   ZEST_REQUIRE(stream, source);
   quest job = {.stream = stream, .target = target, .goal = goal};
   ZEST_TRY(zest_open_source(stream, field, source, user, &job.source));
-  zest_fp_environment saved = zest_fp_use_default();
-  zest_status status = pursue(&job);
-  zest_fp_restore(saved);
-  if (status == ZEST_OK && tolerance) {
-    *tolerance = stream->tolerance;
-  }
-  return status;
+  return pursue(&job, tolerance);
 }
 
 typedef struct whole_field {
@@ -290,4 +302,32 @@ zest_status zest_stream_set_target(zest_stream *stream, zest_target target, doub
                                    const zest_field *field, const void *data, double *tolerance) {
   return zest_stream_set_target_in_slabs(stream, target, goal, field, give_whole,
                                          &(whole_field){field, data}, tolerance);
+}
+
+typedef struct whole_array {
+  const zest_array *array;
+  const void *data;
+} whole_array;
+
+static zest_status give_whole_array(void *user, uint64_t number, zest_array *slab,
+                                    const void **data) {
+  const whole_array *whole = user;
+  ZEST_ASSERT(number == 0);
+  *slab = *whole->array;
+  *data = whole->data;
+  return ZEST_OK;
+}
+
+zest_status zest_stream_set_array_target(zest_stream *stream, zest_target target, double goal,
+                                         const zest_array *array, const void *data,
+                                         zest_array_source *source, void *user, double *tolerance) {
+  ZEST_REQUIRE(stream, array);
+  if (data && source) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "Give `data` or `source`, not both.");
+  }
+  quest job = {.stream = stream, .target = target, .goal = goal};
+  whole_array whole = {array, data};
+  ZEST_TRY(zest_open_array_source(stream, array, source ? source : give_whole_array,
+                                  source ? user : &whole, &job.source));
+  return pursue(&job, tolerance);
 }

@@ -2,6 +2,8 @@
 
 #include "codec/plain_transform.h"
 #include "core/dispatch.h"
+#include "io/array_boxes.h"
+#include "io/writer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,6 +21,8 @@ typedef struct comparison {
   zest_plan plan; /* of the original values, with the fill value */
   const void *decoded;
   double unit;
+  const zest_stacking *stack; /* NULL unless some of its layers only complete a stratum */
+  uint64_t first_layer;
   squares found[TASKS];
 } comparison;
 
@@ -48,24 +52,70 @@ ZEST_INLINE squares compare(const comparison *job, uint64_t begin, uint64_t end,
   return found;
 }
 
+static void add_to(squares *total, squares more) {
+  total->sum += more.sum;
+  total->count += more.count;
+}
+
+static squares compare_run(const comparison *job, uint64_t begin, uint64_t end) {
+  return job->plan.coding.width == 32 ? compare(job, begin, end, 32) : compare(job, begin, end, 64);
+}
+
+static squares compare_own_layers(const comparison *job, uint64_t begin, uint64_t end) {
+  const zest_stacking *stack = job->stack;
+  uint64_t layer_values = job->plan.values / job->plan.view.size[stack->dims - 1];
+  squares found = {0};
+  for (uint64_t stop; begin < end; begin = stop) {
+    uint64_t layer = job->first_layer + begin / layer_values;
+    stop = zest_min((begin / layer_values + 1) * layer_values, end);
+    if (4 * zest_identify_stratum(stack, layer / 4).number + layer % 4 <
+        stack->coded[stack->dims - 1].size) {
+      add_to(&found, compare_run(job, begin, stop));
+    }
+  }
+  return found;
+}
+
 static zest_status compare_share(void *shared, uint64_t number) {
   comparison *job = shared;
   uint64_t begin = job->plan.values * number / TASKS, end = job->plan.values * (number + 1) / TASKS;
   zest_fp_environment saved = zest_fp_use_default();
-  job->found[number] =
-      job->plan.coding.width == 32 ? compare(job, begin, end, 32) : compare(job, begin, end, 64);
+  job->found[number] = (job->stack ? compare_own_layers : compare_run)(job, begin, end);
   zest_fp_restore(saved);
   return ZEST_OK;
 }
 
-static zest_status add_squares(const zest_trial *trial, const zest_plan *original, squares *total) {
+/* Gives the decoded values the rounding that they will get on their way back to the caller. */
+static zest_status round_decoded(zest_trial *trial, uint64_t count) {
   zest_stream *stream = trial->source->stream;
+  zest_array_plan line = trial->source->array;
+  line.array = (zest_array){line.array.type, 1, .size = {count}};
+  ZEST_TRY(zest_reserve_scratch(stream, &trial->narrowed, count * zest_type_size(line.array.type)));
+  zest_conversion job = {
+      line.widening, .narrows = true,
+      .array = zest_stack_box(&line, &line.array, NULL, trial->narrowed.bytes),
+      .carried = {.data = trial->decoded.bytes, .size = {count, 1, 1, 1}, .stride = {1}}};
+  ZEST_TRY(zest_convert(stream, &job));
+  job.narrows = false;
+  return zest_convert(stream, &job);
+}
+
+/* `origin` is the place of `original` in the source's field, or NULL for a sample. */
+static zest_status add_squares(zest_trial *trial, const zest_plan *original, const uint64_t *origin,
+                               squares *total) {
+  const zest_field_source *source = trial->source;
   comparison job = {.plan = *original, .decoded = trial->decoded.bytes, .unit = trial->unit};
-  ZEST_TRY(zest_plan_fill(stream, &job.plan));
-  zest_share(stream, original, TASKS, compare_share, &job);
+  ZEST_TRY(zest_source_widens(source) ? round_decoded(trial, original->values)
+                                      : zest_plan_fill(source->stream, &job.plan));
+  zest_stacking stack;
+  if (origin && zest_repeats_values(&source->array)) {
+    stack = zest_stack_box(&source->array, &source->array.array, NULL, NULL);
+    job.stack = &stack;
+    job.first_layer = origin[stack.dims - 1];
+  }
+  zest_share(source->stream, original, TASKS, compare_share, &job);
   for (unsigned task = 0; task < TASKS; task++) {
-    total->sum += job.found[task].sum;
-    total->count += job.found[task].count;
+    add_to(total, job.found[task]);
   }
   return ZEST_OK;
 }
@@ -77,29 +127,6 @@ static double mean_of(const squares *total) {
 static zest_status make_room_to_decode(zest_trial *trial, const zest_plan *part) {
   return zest_reserve_scratch(trial->source->stream, &trial->decoded,
                               part->values * (part->coding.width / 8));
-}
-
-zest_status zest_try_sample(zest_trial *trial, const zest_sample *sample, double *figure) {
-  zest_stream *stream = trial->source->stream;
-  zest_field shape = zest_field_of_plan(&sample->plan);
-  zest_scratch *coded = &trial->coded;
-  zest_plan plan;
-  zest_result result;
-  squares total = {0};
-  ZEST_TRY(zest_plan_field(stream, &shape, &plan));
-  ZEST_TRY(zest_reserve_scratch(stream, coded, zest_whole_bytes(zest_most_bits(&plan))));
-  ZEST_TRY(zest_compress_piece(stream, &shape, sample->values.bytes, coded->bytes, coded->size,
-                               &(zest_piece){0}, &result));
-  if (!trial->wants_error) {
-    *figure = (double)result.size * (double)trial->source->field.blocks / (double)plan.blocks;
-    return ZEST_OK;
-  }
-  ZEST_TRY(make_room_to_decode(trial, &plan));
-  ZEST_TRY(zest_decompress_piece(stream, &shape, trial->decoded.bytes, coded->bytes, result.size,
-                                 &(zest_piece){0}, NULL));
-  ZEST_TRY(add_squares(trial, &sample->plan, &total));
-  *figure = mean_of(&total);
-  return ZEST_OK;
 }
 
 static zest_status discard(void *user, uint64_t offset, const void *from, size_t size) {
@@ -115,6 +142,65 @@ static zest_status give_zeros(void *user, uint64_t offset, void *to, size_t *siz
   return ZEST_OK;
 }
 
+static const zest_io nowhere = {.read = give_zeros, .write = discard};
+
+/* Closing after a failure would blame the slabs that are left. */
+static zest_status close_writer(zest_writer *writer, zest_status status, zest_summary *summary) {
+  if (status == ZEST_OK) {
+    return zest_writer_close(writer, summary);
+  }
+  zest_stream *stream = writer->stream;
+  char cause[sizeof stream->error];
+  memcpy(cause, stream->error, sizeof cause);
+  zest_writer_close(writer, NULL);
+  return ZEST_FAIL(stream, status, "%s", cause);
+}
+
+/* These two give the bytes of the sample's blocks, and decode them if the error is wanted. */
+static zest_status code_sample(zest_trial *trial, const zest_sample *sample, uint64_t *bytes) {
+  zest_stream *stream = trial->source->stream;
+  zest_field shape = zest_field_of_plan(&sample->plan);
+  zest_scratch *coded = &trial->coded;
+  zest_plan plan;
+  zest_result result;
+  ZEST_TRY(zest_plan_field(stream, &shape, &plan));
+  ZEST_TRY(zest_reserve_scratch(stream, coded, zest_whole_bytes(zest_most_bits(&plan))));
+  ZEST_TRY(zest_compress_piece(stream, &shape, sample->values.bytes, coded->bytes, coded->size,
+                               &(zest_piece){0}, &result));
+  *bytes = result.size;
+  return trial->wants_error
+             ? zest_decompress_piece(stream, &shape, trial->decoded.bytes, coded->bytes,
+                                     result.size, &(zest_piece){0}, NULL)
+             : ZEST_OK;
+}
+
+/* Only an array's writer tightens the tolerance for the rounding. */
+static zest_status code_widened_sample(zest_trial *trial, const zest_sample *sample,
+                                       uint64_t *bytes) {
+  zest_field shape = zest_field_of_plan(&sample->plan);
+  zest_array array = zest_array_of_field(&shape);
+  zest_writer *writer;
+  array.type = trial->source->array.array.type;
+  ZEST_TRY(zest_writer_open_array(trial->source->stream, &nowhere, &array, &writer));
+  zest_status status = zest_write_slab(writer, &shape, sample->values.bytes,
+                                       trial->wants_error ? trial->decoded.bytes : NULL);
+  *bytes = zest_whole_bytes(writer->bits - writer->headers->bits);
+  return close_writer(writer, status, NULL);
+}
+
+zest_status zest_try_sample(zest_trial *trial, const zest_sample *sample, double *figure) {
+  const zest_field_source *source = trial->source;
+  uint64_t bytes;
+  squares total = {0};
+  ZEST_TRY(trial->wants_error ? make_room_to_decode(trial, &sample->plan) : ZEST_OK);
+  ZEST_TRY((zest_source_widens(source) ? code_widened_sample : code_sample)(trial, sample, &bytes));
+  ZEST_TRY(trial->wants_error ? add_squares(trial, &sample->plan, NULL, &total) : ZEST_OK);
+  *figure = trial->wants_error
+                ? mean_of(&total)
+                : (double)bytes * (double)source->field.blocks / (double)sample->plan.blocks;
+  return ZEST_OK;
+}
+
 typedef struct pass {
   zest_trial *trial;
   zest_writer *writer;
@@ -123,34 +209,25 @@ typedef struct pass {
 
 static zest_status write_slab(void *shared, const zest_selection *slab) {
   zest_field shape = zest_field_of_plan(&slab->plan);
-  return zest_writer_next(((pass *)shared)->writer, &shape, slab->plan.view.data, NULL);
+  return zest_write_slab(((pass *)shared)->writer, &shape, slab->plan.view.data, NULL);
 }
 
 static zest_status write_and_compare(void *shared, const zest_selection *part) {
   pass *job = shared;
   zest_field shape = zest_field_of_plan(&part->plan);
   ZEST_TRY(make_room_to_decode(job->trial, &part->plan));
-  ZEST_TRY(zest_writer_next(job->writer, &shape, part->plan.view.data, job->trial->decoded.bytes));
-  return add_squares(job->trial, &part->plan, &job->total);
+  ZEST_TRY(zest_write_slab(job->writer, &shape, part->plan.view.data, job->trial->decoded.bytes));
+  return add_squares(job->trial, &part->plan, part->box.origin, &job->total);
 }
 
 zest_status zest_try_whole(zest_trial *trial, double *figure) {
-  static const zest_io nowhere = {.read = give_zeros, .write = discard};
   zest_field_source *source = trial->source;
-  zest_field shape = zest_field_of_plan(&source->field);
   pass job = {.trial = trial};
   zest_summary summary;
-  ZEST_TRY(zest_writer_open(source->stream, &nowhere, &shape, &job.writer));
+  ZEST_TRY(zest_writer_open_array(source->stream, &nowhere, &source->array.array, &job.writer));
   zest_status status = trial->wants_error ? zest_for_each_host_part(source, write_and_compare, &job)
                                           : zest_for_each_slab(source, write_slab, &job);
-  if (status != ZEST_OK) {
-    /* Closing would blame the slabs that are left. */
-    char cause[sizeof source->stream->error];
-    memcpy(cause, source->stream->error, sizeof cause);
-    zest_writer_close(job.writer, NULL);
-    return ZEST_FAIL(source->stream, status, "%s", cause);
-  }
-  ZEST_TRY(zest_writer_close(job.writer, &summary));
+  ZEST_TRY(close_writer(job.writer, status, &summary));
   *figure = trial->wants_error ? mean_of(&job.total) : (double)summary.size;
   return ZEST_OK;
 }
@@ -158,4 +235,5 @@ zest_status zest_try_whole(zest_trial *trial, double *figure) {
 void zest_end_trials(zest_trial *trial) {
   free(trial->coded.bytes);
   free(trial->decoded.bytes);
+  free(trial->narrowed.bytes);
 }

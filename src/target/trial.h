@@ -10,6 +10,7 @@ typedef struct zest_trial {
   double unit;      /* of the error; it may be 0 */
   zest_scratch coded;
   zest_scratch decoded;
+  zest_scratch narrowed;
 } zest_trial;
 
 /* These give the whole stream's bytes, or the mean square of the valid values' errors. The first is

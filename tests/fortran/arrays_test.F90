@@ -20,6 +20,7 @@ program arrays_test
   call tolerances_hold_in_the_own_type()
   call separate_axes()
   call slabs_in_a_file()
+  call a_target()
   call mistakes()
   call zest_stream_close(stream)
 
@@ -147,6 +148,12 @@ contains
     CHECK(all(box == decoded(2:, 6:9, 4:5, 5:9)))
     OK(zest_reader_close(reader))
     close (unit)
+  end subroutine
+
+  subroutine a_target()
+    OK(zest_stream_set_target(stream, ZEST_TARGET_RATIO, 5d0, velocity, separate=[1]))
+    OK(zest_compress(stream, velocity, buffer, written, separate=[1]))
+    CHECK(5 * written%size <= c_sizeof(velocity) .and. 21 * written%size >= 4 * c_sizeof(velocity))
   end subroutine
 
   subroutine mistakes()

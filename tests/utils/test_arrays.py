@@ -154,9 +154,23 @@ def test_pointwise_and_non_negative_bounds(zest, dtype):
     assert np.load("f.npy").min() >= 0
 
 
+@pytest.mark.parametrize("dtype", [*BOUNDED_TYPES, "f4"])
+@pytest.mark.parametrize(("shape", "axes"), [((9, 30, 41, 3), "-1"), ((2, 45, 40, 41), "0")])
+def test_targets_are_met_in_the_own_type(zest, shape, axes, dtype):
+    array = sample(shape, dtype)
+    options = f"{save(array)} --separate {axes} --verify"
+    stream = zest(f"{options} --psnr 33 -z - -o f.npy").stdout
+    rmse = np.sqrt(np.mean(errors(np.load("f.npy"), array) ** 2))
+    assert 33 <= 20 * np.log10(np.ptp(parts(array)) / 2 / rmse) <= 33.5
+    assert zest(f"{options} --psnr 33 --slab 1 -x serial -z -").stdout == stream
+    assert 4 <= array.nbytes / len(zest(f"{options} --ratio 4 --index -z -").stdout) <= 4.2
+
+
 def test_what_cannot_be_bounded_is_said(zest):
     source = save(sample((9, 14), "u8"))
     assert "tolerance" in zest(f"{source} -a 1e15").stderr
+    zest.refuses(f"{source} --psnr 40", "uint64")
+    zest.refuses("-f --shape 3,0 -i - --ratio 4", "empty")
     assert "--fit is ignored" in zest(f"{save(sample((9, 14), 'i2'))} -r 4 --fit").stderr
 
 
@@ -341,8 +355,8 @@ def test_the_wrong_byte_order_is_noticed(zest, dtype):
         ("-R --separate 0.5", "axis numbers"),
         ("-R --separate ''", "axis numbers"),
         ("-R -t i16", "22x14x3 float16"),
-        ("--psnr 40", "--psnr takes only"),
-        ("--ratio 4", "--ratio takes only"),
+        ("--ratio 900", "every value lost"),
+        ("--psnr 40 --no-header", "leave --no-header out"),
         ("-a 1 --fit --no-header", "leave --no-header out"),
     ],
 )

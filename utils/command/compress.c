@@ -40,11 +40,6 @@ static void set_options(compression *job) {
 
 static void check_mode(const options *chosen, const zest_array *array) {
   mode_kind kind = chosen->mode.kind;
-  if (is_target(kind) && !is_plain(array)) {
-    fail("%s takes only float or double with 1 to 4 axes, none of them separate or empty; use "
-         "--relative or -a",
-         mode_options[kind]);
-  }
   if (!wants_header(chosen, array) && !is_field_type(part_type(array->type)) &&
       fits_to_bound(&chosen->fit, kind, array->type)) {
     fail("no flag can describe a fit of %s values to a tolerance, so leave --no-header out",

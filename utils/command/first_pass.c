@@ -10,8 +10,7 @@ typedef struct slab_reader {
   bool has_read;
 } slab_reader;
 
-/* Only a target depends on where the values lie, and it takes only plain arrays. */
-static zest_field read_slab(slab_reader *from, uint64_t number) {
+static zest_array read_slab(slab_reader *from, uint64_t number) {
   const tiling *slabs = &from->run->slabs;
   box slab = tile_at(slabs, number);
   if (slabs->count > 1 || !from->has_read) {
@@ -19,15 +18,20 @@ static zest_field read_slab(slab_reader *from, uint64_t number) {
   }
   from->has_read = true;
   session_progress(from->run, from->activity, number, slabs->count);
-  return is_plain(&slabs->whole) ? field_of_array(&slab.shape)
-                                 : zest_field_1d(slab.shape.type, array_values(&slab.shape));
+  return slab.shape;
+}
+
+/* For a scan, to which it makes no difference where the values lie. */
+static zest_field read_values(slab_reader *from, uint64_t number) {
+  zest_array slab = read_slab(from, number);
+  return is_plain(&slab) ? field_of_array(&slab) : zest_field_1d(slab.type, array_values(&slab));
 }
 
 static void set_relative_tolerance(slab_reader *from) {
   session *run = from->run;
   double *tolerance = &run->mode.value;
   for (uint64_t number = 0; number < run->slabs.count; number++) {
-    zest_field slab = read_slab(from, number);
+    zest_field slab = read_values(from, number);
     require(run->stream,
             number
                 ? zest_stream_extend_relative_accuracy(run->stream, &slab, from->values, tolerance)
@@ -40,13 +44,13 @@ static void set_magnitude(slab_reader *from) {
   session *run = from->run;
   double largest = 0;
   for (uint64_t number = 0; number < run->slabs.count; number++) {
-    zest_field slab = read_slab(from, number);
+    zest_field slab = read_values(from, number);
     largest = fmax(largest, find_magnitude(run->stream, &slab, from->values));
   }
   require(run->stream, zest_stream_set_magnitude(run->stream, largest));
 }
 
-static zest_status give_slab(void *user, uint64_t number, zest_field *slab, const void **data) {
+static zest_status give_slab(void *user, uint64_t number, zest_array *slab, const void **data) {
   slab_reader *from = user;
   *slab = read_slab(from, number);
   *data = from->values;
@@ -56,10 +60,9 @@ static zest_status give_slab(void *user, uint64_t number, zest_field *slab, cons
 static void set_target(slab_reader *from) {
   session *run = from->run;
   const coding_mode *mode = &run->chosen->mode;
-  zest_field field = field_of_array(&run->array);
   from->activity = "searching for the tolerance";
-  if (zest_stream_set_target_in_slabs(run->stream, target_of(mode->kind), mode->value, &field,
-                                      give_slab, from, &run->mode.value) != ZEST_OK) {
+  if (zest_stream_set_array_target(run->stream, target_of(mode->kind), mode->value, &run->array,
+                                   NULL, give_slab, from, &run->mode.value) != ZEST_OK) {
     fail("%s: %s", mode_options[mode->kind], zest_stream_error(run->stream));
   }
 }

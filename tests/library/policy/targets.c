@@ -1,4 +1,5 @@
 /* A PSNR or a ratio in place of a tolerance. */
+#include "array_sample.h"
 #include "round_trip.h"
 
 #include <math.h>
@@ -159,7 +160,104 @@ static void a_failed_search_changes_nothing(void) {
   free_array(&given.values);
 }
 
+/* Its last layers are the roughest, so it would show if their completions counted. */
+static array_sample make_array_scene(zest_array shape, uint64_t seed) {
+  array_sample given = {seed, {.mode = ZEST_MODE_REVERSIBLE}, new_any_array(shape)};
+  any_array *values = &given.values;
+  uint64_t noise = 1;
+  given.settings.has_fill = given.settings.keep_missing = true;
+  given.settings.fill = bits_of_number(values->real_type, 250);
+  for (uint64_t place = 0; place < values->count; place++) {
+    double share = (double)place / (double)values->count;
+    double value = 100 + 60 * sin(9 * share) + 40 * pow(share, 8) * random_real(&noise);
+    set_any_bits(values, place,
+                 place % 997 < 20 ? given.settings.fill : bits_of_number(values->real_type, value));
+  }
+  return given;
+}
+
+static double psnr_of_array(const array_sample *given, const any_array *decoded) {
+  double min = INFINITY, max = -INFINITY, squares = 0, count = 0;
+  for (uint64_t place = 0; place < decoded->count; place++) {
+    double value = (double)number_of_bits(decoded->real_type, any_bits(&given->values, place));
+    double error = value - (double)number_of_bits(decoded->real_type, any_bits(decoded, place));
+    if (!is_missing_at(given, place)) {
+      min = fmin(min, value), max = fmax(max, value), squares += error * error, count++;
+    }
+  }
+  return 20 * log10((max - min) / 2 / sqrt(squares / count));
+}
+
+static void check_array_target(zest_array shape, zest_target target, double goal, uint64_t seed) {
+  choose_any_strides(&seed, &shape);
+  array_sample given = make_array_scene(shape, seed);
+  const any_array *values = &given.values;
+  double due = 0, found = -1;
+  use_array_sample(&given);
+  placed data = place(&given.random, values->memory, values->real_bytes, ANY_MEMORY);
+  CHECK_OK(zest_stream_set_array_target(reference, target, goal, &shape, any_data(values), NULL,
+                                        NULL, &due));
+  CHECK_OK(zest_stream_set_array_target(subject, target, goal, &shape, data.bytes + values->first,
+                                        NULL, NULL, &found));
+  take_back(&data, NULL);
+  CHECK(found == due);
+  array_trip trip = trip_of_array(&given, subject);
+  double figure = target == ZEST_TARGET_PSNR
+                      ? psnr_of_array(&given, &trip.decoded)
+                      : (double)(values->count * values->real_bytes) / (double)trip.result.size;
+  CHECK(!trip.result.warnings && figure >= goal);
+  CHECK(figure <= (target == ZEST_TARGET_PSNR ? goal + 0.5 : goal * 1.05));
+  free_array_trip(&trip);
+  free(values->memory.bytes);
+}
+
+static void arrays_meet_goals_in_their_own_type(void) {
+  static const zest_array shapes[] = {{ZEST_UINT8, 3, .size = {30, 21, 13}},
+                                      {ZEST_INT16, 3, .size = {60, 50, 45}},
+                                      {ZEST_UINT32, 2, .size = {3, 2001}, .separate = 1},
+                                      {ZEST_FLOAT16, 4, .size = {3, 30, 21, 5}, .separate = 1},
+                                      {ZEST_BFLOAT16, 5, .size = {9, 8, 7, 5, 3}},
+                                      {ZEST_COMPLEX_FLOAT, 2, .size = {700, 9}},
+                                      {ZEST_DOUBLE, 2, .size = {100, 50}}};
+  for (size_t at = 0; at < sizeof shapes / sizeof *shapes; at++) {
+    check_array_target(shapes[at], ZEST_TARGET_PSNR, 38, 2 * at + 1);
+    check_array_target(shapes[at], ZEST_TARGET_RATIO, 4, 2 * at + 2);
+  }
+}
+
+static zest_status give_empty_slab(void *user, uint64_t number, zest_array *slab,
+                                   const void **data) {
+  *slab = (zest_array){ZEST_INT16, 1, .size = {0}};
+  *data = user;
+  return number ? ZEST_ERROR_IO : ZEST_OK;
+}
+
+static zest_status aim_at(zest_array shape, const void *data, bool has_source) {
+  return zest_stream_set_array_target(subject, ZEST_TARGET_PSNR, 40, &shape, data,
+                                      has_source ? give_empty_slab : NULL, NULL, NULL);
+}
+
+static void an_arrays_target_needs_values_that_have_a_tolerance(void) {
+  static const uint64_t values[8];
+  const zest_array line = {ZEST_INT16, 1, .size = {8}};
+  CHECK(configure(subject, &(settings){.mode = ZEST_MODE_REVERSIBLE}, ZEST_INT16));
+  CHECK_REFUSED(aim_at(line, NULL, false), ZEST_ERROR_ARGUMENT, "`data`");
+  CHECK_REFUSED(aim_at(line, values, true), ZEST_ERROR_ARGUMENT, "not both");
+  CHECK_REFUSED(aim_at(line, NULL, true), ZEST_ERROR_ARGUMENT, "empty slab");
+  CHECK_REFUSED(aim_at((zest_array){ZEST_INT16, 1, .size = {0}}, values, false),
+                ZEST_ERROR_ARGUMENT, "empty array");
+  CHECK_REFUSED(aim_at((zest_array){ZEST_UINT64, 1, .size = {8}}, values, false),
+                ZEST_ERROR_UNSUPPORTED, "uint64");
+  CHECK_REFUSED(
+      zest_stream_set_array_target(subject, ZEST_TARGET_PSNR, 40, NULL, values, NULL, NULL, NULL),
+      ZEST_ERROR_ARGUMENT, "`array`");
+  CHECK(zest_stream_option(subject, ZEST_OPTION_FIT) == ZEST_FIT_OFF);
+}
+
 const CU_TestInfo target_tests[] = {
     TEST(goals_are_met_closely_however_the_field_is_held),
     TEST(a_goal_that_cannot_be_approached_is_exceeded_with_a_warning),
-    TEST(a_failed_search_changes_nothing), CU_TEST_INFO_NULL};
+    TEST(arrays_meet_goals_in_their_own_type),
+    TEST(an_arrays_target_needs_values_that_have_a_tolerance),
+    TEST(a_failed_search_changes_nothing),
+    CU_TEST_INFO_NULL};
