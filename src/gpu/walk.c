@@ -4,12 +4,10 @@
 #include "gpu/plan.h"
 
 enum {
-  /* Enough to fill a large GPU. Each costs a guess, which takes as long as parsing many blocks. */
-  MOST_SEGMENTS = 64 << 10,
   SEGMENT_BLOCKS = 32,
   SEGMENT_VALUES = 512,
   /* So few leave the GPU waiting for one parse, so they may be half as long. */
-  FEW_SEGMENTS = 8 << 10,
+  FEW_SEGMENTS = 16 << 10,
   /* Places in a segment, and in a tile when guessing, take 32 bits. */
   LONGEST_SEGMENT_BITS = 1 << 24,
   /* A later pass mends what lay across the tiles of the one before. */
@@ -28,6 +26,12 @@ enum {
 
 static uint64_t most_bytes(const zest_coding *coding, uint64_t blocks) {
   return zest_divide_up(blocks * zest_block_max_bits(coding), 8) + 1;
+}
+
+/* Enough to fill a large GPU. Each costs a guess, which takes as long as parsing many blocks: most
+ * for long reversible ones, and least in 1D and 2D. */
+static uint64_t most_segments(const zest_coding *coding) {
+  return coding->dims < 3 ? 80 << 10 : zest_is_reversible(coding) ? 32 << 10 : 64 << 10;
 }
 
 /* Tracing pays for each stretch, and waits for each block of one, about as much. A stretch has a
@@ -56,8 +60,8 @@ size_t gpu_plan_walk(gpu_walk_launch *launch, uint64_t size, uint64_t fields) {
   uint64_t wanted =
       zest_max(launch->blocks / blocks, zest_min(2 * launch->blocks / blocks, FEW_SEGMENTS));
   uint64_t count = zest_min(bits / zest_max(GPU_SEGMENT_BITS, zest_block_max_bits(coding)), wanted);
-  launch->segment_count =
-      (uint32_t)zest_max(zest_min(count + 1, MOST_SEGMENTS), bits / LONGEST_SEGMENT_BITS + 1);
+  launch->segment_count = (uint32_t)zest_max(zest_min(count + 1, most_segments(coding)),
+                                             bits / LONGEST_SEGMENT_BITS + 1);
   uint32_t tiles = gpu_walk_tiles(launch);
   launch->progress_words = GPU_WALK_POSTS + tiles + count_stretches(launch);
   uint64_t words =

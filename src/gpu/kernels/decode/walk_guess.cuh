@@ -183,9 +183,9 @@ DEVICE Lead refined(Lead lead, const zest_coding &coding) {
 }
 
 // `first` is where the thread's own site starts, and `end` equals it if that needs no search. The
-// stream's last site may be too short for a trail, so it is not scouted.
+// stream's last site may be too short for a trail, and is then not scouted.
 DEVICE void search_sites(Sites &sites, Row &in, const gpu_walk_launch &launch, u32 first, u32 end,
-                         bool is_last) {
+                         bool is_short) {
   constexpr u32 MOST_SCOUTS = 6;
   constexpr u32 PATIENCE = 10;
   constexpr u32 MOST_TRIES = 160;
@@ -199,7 +199,7 @@ DEVICE void search_sites(Sites &sites, Row &in, const gpu_walk_launch &launch, u
   ROLLED for (u32 step = 0; step < 2 * MOST_SCOUTS && failures < most_failures; step++) {
     bool scouting = step % 2 == 0;
     bool is_open =
-        first < end && sites.found[thread_index()] == Sites::OPEN && !(scouting && is_last);
+        first < end && sites.found[thread_index()] == Sites::OPEN && !(scouting && is_short);
     u32 open;
     u32 rank = group_rank<3>(is_open, open);
     if (!open) {
@@ -270,7 +270,7 @@ KERNEL(GPU_GROUP, 4) guess_kernel(const gpu_walk_launch launch) {
       (coding.minbits <= 1 && (coding.floating || zest_is_reversible(&coding)))) {
     u32 end = in.place_of(walk.boundary(number + 1));
     search_sites(sites, in, launch, place, has_site && !supported ? end : place,
-                 number + 1 == walk.segment_count);
+                 end < place + walk.segment_bits / 2);
   }
   if (has_site) {
     u32 found = sites.found[thread_index()];
