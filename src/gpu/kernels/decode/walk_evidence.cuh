@@ -107,6 +107,9 @@ struct Trail {
   u32 guess = 0;   // where it was half convincing; a false start has hardly ever come so far
   Likely seen = {no_numbers(), no_numbers()}; // the headers that spoke for it
 
+  u32 last_bits = 0;   // that its last block starts with
+  u32 last_length = 0; // of its last step
+
   Trail() = default;
 
   MEMBER Trail(u32 candidate, const Likely &likely) : place(candidate), planes(likely.planes.most) {
@@ -123,6 +126,18 @@ struct Trail {
   }
 
   MEMBER bool goes_on() const { return evidence >= 0; }
+
+  // Takes a step of `length` bits to a block that starts with `bits`. In a run of constant blocks a
+  // false parse repeats itself as the true one does, so that is no evidence. This matters only
+  // where the blocks after the run are slow to fall into step with.
+  MEMBER int step_to(u32 bits, u32 length, const gpu_walk_launch &launch) {
+    constexpr u32 LONGEST_CONSTANT = 255;
+    bool repeats = bits == last_bits && length == last_length && length <= LONGEST_CONSTANT;
+    last_bits = bits;
+    last_length = length;
+    bool misleads = repeats && zest_is_reversible(&launch.coding) && launch.coding.dims > 1;
+    return misleads ? 0 : weigh(bits, launch);
+  }
 
   // Takes the header that `bits` start with, and returns the evidence that it adds.
   MEMBER int weigh(u32 bits, const gpu_walk_launch &launch) {

@@ -81,7 +81,7 @@ struct Searcher {
       }
       bits = in.fetch(trail.place);
       if (!(launch.rules.coded_flag & ~bits)) {
-        return trail.weigh(bits, launch);
+        return trail.step_to(bits, trail.place - before, launch);
       }
       trail.place += launch.rules.least_bits > 1 ? launch.rules.least_bits : trailing_zeros(bits);
     }
