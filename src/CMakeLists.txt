@@ -36,6 +36,7 @@ target_sources(
           core/fit.c
           core/fit_to_bound.c
           core/header.c
+          core/in_place.c
           core/mode.c
           core/policy.c
           core/status.c

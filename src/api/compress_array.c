@@ -1,10 +1,13 @@
-/* Compression of a whole array: its stack is coded into the buffer a chunk at a time. */
+/* Compression of a whole array: its stack is coded into the buffer in place, or a chunk at a time.
+ */
 #include "api/compress.h"
+#include "api/whole_stream.h"
 #include "codec/losses.h"
 #include "core/array_header.h"
 #include "core/chunks.h"
 #include "core/dispatch.h"
 #include "core/fit.h"
+#include "core/in_place.h"
 #include "trailer/add_piece.h"
 #include "trailer/write.h"
 
@@ -85,30 +88,65 @@ static zest_status write_chunk(void *shared, const zest_chunk *chunk) {
   return write_box(job, &chunk->field, chunk->conversion.origin, chunk->conversion.carried.data);
 }
 
+static zest_packed_header header_of(const compression *job, const zest_array_plan *plan,
+                                    const zest_plan *stack, bool with_trailer) {
+  return job->stream->header ? zest_pack_array_header(plan, &stack->params, with_trailer)
+                             : (zest_packed_header){0};
+}
+
 /* The header comes last, since it says whether a trailer follows. */
 static zest_status write_stack(compression *job, const zest_array_plan *plan,
                                const zest_plan *stack, const void *data) {
   zest_stream *stream = job->stream;
   ZEST_TRY(zest_start_trailer(stream, stack, false, &job->trailer));
-  uint32_t header_bits =
-      stream->header ? zest_pack_array_header(plan, &stack->params, false).bits : 0;
-  job->result->bits = header_bits;
+  *job->result = (zest_result){.bits = header_of(job, plan, stack, false).bits};
   ZEST_TRY(zest_array_values(&plan->array)
                ? zest_for_each_chunk(stream, plan, data, write_chunk, job)
                : write_box(job, &plan->stack, (uint64_t[4]){0}, &(uint64_t){0}));
   bool with_trailer = zest_needs_trailer(stream, stack, job->any_missing);
-  if (header_bits / 8 <= job->capacity) {
-    zest_packed_header header = zest_pack_array_header(plan, &stack->params, with_trailer);
-    ZEST_TRY(zest_move(stream, job->buffer, header.words, header_bits / 8));
+  zest_packed_header header = header_of(job, plan, stack, with_trailer);
+  if (header.bits / 8 <= job->capacity) {
+    ZEST_TRY(zest_move(stream, job->buffer, header.words, header.bits / 8));
   }
   return zest_end_in_buffer(stream, with_trailer ? &job->trailer : NULL, job->buffer, job->capacity,
                             job->result);
 }
 
+/* ZEST_ERROR_UNSUPPORTED means that it takes a workspace, as a list of missing values does. The
+ * encoder's warning shows that there are some. */
+static zest_status write_in_place(const compression *job, const zest_array_plan *plan,
+                                  zest_plan stack, const void *data) {
+  zest_stream *stream = job->stream;
+  zest_in_place how;
+  bool keeps_missing = stack.coding.keep_missing;
+  bool with_trailer = zest_needs_trailer(stream, &stack, false);
+  zest_packed_header header = header_of(job, plan, &stack, with_trailer);
+  if (!zest_view_in_place(stream, plan, &plan->array, data, &how, &stack) ||
+      job->capacity < zest_padded_bytes(header.bits + zest_fewest_bits(&stack)) ||
+      !zest_on_device(stream, job->buffer)) {
+    return ZEST_ERROR_UNSUPPORTED;
+  }
+  zest_whole_stream_job whole =
+      zest_make_whole_stream_job(stream, &stack, &(zest_packed_header){0});
+  whole.coding.keep_missing = false;
+  whole.has_trailer = with_trailer;
+  whole.lead_bits = header.bits;
+  ZEST_TRY(zest_move(stream, job->buffer, header.words, header.bits / 8));
+  zest_status status =
+      zest_run_whole_stream(stream, ZEST_COMPRESS, whole, job->buffer, job->capacity, job->result);
+  return keeps_missing && job->result->warnings & ZEST_WARNING_NONFINITE ? ZEST_ERROR_UNSUPPORTED
+                                                                         : status;
+}
+
 static zest_status write_array(compression *job, zest_array_plan *plan, const void *data) {
   zest_plan stack;
   ZEST_TRY(zest_plan_stack(job->stream, plan, &stack));
-  zest_status status = write_stack(job, plan, &stack, data);
+  zest_status status =
+      job->stream->backend->gpu ? write_in_place(job, plan, stack, data) : ZEST_ERROR_UNSUPPORTED;
+  if (status != ZEST_ERROR_UNSUPPORTED) {
+    return status;
+  }
+  status = write_stack(job, plan, &stack, data);
   job->result->warnings = stack.warnings | zest_public_warnings(job->result->warnings);
   zest_end_trailer(&job->trailer);
   return status;

@@ -1,7 +1,8 @@
 /* Decompression of a whole field. */
+#include "api/decompress.h"
+
 #include "api/whole_stream.h"
 #include "core/dispatch.h"
-#include "trailer/reading.h"
 
 /* Fetching a header or a trailer from the device takes as long as decoding a small field. So a
  * stream is first taken to be what the caller's own settings would write, if that has a fixed rate
@@ -37,21 +38,24 @@ static zest_status decode_by_guess(zest_stream *stream, const zest_field *field,
   return with_trailer && doubted ? ZEST_ERROR_MISMATCH : status;
 }
 
-static zest_status decode(zest_reading *reading, const zest_field *field, void *data) {
+zest_status zest_decode_reading(zest_reading *reading, const zest_plan *plan) {
   zest_stream *stream = reading->file.stream;
   const zest_index *index;
   uint64_t end_bit = 0;
-  ZEST_TRY(zest_begin_reading(reading, field));
-  ZEST_TRY(zest_plan_data(stream, data, &reading->plan));
   /* Damage is best named by the checksum, so that comes first if the trailer is already found. */
   ZEST_TRY(zest_verify_reading(reading));
   ZEST_TRY(zest_load_index(reading, &index));
   zest_source source =
       zest_source_at(reading->file.buffer, zest_blocks_limit(reading), reading->header_bits);
-  ZEST_TRY(zest_judge_blocks(reading,
-                             zest_decode_blocks(stream, &reading->plan, &source, index, &end_bit)));
+  ZEST_TRY(zest_judge_blocks(reading, zest_decode_blocks(stream, plan, &source, index, &end_bit)));
   ZEST_TRY(zest_reach_end(reading, end_bit));
-  ZEST_TRY(zest_verify_reading(reading));
+  return zest_verify_reading(reading);
+}
+
+static zest_status decode(zest_reading *reading, const zest_field *field, void *data) {
+  ZEST_TRY(zest_begin_reading(reading, field));
+  ZEST_TRY(zest_plan_data(reading->file.stream, data, &reading->plan));
+  ZEST_TRY(zest_decode_reading(reading, &reading->plan));
   zest_box box = zest_whole_box(&reading->plan);
   return zest_restore_from_reading(reading, &reading->plan, &box);
 }

@@ -14,11 +14,29 @@
 extern "C" {
 #endif
 
+/* Makes a view the stack of an array that stays where it is. A GPU's encoders and decoders take
+ * such a view in device memory, of all the stack, if zest_codes_in_place and no missing value is
+ * kept. Its strides, like these, count the array's own values. */
+typedef struct zest_in_place {
+  zest_widener kind; /* nothing is widened, or 16-bit floats are, with no fill */
+  uint64_t slices;   /* of a part */
+  uint64_t inner;    /* parts, as in zest_stacking; 0 if the array is one part */
+  int64_t inner_stride;
+  int64_t outer_stride; /* from those parts to the next as many */
+} zest_in_place;
+
+/* Each of these takes kernels of its own, so they are only the commonest. */
+ZEST_INLINE bool zest_codes_in_place(const zest_coding *coding) {
+  return (coding->dims == 2 || coding->dims == 3) && !zest_is_reversible(coding) &&
+         !coding->has_fill && (!coding->fit.search || coding->fit.search == ZEST_SEARCH_RESIDUALS);
+}
+
 /* An array with its strides resolved, in elements. Axes from `dims` upward have size 1. */
 typedef struct zest_view {
   void *data;
   uint64_t size[4];
   int64_t stride[4];
+  const zest_in_place *in_place; /* or NULL */
 } zest_view;
 
 ZEST_INLINE uint64_t zest_blocks_along(uint64_t size) { return (size + 3) / 4; }

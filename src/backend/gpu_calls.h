@@ -27,8 +27,9 @@ typedef struct zest_whole_stream_job {
   const zest_item_shape *shapes;
   uint64_t header[3]; /* written, or compared (ZEST_ERROR_MISMATCH); zeros past header_bits */
   uint32_t header_bits;
-  uint32_t warnings; /* known before coding */
-  bool indexed;      /* never at fixed rate */
+  uint64_t lead_bits; /* in place of a header: so many precede the blocks, and are the caller's */
+  uint32_t warnings;  /* known before coding */
+  bool indexed;       /* never at fixed rate */
   /* A batch has no checksum, keeps no missing values, and has a trailer only for an index. */
   bool has_trailer; /* even if no value is missing */
   zest_checksum checksum;
@@ -81,6 +82,9 @@ typedef struct zest_gpu_calls {
 
   zest_status (*allocate)(zest_context *context, zest_memory kind, size_t size, void **memory);
   zest_status (*release)(zest_context *context, void *memory);
+  /* Device memory that the context keeps, and that no job uses. It serves until the next such call.
+   */
+  zest_status (*lend)(zest_context *context, size_t size, void **memory);
   zest_status (*copy)(zest_context *context, void *to, const void *from, size_t size);
 
   /* For views in device memory. */

@@ -74,6 +74,9 @@ ZEST_INLINE int32_t zest_narrow_fill(const zest_widening *how) {
 
 ZEST_INLINE int32_t zest_half_infinity(bool brain) { return brain ? 0x7f80 : 0x7c00; }
 
+/* Widened. */
+ZEST_INLINE int32_t zest_largest_half(bool brain) { return brain ? 0x7f7f0000 : 0x477fe000; }
+
 ZEST_INLINE uint32_t zest_widen_half(const zest_widening *how, bool brain, int32_t bits) {
   int32_t magnitude = bits & 0x7fff;
   uint32_t wide = (uint32_t)magnitude << 16;
@@ -100,7 +103,7 @@ ZEST_INLINE int32_t zest_round_to_half(bool brain, int32_t magnitude) {
 }
 
 ZEST_INLINE int32_t zest_narrow_half(const zest_widening *how, bool brain, uint32_t wide) {
-  int32_t largest = brain ? 0x7f7f0000 : 0x477fe000;
+  int32_t largest = zest_largest_half(brain);
   int32_t magnitude = (int32_t)(wide & 0x7fffffff);
   int32_t sign = (int32_t)(wide >> 16 & 0x8000);
   int32_t bits = sign | zest_round_to_half(brain, magnitude < largest ? magnitude : largest);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* One core's chunks stay in its cache. Threads and GPUs need more work for each start. */
-enum { SERIAL_BYTES = 256 << 10, PARALLEL_BYTES = 32 << 20 };
+enum { SERIAL_BYTES = 256 << 10, PARALLEL_BYTES = 32 << 20, DEVICE_BYTES = 128 << 20 };
 
 zest_status zest_check_array_data(zest_stream *stream, uint32_t type, const void *data) {
   ZEST_REQUIRE(stream, data);
@@ -35,28 +35,22 @@ zest_status zest_open_chunker(zest_stream *stream, const zest_array_plan *plan,
   ZEST_TRY(zest_plan_shape(stream, &plan->stack, &chunker->stack));
   chunker->on_device = zest_on_device(stream, box->data);
   uint64_t bytes = stream->exec == ZEST_EXEC_SERIAL ? SERIAL_BYTES : PARALLEL_BYTES;
-  bytes = chunker->on_device ? zest_min(bytes, stream->context.device_memory / 2) : bytes;
+  bytes = chunker->on_device ? zest_min(DEVICE_BYTES, stream->context.device_memory / 2) : bytes;
   size_t value_bytes = zest_type_size(plan->stack.type);
   chunker->most_values = zest_min(bytes / value_bytes, most_carried(box, &plan->stack));
   bytes = chunker->most_values * value_bytes;
   void **workspace = &chunker->chunk.conversion.carried.data;
   if (chunker->on_device) {
-    return zest_explain(stream, stream->backend->gpu->allocate(&stream->context, ZEST_MEMORY_DEVICE,
-                                                               bytes, workspace));
+    return zest_explain(stream, stream->backend->gpu->lend(&stream->context, bytes, workspace));
   }
   *workspace = malloc(bytes);
   return *workspace ? ZEST_OK : ZEST_FAIL_PLAINLY(stream, ZEST_ERROR_MEMORY);
 }
 
-zest_status zest_close_chunker(zest_chunker *chunker, zest_status status) {
-  zest_stream *stream = chunker->stream;
-  void *workspace = chunker->chunk.conversion.carried.data;
-  if (!chunker->on_device || !workspace) {
-    free(workspace);
-    return status;
+void zest_close_chunker(zest_chunker *chunker) {
+  if (!chunker->on_device) {
+    free(chunker->chunk.conversion.carried.data);
   }
-  zest_status released = stream->backend->gpu->release(&stream->context, workspace);
-  return status == ZEST_OK ? zest_explain(stream, released) : status;
 }
 
 static zest_status run_on_box(zest_chunker *chunker, zest_selection box) {
@@ -104,7 +98,8 @@ zest_status zest_for_each_chunk(zest_stream *stream, const zest_array_plan *plan
   if (status == ZEST_OK) {
     status = zest_run_chunks(&chunker, 0, whole.parts * whole.strata);
   }
-  return zest_close_chunker(&chunker, status);
+  zest_close_chunker(&chunker);
+  return status;
 }
 
 zest_status zest_widen_for_scan(zest_stream *stream, const zest_chunk *chunk, zest_plan *plan) {

@@ -25,13 +25,12 @@ typedef struct zest_chunker {
 /* Checks that the caller's pointer can be an array's of this type. */
 zest_status zest_check_array_data(zest_stream *stream, uint32_t type, const void *data);
 
-/* The box is not empty. Close the chunker whether this fails or not. */
+/* The box is not empty. Close the chunker whether this fails or not, and before its stream
+ * has another. */
 zest_status zest_open_chunker(zest_stream *stream, const zest_array_plan *plan,
                               const zest_stacking *box, zest_chunk_task *task, void *shared,
                               zest_chunker *chunker);
-
-/* Returns `status` unless that is ZEST_OK and the workspace cannot be freed. */
-zest_status zest_close_chunker(zest_chunker *chunker, zest_status status);
+void zest_close_chunker(zest_chunker *chunker);
 
 /* Runs the task, in the stream's order, on the box's share of the stack's strata [first, end). */
 zest_status zest_run_chunks(zest_chunker *chunker, uint64_t first, uint64_t end);

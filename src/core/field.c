@@ -76,6 +76,7 @@ zest_status zest_plan_shape(zest_stream *stream, const zest_field *field, zest_p
                     .dims = field->dims,
                     .floating = field->type == ZEST_FLOAT || field->type == ZEST_DOUBLE};
   plan->view.data = NULL;
+  plan->view.in_place = NULL;
   plan->values = 1;
   uint64_t span = 1;
   for (unsigned axis = 0; axis < 4; axis++) {

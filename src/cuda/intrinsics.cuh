@@ -55,6 +55,20 @@ DEVICE u32 blend(u32 where_set, u32 where_clear, u32 mask) {
   return word;
 }
 
+// The float16 in the low half of a word. A NaN loses its payload.
+DEVICE float widen_float16(u32 word) {
+  float wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"((u16)word));
+  return wide;
+}
+
+// To the nearest, and to even at a tie.
+DEVICE u32 round_to_float16(float wide) {
+  u16 bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(wide));
+  return bits;
+}
+
 // Hides a value's origin, so that what is computed from it is not kept in registers from earlier.
 DEVICE u32 opaque(u32 word) {
   asm volatile("" : "+r"(word));

@@ -8,7 +8,8 @@ option(ZEST_GPU_REPORT "Have the compilers report each kernel's registers, and H
 
 set(driver checksum extras geometry host_copy memory missing module open pipeline pipeline_decode
            pipeline_encode places plan shapes start_bits state values walk whole_call whole_stream)
-set(kernels encode/fit_rate_64 encode/fit_bound_64 decode/decode_64 encode/encode_64 encode/fit_rate_32
+set(kernels encode/encode_arrays decode/decode_arrays
+            encode/fit_rate_64 encode/fit_bound_64 decode/decode_64 encode/encode_64 encode/fit_rate_32
             encode/fit_bound_32 decode/decode_32 encode/encode_32
             checksum clear convert extras list_missing restore_missing scan trailer decode/walk)
 list(TRANSFORM driver REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0.c")

@@ -13,21 +13,53 @@ static void look_ahead(gpu_box *box, const zest_coding *coding) {
   }
 }
 
+static gpu_halves halves_of(const zest_view *view) {
+  zest_widener kind = view->in_place ? view->in_place->kind : ZEST_WIDEN_NOTHING_32;
+  return kind == ZEST_WIDEN_FLOAT16    ? GPU_FLOAT16
+         : kind == ZEST_WIDEN_BFLOAT16 ? GPU_BFLOAT16
+                                       : GPU_NO_HALVES;
+}
+
+int64_t gpu_value_bytes(const zest_view *view, const zest_coding *coding) {
+  return halves_of(view) ? 2 : coding->width / 8;
+}
+
+static gpu_strata strata_of(const zest_in_place *array, int64_t value_bytes, uint64_t first_slice) {
+  return (gpu_strata){gpu_make_divisor(array->inner),
+                      gpu_make_divisor(zest_blocks_along(array->slices)),
+                      array->inner_stride * value_bytes, array->outer_stride * value_bytes,
+                      (uint32_t)(first_slice / 4)};
+}
+
+static bool has_rows_of(const gpu_box *box, int64_t packet_bytes) {
+  int64_t strides = box->strata.inner_stride | box->strata.outer_stride;
+  return (strides | box->stride[1] | box->stride[2] | box->stride[3]) % packet_bytes == 0;
+}
+
 gpu_box gpu_make_box(const zest_view *view, const zest_coding *coding, const uint64_t origin[4]) {
-  gpu_box box = {
-      .data = view->data, .blocks = 1, .packed_rows = view->stride[0] == 1, .whole_blocks = true};
+  gpu_box box = {.data = view->data,
+                 .blocks = 1,
+                 .whole_blocks = true,
+                 .stacked = gpu_is_stacked(view),
+                 .halves = halves_of(view)};
+  int64_t value_bytes = gpu_value_bytes(view, coding);
   for (unsigned axis = 0; axis < 4; axis++) {
     bool used = axis < coding->dims;
-    box.stride[axis] = used && view->size[axis] > 1 ? view->stride[axis] * (coding->width / 8) : 0;
+    box.stride[axis] = used && view->size[axis] > 1 ? view->stride[axis] * value_bytes : 0;
     box.skew[axis] = used && origin ? origin[axis] % 4 : 0;
     box.data = (char *)((uintptr_t)box.data - box.skew[axis] * (uint64_t)box.stride[axis]);
     uint64_t end = box.skew[axis] + view->size[axis];
     box.along[axis] = gpu_make_divisor(zest_blocks_along(end));
+    if (box.stacked && axis + 1 == coding->dims) {
+      box.strata = strata_of(view->in_place, value_bytes, origin ? origin[axis] : 0);
+      end = view->in_place->slices;
+    }
     box.last_places[axis] = (end - 1) % 4 + 1;
     box.blocks *= box.along[axis].value;
-    box.packed_rows &= axis == 0 || box.stride[axis] % 16 == 0;
     box.whole_blocks &= !used || (box.skew[axis] == 0 && end % 4 == 0);
   }
+  box.packed_rows = view->stride[0] == 1 && !box.halves && has_rows_of(&box, 16);
+  box.packed_halves = view->stride[0] == 1 && box.halves && has_rows_of(&box, 8);
   box.whole_lines = box.skew[0] == 0 && box.last_places[0] == 4;
   box.packed_blocks = box.packed_rows && !box.skew[0] ? view->size[0] / 4 : 0;
   look_ahead(&box, coding);

@@ -63,6 +63,13 @@ zest_status gpu_ensure_staging(zest_context *context, size_t size) {
   return fit_arena(context, &gpu_state_of(context)->staging, ZEST_MEMORY_PINNED, size);
 }
 
+zest_status gpu_lend(zest_context *context, size_t size, void **memory) {
+  gpu_arena *lent = &gpu_state_of(context)->lent;
+  TRY(fit_arena(context, lent, ZEST_MEMORY_DEVICE, size));
+  *memory = lent->bytes;
+  return ZEST_OK;
+}
+
 zest_status gpu_ensure_reserved(zest_context *context, size_t size) {
   gpu_state *state = gpu_state_of(context);
   if (size <= (state->reserved ? state->reserved->arena.size : 0)) {
@@ -89,7 +96,8 @@ void gpu_free_workspaces(gpu_state *state) {
     (void)GPU(Free)(reservation->arena.bytes);
     free(reservation);
   }
-  void *on_device[] = {state->scratch.bytes, state->blanks.words, state->shapes.table};
+  void *on_device[] = {state->scratch.bytes, state->lent.bytes, state->blanks.words,
+                       state->shapes.table};
   for (size_t i = 0; i < sizeof on_device / sizeof *on_device; i++) {
     if (on_device[i]) {
       (void)GPU(Free)(on_device[i]);

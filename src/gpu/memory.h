@@ -20,6 +20,7 @@ zest_status gpu_release(zest_context *context, void *memory) PER_VENDOR(gpu_rele
 zest_status gpu_ensure_scratch(zest_context *context, size_t size) PER_VENDOR(gpu_ensure_scratch);
 zest_status gpu_ensure_staging(zest_context *context, size_t size) PER_VENDOR(gpu_ensure_staging);
 zest_status gpu_ensure_reserved(zest_context *context, size_t size) PER_VENDOR(gpu_ensure_reserved);
+zest_status gpu_lend(zest_context *context, size_t size, void **memory) PER_VENDOR(gpu_lend);
 
 void gpu_free_workspaces(gpu_state *state) PER_VENDOR(gpu_free_workspaces);
 

@@ -73,6 +73,10 @@ static zest_status release(zest_context *context, void *memory) {
   RETURN_FROM_DEVICE(context, gpu_release(context, memory));
 }
 
+static zest_status lend(zest_context *context, size_t size, void **memory) {
+  RETURN_FROM_DEVICE(context, gpu_lend(context, size, memory));
+}
+
 static zest_status copy(zest_context *context, void *to, const void *from, size_t size) {
   RETURN_FROM_DEVICE(context, gpu_copy(context, to, from, size));
 }
@@ -135,6 +139,7 @@ static const zest_gpu_calls gpu_calls = {.in_device_memory = in_device_memory,
                                          .wait = wait_for_caller,
                                          .allocate = allocate,
                                          .release = release,
+                                         .lend = lend,
                                          .copy = copy,
                                          .range = find_range,
                                          .convert = convert,

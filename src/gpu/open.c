@@ -18,7 +18,8 @@ enum { MOST_DEVICES = 128 };
 static gpu_error load_kernels(const gpu_device *device) {
   enum { SEARCHES = 3, CODERS = 4 * 2 * (GPU_ENCODERS + SEARCHES + GPU_DECODERS) };
   enum { CHECKSUMS = 2, EXTRAS = CHECKSUMS + GPU_FRAMERS + 2 * (GPU_LISTERS + 1) };
-  const void *kernels[3 + CODERS + EXTRAS + GPU_WALKERS + GPU_INDEXERS];
+  enum { ARRAY_CODERS = 2 * 2 * (GPU_ARRAY_CODERS + 2) };
+  const void *kernels[3 + CODERS + ARRAY_CODERS + EXTRAS + GPU_WALKERS + GPU_INDEXERS];
   size_t count = 0;
   kernels[count++] = gpu_clear_kernel();
   for (unsigned dims = 1; dims <= 4; dims++) {
@@ -55,6 +56,13 @@ static gpu_error load_kernels(const gpu_device *device) {
       kernels[count++] = gpu_listing_kernel(kind, width);
     }
     kernels[count++] = gpu_restoring_kernel(width);
+    for (unsigned dims = 2; dims <= 3; dims++) {
+      for (gpu_array_coder kind = 0; kind < GPU_ARRAY_CODERS; kind++) {
+        kernels[count++] = gpu_array_encoder(width, dims, kind);
+      }
+      kernels[count++] = gpu_array_decoder(width, dims, GPU_DECODE_CONSECUTIVE);
+      kernels[count++] = gpu_array_decoder(width, dims, GPU_DECODE_LOSSY);
+    }
   }
   gpu_error error = GPU(Success);
   for (size_t i = 0; i < count && error == GPU(Success); i++) {

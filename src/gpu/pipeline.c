@@ -47,8 +47,12 @@ static void shape_chunk(const gpu_pipeline *pipeline, const cut *cuts, uint64_t 
     number /= steps;
     chunk->first_block += block * blocks_below;
     chunk->origin[axis] = pipeline->origin[axis] + from;
-    chunk->view.data = (char *)chunk->view.data +
-                       (int64_t)from * chunk->view.stride[axis] * (pipeline->coding->width / 8);
+    if (axis + 1 < pipeline->coding->dims ||
+        !gpu_is_stacked(&chunk->view)) { /* or its origin tells */
+      chunk->view.data =
+          (char *)chunk->view.data + (int64_t)from * chunk->view.stride[axis] *
+                                         gpu_value_bytes(&chunk->view, pipeline->coding);
+    }
     chunk->view.size[axis] = packed.size[axis] = to - from;
     packed.stride[axis] = values_below;
     values_below *= (int64_t)(to - from);

@@ -156,9 +156,10 @@ static zest_status decode_resident_unindexed(zest_context *context, const zest_d
                                  .view = job->view,
                                  .buffer = (uint8_t *)job->source.bytes,
                                  .size = job->source.size,
+                                 .lead_bits = job->source.first_block_bit,
                                  .results = &result,
                                  .synchronous = true};
-  TRY(gpu_decompress_from(context, &whole, job->source.first_block_bit));
+  TRY(gpu_decompress_whole(context, &whole));
   outcome->end_bit = result.bits;
   return result.status;
 }

@@ -1,5 +1,7 @@
 #include "gpu/plan.h"
 
+#include <stdlib.h>
+
 #include "codec/fit.h"
 #include "codec/invariant.h"
 #include "codec/rate_fit.h"
@@ -34,6 +36,8 @@ typedef struct demand {
   unsigned team_extra; /* values' worth of a team's memory besides its block */
   bool wide;           /* groups may have GPU_WIDE_GROUP threads */
 } demand;
+
+static bool is_array(const gpu_box *box) { return box->stacked || box->halves; }
 
 static unsigned words_for(unsigned bits) { return (bits + 31) / 32; }
 
@@ -174,7 +178,12 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
   unsigned at_once = coding->dims == 3 ? MOST_THREADS_AT_ONCE_3D : MOST_THREADS_AT_ONCE;
   plan.most_running = zest_is_fixed_rate(coding) ? 0 : at_once / plan.threads * device->processors;
   plan.kernel = (coding->width == 32 ? gpu_encoder_32 : gpu_encoder_64)(coding->dims, kind);
-  if (zest_fits_to_rate(coding)) {
+  if (is_array(&launch->box)) {
+    gpu_array_coder coder = zest_fits_to_bound(coding) ? GPU_ARRAY_FITTED
+                            : even                     ? GPU_ARRAY_FIXED
+                                                       : GPU_ARRAY_LOSSY;
+    plan.kernel = gpu_array_encoder(coding->width, coding->dims, coder);
+  } else if (zest_fits_to_rate(coding)) {
     plan.kernel = (coding->width == 32 ? gpu_rate_fitter_32 : gpu_rate_fitter_64)(coding->dims);
   } else if (zest_fits_to_bound(coding)) { /* with the tiles of the lossy encoder */
     plan.kernel = (coding->width == 32 ? gpu_bound_fitter_32
@@ -183,11 +192,24 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
   return plan;
 }
 
+static void weave_components(gpu_decode_launch *launch) {
+  const gpu_box *box = &launch->box;
+  gpu_runs *runs = &launch->runs;
+  unsigned last = launch->coding.dims - 1;
+  uint64_t stratum_blocks = box->blocks / box->along[last].value;
+  if (box->stacked && llabs(box->strata.inner_stride) < llabs(box->stride[0]) &&
+      box->strata.inner.value > 1 && runs->blocks == runs->field_blocks &&
+      stratum_blocks % (1U << runs->entry_shift) == 0) {
+    runs->woven_entries = gpu_make_divisor(stratum_blocks >> runs->entry_shift);
+  }
+}
+
 /* In 1D a tile's blocks are staged with their padding, which must not outweigh them. */
 static bool is_consecutive(const gpu_decode_launch *launch) {
   const zest_coding *coding = &launch->coding;
   return !zest_is_reversible(coding) && launch->addressing == GPU_BY_RATE &&
-         launch->runs.count == 1 && (coding->dims > 1 || coding->maxbits <= 8 * coding->width);
+         launch->runs.count == 1 && !launch->runs.woven_entries.value &&
+         (coding->dims > 1 || coding->maxbits <= 8 * coding->width);
 }
 
 gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, uint64_t fields) {
@@ -203,7 +225,9 @@ gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, 
                  1,
                  rows_of_entries,
                  .groups_wanted = GROUPS_WANTED};
-  if (launch->addressing == GPU_BY_INDEX && runs->blocks == runs->field_blocks) {
+  weave_components(launch);
+  if (launch->addressing == GPU_BY_INDEX && runs->blocks == runs->field_blocks &&
+      !runs->woven_entries.value) {
     launch->addressing = GPU_BY_PAGES;
   }
   if (is_consecutive(launch)) {
@@ -213,7 +237,9 @@ gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, 
     need.lay_out_rows = coding->dims == 1 ? one_row : rows_of_one_block;
   }
   gpu_plan plan = plan_tiles(device, &need, &launch->tile);
-  plan.kernel = (coding->width == 32 ? gpu_decoder_32 : gpu_decoder_64)(coding->dims, kind);
+  plan.kernel = is_array(&launch->box)
+                    ? gpu_array_decoder(coding->width, coding->dims, kind)
+                    : (coding->width == 32 ? gpu_decoder_32 : gpu_decoder_64)(coding->dims, kind);
   return plan;
 }
 

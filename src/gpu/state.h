@@ -79,6 +79,7 @@ typedef struct gpu_state {
   gpu_slot slots[GPU_SLOTS];
   gpu_mailbox *mailbox;
   gpu_arena scratch; /* device memory of the synchronous calls */
+  gpu_arena lent;    /* device memory of the API */
   gpu_arena staging; /* pinned */
   gpu_blanks blanks;
   gpu_news news; /* with the next stamp; its notes follow the blanks */

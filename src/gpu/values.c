@@ -51,13 +51,18 @@ zest_status gpu_convert(zest_context *context, const zest_conversion *job) {
   gpu_slot *slot = gpu_state_of(context)->slots;
   gpu_pointer found;
   TRY(gpu_locate(context, job->array.data, &found));
-  gpu_conversion_launch launch = {*job, .slowest = job->array.coded[job->array.dims - 1],
-                                  .first_slice = job->origin[job->array.dims - 1], .values = 1};
-  for (unsigned axis = 0; axis < 4; axis++) {
+  unsigned last = job->array.dims - 1;
+  gpu_conversion_launch launch = {*job, .slowest = job->array.coded[last],
+                                  .first_stratum = job->origin[last] / 4,
+                                  .slices = (uint32_t)job->carried.size[last]};
+  uint64_t slice_values = 1;
+  for (unsigned axis = 0; axis < last; axis++) {
     launch.size[axis] = gpu_make_divisor(job->carried.size[axis]);
-    launch.values *= (uint32_t)job->carried.size[axis];
+    slice_values *= job->carried.size[axis];
   }
-  gpu_plan plan = {gpu_conversion_kernel(), zest_divide_up(launch.values, GPU_CONVERTED_AT_ONCE),
+  launch.slice_values = gpu_make_divisor(slice_values);
+  launch.columns = (uint32_t)(slice_values * zest_blocks_along(launch.slices));
+  gpu_plan plan = {gpu_conversion_kernel(), zest_divide_up(launch.columns, GPU_CONVERTED_AT_ONCE),
                    .threads = GPU_LARGEST_GROUP};
   gpu_begin_stage(context, slot, GPU_KERNELS);
   TRY(gpu_start(context, &plan, &launch, slot->queue));

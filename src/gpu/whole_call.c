@@ -123,7 +123,8 @@ zest_status gpu_end_call(zest_context *context, const gpu_whole_call *call, zest
   gpu_end_stage(context, slot, GPU_KERNELS);
   TRY(gpu_finish(context, slot));
   const zest_result *landed = call->buffer.results;
-  uint32_t raised = landed->warnings | (landed->reserved[GPU_PRIVATE_BITS] & ZEST_FIT_REFUSALS);
+  uint32_t raised = gpu_warnings_due(&call->job->coding, landed->warnings) |
+                    (landed->reserved[GPU_PRIVATE_BITS] & ZEST_FIT_REFUSALS);
   *call->job->results = (zest_result){landed->size, landed->bits, landed->status, raised, {0}};
   return status;
 }

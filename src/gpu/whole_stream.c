@@ -72,7 +72,7 @@ static void plan_compression(const zest_context *context, const gpu_whole_call *
   const zest_whole_stream_job *job = call->job;
   *work = (compression){.launch = {.coding = job->coding,
                                    .box = call->box,
-                                   .start = job->header_bits,
+                                   .start = job->lead_bits + job->header_bits,
                                    .padding_mask = 63,
                                    .warnings = job->warnings}};
   work->blocks = gpu_plan_encoding(gpu_state_of(context)->device, &work->launch, call->fields);
@@ -241,18 +241,14 @@ static zest_status start_reading(zest_context *context, gpu_whole_call call, dec
   return gpu_end_reading_extras(context, &extras);
 }
 
-zest_status gpu_decompress_from(zest_context *context, const zest_whole_stream_job *job,
-                                uint64_t start) {
+zest_status gpu_decompress_whole(zest_context *context, const zest_whole_stream_job *job) {
   gpu_whole_call call = gpu_describe_call(context, job);
   decompression work;
-  plan_decompression(context, &call, start, job->items ? UINT64_MAX : job->size, &work);
+  plan_decompression(context, &call, job->lead_bits + job->header_bits,
+                     job->items ? UINT64_MAX : job->size, &work);
   TRY(check_shapes(context, &call, GPU_DECODING, blocks_in_a_tile(&work.launch)));
   TRY(gpu_begin_call(context, &call, work.workspace_bytes + gpu_extras_reading_bytes(job)));
   return gpu_end_call(context, &call, start_reading(context, call, &work));
-}
-
-zest_status gpu_decompress_whole(zest_context *context, const zest_whole_stream_job *job) {
-  return gpu_decompress_from(context, job, job->header_bits);
 }
 
 static void plan_both_ways(const zest_context *context, const zest_whole_stream_job *job,

@@ -12,8 +12,4 @@ zest_status gpu_compress_whole(zest_context *context, const zest_whole_stream_jo
 zest_status gpu_decompress_whole(zest_context *context, const zest_whole_stream_job *job)
     PER_VENDOR(gpu_decompress_whole);
 
-/* For blocks that start at any bit of the buffer. */
-zest_status gpu_decompress_from(zest_context *context, const zest_whole_stream_job *job,
-                                uint64_t start) PER_VENDOR(gpu_decompress_from);
-
 #endif

@@ -37,6 +37,9 @@ DEVICE u32 blend(u32 where_set, u32 where_clear, u32 mask) {
          ((InvertsClear ? ~where_clear : where_clear) & ~mask);
 }
 
+DEVICE float widen_float16(u32 word) { return (float)__builtin_bit_cast(_Float16, (u16)word); }
+DEVICE u32 round_to_float16(float wide) { return __builtin_bit_cast(u16, (_Float16)wide); }
+
 DEVICE u32 opaque(u32 word) {
   asm volatile("" : "+v"(word));
   return word;

@@ -89,7 +89,8 @@ zest_status zest_run_on_slab(zest_stream *stream, const zest_array_plan *plan, u
   zest_chunker chunker;
   zest_status status = zest_open_chunker(stream, plan, &box, task, shared, &chunker);
   status = status == ZEST_OK ? zest_run_chunks(&chunker, first, first + strata) : status;
-  return zest_close_chunker(&chunker, status);
+  zest_close_chunker(&chunker);
+  return status;
 }
 
 /* ---- Regions ---- */
@@ -157,8 +158,9 @@ zest_status zest_run_on_region(zest_stream *stream, const zest_array_plan *plan,
   zest_stacking placed = zest_stack_box(plan, box, origin, data);
   zest_chunker chunker;
   zest_status status = zest_open_chunker(stream, plan, &placed, task, shared, &chunker);
-  return zest_close_chunker(&chunker,
-                            status == ZEST_OK ? run_on_strata(&chunker, &placed) : status);
+  status = status == ZEST_OK ? run_on_strata(&chunker, &placed) : status;
+  zest_close_chunker(&chunker);
+  return status;
 }
 
 /* ---- Missing values ---- */

@@ -12,7 +12,9 @@ static zest_status follow_header(zest_reader *reader) {
   zest_packed_header packed = {0};
   zest_header header;
   /* A pipe may stay open after a short stream, so it is not read further than is needed. */
-  ZEST_TRY(zest_file_copy(&reading->file, 0, packed.words, ZEST_HEADER_MAX_BYTES));
+  bool is_pipe = reading->file.is_pipe;
+  ZEST_TRY(zest_file_copy(&reading->file, 0, packed.words,
+                          is_pipe ? ZEST_HEADER_MAX_BYTES : ZEST_ARRAY_HEADER_MAX_BYTES));
   if (!zest_starts_array(&packed, reading->file.size)) {
     ZEST_TRY(zest_begin_reading(reading, NULL));
     zest_field field = zest_field_of_plan(&reading->plan);
@@ -20,7 +22,9 @@ static zest_status follow_header(zest_reader *reader) {
     reader->array.array = zest_array_of_field(&field);
     return ZEST_OK;
   }
-  ZEST_TRY(zest_file_copy(&reading->file, 0, packed.words, zest_array_header_bytes(&packed)));
+  ZEST_TRY(is_pipe
+               ? zest_file_copy(&reading->file, 0, packed.words, zest_array_header_bytes(&packed))
+               : ZEST_OK);
   ZEST_TRY(zest_parse_array_header(stream, &packed, reading->file.size, &reader->array, &header));
   ZEST_TRY(zest_plan_shape(stream, &header.field, &reading->plan));
   ZEST_TRY(zest_plan_mode(stream, &header.params, &reading->plan));

@@ -1,8 +1,25 @@
 /* Decompression of an array in a buffer, through a reader unless it is whole and plain. */
+#include "api/decompress.h"
 #include "core/dispatch.h"
+#include "core/in_place.h"
 #include "io/reader.h"
 
 #include <string.h>
+
+/* Missing values are restored in a workspace. With no header, their list may be found only now. */
+static zest_status read_whole(zest_reader *reader, const zest_array *array, void *data) {
+  zest_reading *reading = &reader->reading;
+  zest_plan stack = reading->plan;
+  zest_in_place how;
+  if (reader->array.is_stacked && !reading->trailer.info.missing_bytes &&
+      zest_view_in_place(reading->file.stream, &reader->array, array, data, &how, &stack)) {
+    ZEST_TRY(zest_decode_reading(reading, &stack));
+    if (!reading->trailer.info.missing_bytes) {
+      return ZEST_OK;
+    }
+  }
+  return zest_reader_next_array(reader, array, NULL, data);
+}
 
 static zest_status read_buffer(zest_reader *reader, const zest_array *array, const uint64_t *origin,
                                void *data) {
@@ -14,7 +31,8 @@ static zest_status read_buffer(zest_reader *reader, const zest_array *array, con
                      "The header describes %s, but the array is %s.",
                      zest_describe_array(stored).text, zest_describe_array(array).text);
   }
-  return zest_reader_next_array(reader, array, origin, data);
+  return origin ? zest_reader_next_array(reader, array, origin, data)
+                : read_whole(reader, array, data);
 }
 
 static zest_status decompress(zest_stream *stream, const zest_array *array, const uint64_t *origin,

@@ -117,9 +117,39 @@ static void the_callers_device_stays_current(void) {
   CHECK(gpu_get_selection(&after) == emuSuccess && after.made && after.device == 0);
 }
 
+static unsigned waits_of_round_trip(zest_array shape, size_t bytes) {
+  uint64_t random = 1;
+  settings chosen = fixed_rate;
+  chosen.little_device_memory = true;
+  CHECK(configure(subject, &chosen, shape.type));
+  blob contents = new_blob(bytes);
+  placed values = place(&random, contents, 4, DEVICE);
+  free(contents.bytes);
+  placed buffer = place_empty(&random, zest_array_bound(subject, &shape), DEVICE);
+  zest_result result;
+  emu_take_host_waits();
+  CHECK_OK(zest_compress_array(subject, &shape, values.bytes, buffer.bytes, buffer.size, &result));
+  CHECK_OK(
+      zest_decompress_array(subject, &shape, NULL, values.bytes, buffer.bytes, result.size, NULL));
+  unsigned waits = emu_take_host_waits();
+  take_back(&values, NULL);
+  take_back(&buffer, NULL);
+  return waits;
+}
+
+/* A workspace would take the larger of each pair in several chunks, and wait for each. */
+static void halves_and_components_take_no_workspace(void) {
+  CHECK(waits_of_round_trip((zest_array){ZEST_FLOAT16, 3, .size = {64, 64, 96}}, 768 << 10) ==
+        waits_of_round_trip((zest_array){ZEST_FLOAT16, 3, .size = {64, 64, 4}}, 32 << 10));
+  CHECK(
+      waits_of_round_trip((zest_array){ZEST_FLOAT, 3, {3, 512, 256}, .separate = 1}, 1536 << 10) ==
+      waits_of_round_trip((zest_array){ZEST_FLOAT, 3, {3, 512, 4}, .separate = 1}, 24 << 10));
+}
+
 int main(int argc, char **argv) {
   static const CU_TestInfo tests[] = {TEST(asynchronous_calls_never_wait),
                                       TEST(small_calls_wait_no_more_than_they_must),
+                                      TEST(halves_and_components_take_no_workspace),
                                       TEST(only_memory_known_to_be_elsewhere_is_refused),
                                       TEST(a_new_thread_touches_only_the_streams_device),
                                       TEST(the_callers_device_stays_current),

@@ -4,28 +4,40 @@
 #include "gpu/kernels/common/bits.cuh"
 #include "gpu/launch/values.h"
 
-// A slice of the stack, in the array. Finding it takes long divisions, so a thread keeps its last.
-struct Slice {
-  u64 number = ~(u64)0;
-  int64_t offset = 0;
-  bool inside = false;
+// A stratum of the stack, in the array. Finding it takes long divisions, so a thread keeps its
+// last.
+struct Stratum {
+  u32 in_box = ~0U;
+  u32 slices = 0; // a bit for each that is to be moved
+  int64_t offsets[4] = {};
 
-  MEMBER void move_to(const zest_conversion &job, const zest_axis &along, u64 in_stack) {
-    if (number == in_stack) {
+  MEMBER void move_to(const gpu_conversion_launch &launch, u32 number) {
+    const zest_conversion &job = launch.job;
+    const zest_axis &along = launch.slowest;
+    if (in_box == number) {
       return;
     }
-    zest_stratum stratum = zest_identify_stratum(&job.array, in_stack / 4);
-    u64 at = 4 * stratum.number + in_stack % 4;
-    at = (job.narrows ? at : zest_completing_slice(at, along.size)) - along.first;
-    number = in_stack;
-    offset = at < along.count ? (int64_t)at * along.stride : 0;
-    inside = zest_locate_part(&job.array, stratum.part, &offset) && at < along.count;
+    zest_stratum stratum = {0, launch.first_stratum + number};
+    int64_t part = 0;
+    bool inside = true;
+    if (job.array.parts > 1) {
+      stratum = zest_identify_stratum(&job.array, stratum.number);
+      inside = zest_locate_part(&job.array, stratum.part, &part);
+    }
+    in_box = number;
+    slices = 0;
+    UNROLLED for (u32 slice = 0; slice < 4; slice++) {
+      u64 at = 4 * stratum.number + slice;
+      at = (job.narrows ? at : zest_completing_slice(at, along.size)) - along.first;
+      bool moves = inside && at < along.count && 4 * number + slice < launch.slices;
+      slices |= (u32)moves << slice;
+      offsets[slice] = part + (moves ? (int64_t)at * along.stride : 0);
+    }
   }
 };
 
-// Moves `slice` to that of a place in the stack's box, and returns the value's offset in the
-// array's.
-DEVICE int64_t locate_value(const gpu_conversion_launch &launch, u32 place, Slice &slice) {
+// The offset in the array of a place in a slice of the stack's box.
+DEVICE int64_t offset_in_slice(const gpu_conversion_launch &launch, u32 place) {
   const zest_conversion &job = launch.job;
   int64_t offset = 0;
   UNROLLED for (u32 axis = 0; axis < 3; axis++) {
@@ -35,18 +47,30 @@ DEVICE int64_t locate_value(const gpu_conversion_launch &launch, u32 place, Slic
       offset += (int64_t)at * along.stride;
     }
   }
-  slice.move_to(job, launch.slowest, launch.first_slice + place);
-  return slice.offset + offset;
+  return offset;
 }
 
+// All are loaded before any is stored, so that the waits overlap.
 template <zest_widener Kind, class Own, class Carried>
-DEVICE void convert_value(const zest_conversion &job, int64_t offset, u32 place) {
-  Own *own = in_global_memory((Own *)(job.array.data + offset));
-  Carried *carried = in_global_memory((Carried *)job.carried.data + place);
-  if (job.narrows) {
-    *own = (Own)zest_narrow(&job.widening, Kind, *carried);
-  } else {
-    *carried = (Carried)zest_widen(&job.widening, Kind, *own);
+DEVICE void convert_column(const gpu_conversion_launch &launch, const Stratum &stratum, u32 place) {
+  const zest_conversion &job = launch.job;
+  auto slice_values = (u32)launch.slice_values.value;
+  u8 *array = job.array.data + offset_in_slice(launch, place);
+  Carried *stack = (Carried *)job.carried.data + (4 * stratum.in_box * slice_values + place);
+  auto own = [&](u32 slice) { return in_global_memory((Own *)(array + stratum.offsets[slice])); };
+  auto carried = [&](u32 slice) { return in_global_memory(stack + slice * slice_values); };
+  Carried values[4] = {};
+  UNROLLED for (u32 slice = 0; slice < 4; slice++) {
+    if (stratum.slices >> slice & 1) {
+      values[slice] = job.narrows ? *carried(slice) : *own(slice);
+    }
+  }
+  UNROLLED for (u32 slice = 0; slice < 4; slice++) {
+    if (stratum.slices >> slice & 1 && job.narrows) {
+      *own(slice) = (Own)zest_narrow(&job.widening, Kind, values[slice]);
+    } else if (stratum.slices >> slice & 1) {
+      *carried(slice) = (Carried)zest_widen(&job.widening, Kind, values[slice]);
+    }
   }
 }
 
@@ -54,19 +78,19 @@ template <int Bytes>
 using Unsigned = std::conditional_t<
     Bytes == 1, u8, std::conditional_t<Bytes == 2, u16, std::conditional_t<Bytes == 4, u32, u64>>>;
 
-KERNEL(GPU_LARGEST_GROUP, 1) convert_kernel(const gpu_conversion_launch launch) {
+KERNEL(GPU_LARGEST_GROUP, 4) convert_kernel(const gpu_conversion_launch launch) {
   u32 first = group_index() * GPU_CONVERTED_AT_ONCE;
-  u32 end = lesser<u32>(first + GPU_CONVERTED_AT_ONCE, launch.values);
-  Slice slice;
-  ROLLED for (u32 place = first + thread_index(); place < end; place += GPU_LARGEST_GROUP) {
-    int64_t offset = locate_value(launch, place, slice);
+  u32 end = lesser<u32>(first + GPU_CONVERTED_AT_ONCE, launch.columns);
+  Stratum stratum;
+  ROLLED for (u32 column = first + thread_index(); column < end; column += GPU_LARGEST_GROUP) {
+    u32 number = column;
+    u32 place = gpu_take_remainder(&number, &launch.slice_values);
+    stratum.move_to(launch, number);
 #define CASE(kind, own_bytes, carried_bytes)                                                       \
   case kind:                                                                                       \
-    convert_value<kind, Unsigned<own_bytes>, Unsigned<carried_bytes>>(launch.job, offset, place);  \
+    convert_column<kind, Unsigned<own_bytes>, Unsigned<carried_bytes>>(launch, stratum, place);    \
     break;
-    if (slice.inside) {
-      switch (launch.job.widening.kind) { ZEST_FOR_EACH_WIDENER(CASE) }
-    }
+    switch (launch.job.widening.kind) { ZEST_FOR_EACH_WIDENER(CASE) }
   }
 }
 

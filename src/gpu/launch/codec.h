@@ -68,6 +68,18 @@ ZEST_INLINE uint32_t gpu_take_remainder(uint32_t *number, const gpu_divisor *div
   return short_by_one ? remainder - value : remainder;
 }
 
+/* Where the layers of blocks lie, along the last axis, if they are the strata of several parts: see
+ * codec/stacking.h. There are under 2^32 of them. */
+typedef struct gpu_strata {
+  gpu_divisor inner;   /* parts */
+  gpu_divisor of_part; /* strata */
+  int64_t inner_stride;
+  int64_t outer_stride;
+  uint32_t first; /* the box's first, in the stack */
+} gpu_strata;
+
+typedef enum gpu_halves { GPU_NO_HALVES, GPU_FLOAT16, GPU_BFLOAT16 } gpu_halves;
+
 /* The blocks that cover an array: under 2^32 of them, except in 1D. In a region the first block
  * along an axis may start `skew` places before the array does, and `data` is where that block's
  * corner would be. */
@@ -85,6 +97,10 @@ typedef struct gpu_box {
   bool packed_rows;  /* values are adjacent along x, and the other strides are multiples of 16 */
   bool whole_lines;  /* no block overhangs along x */
   bool whole_blocks; /* nor along any other axis */
+  bool stacked;      /* `last_places` and `whole_blocks` are then those of each part */
+  uint8_t halves; /* gpu_halves: the array has 16-bit floats, so its rows do not count as packed */
+  bool packed_halves; /* they are adjacent along x, and the other strides are multiples of 8 */
+  gpu_strata strata;
 } gpu_box;
 
 /* What sets a field apart in a batch of different shapes. */
@@ -186,6 +202,9 @@ typedef struct gpu_runs {
   uint64_t block_stride[4]; /* of the field */
   uint64_t field_blocks;
   uint32_t entry_shift;
+  /* Components that lie side by side share their sectors. So neighbouring seats take the same entry
+   * of each of the inner parts' strata, which have this many; 0 if seats follow the stream. */
+  gpu_divisor woven_entries;
 } gpu_runs;
 
 /* The number in the field of a run's first block. A box with several runs has under 2^32 blocks. */
@@ -242,6 +261,13 @@ typedef enum gpu_decoder {
   GPU_DECODERS
 } gpu_decoder;
 
+typedef enum gpu_array_coder {
+  GPU_ARRAY_FIXED,
+  GPU_ARRAY_LOSSY,
+  GPU_ARRAY_FITTED,
+  GPU_ARRAY_CODERS
+} gpu_array_coder;
+
 const void *gpu_encoder_32(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_32);
 const void *gpu_encoder_64(unsigned dims, gpu_encoder kind) PER_VENDOR(gpu_encoder_64);
 const void *gpu_rate_fitter_32(unsigned dims) PER_VENDOR(gpu_rate_fitter_32);
@@ -252,6 +278,11 @@ const void *gpu_bound_fitter_64(unsigned dims, zest_fit_search search)
     PER_VENDOR(gpu_bound_fitter_64);
 const void *gpu_decoder_32(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_32);
 const void *gpu_decoder_64(unsigned dims, gpu_decoder kind) PER_VENDOR(gpu_decoder_64);
+/* For an array in place: see zest_codes_in_place. */
+const void *gpu_array_encoder(unsigned width, unsigned dims, gpu_array_coder kind)
+    PER_VENDOR(gpu_array_encoder);
+const void *gpu_array_decoder(unsigned width, unsigned dims, gpu_decoder kind)
+    PER_VENDOR(gpu_array_decoder);
 const void *gpu_clear_kernel(void) PER_VENDOR(gpu_clear_kernel);
 
 #ifdef __cplusplus

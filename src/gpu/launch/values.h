@@ -53,15 +53,18 @@ typedef struct gpu_range_launch {
 
 const void *gpu_range_kernel(void) PER_VENDOR(gpu_range_kernel);
 
-enum { GPU_CONVERTED_AT_ONCE = 8 * GPU_LARGEST_GROUP }; /* values, by a group */
+/* A thread takes a column at a time: the values at one place of a stratum's four slices. */
+enum { GPU_CONVERTED_AT_ONCE = 8 * GPU_LARGEST_GROUP }; /* columns, by a group */
 
 /* The stack's box is contiguous, and has under 2^32 values. */
 typedef struct gpu_conversion_launch {
   zest_conversion job;
-  gpu_divisor size[4]; /* of that box */
-  zest_axis slowest;   /* of the coded axes; indexing them would take scratch memory */
-  uint64_t first_slice;
-  uint32_t values;
+  gpu_divisor size[3]; /* of that box */
+  gpu_divisor slice_values;
+  zest_axis slowest; /* of the coded axes; indexing them would take scratch memory */
+  uint64_t first_stratum;
+  uint32_t slices;
+  uint32_t columns;
 } gpu_conversion_launch;
 
 const void *gpu_conversion_kernel(void) PER_VENDOR(gpu_conversion_kernel);

@@ -40,6 +40,26 @@ static zest_array choose_shape(uint64_t *random, uint64_t values) {
   return shape;
 }
 
+/* Two or three axes to code, with separate ones before them, after them or both. */
+static zest_array choose_grid(uint64_t *random, uint64_t values) {
+  static const uint32_t types[] = {ZEST_FLOAT16, ZEST_FLOAT16,       ZEST_BFLOAT16, ZEST_FLOAT,
+                                   ZEST_DOUBLE,  ZEST_COMPLEX_FLOAT, ZEST_INT32};
+  zest_array shape = {.type = types[random_below(random, sizeof types / sizeof *types)]};
+  unsigned before = (unsigned)random_below(random, 3);
+  unsigned coded = (unsigned)random_between(random, 2, 3);
+  bool whole_blocks = one_in(random, 2);
+  shape.dims = before + coded + (uint32_t)random_below(random, 2);
+  for (unsigned axis = 0; axis < shape.dims; axis++) {
+    bool separate = axis < before || axis >= before + coded;
+    uint64_t size =
+        2 + random_below(random, separate ? 2 : (uint64_t)pow((double)values, 1.0 / coded));
+    shape.size[axis] = whole_blocks && !separate ? (size + 3) / 4 * 4 : size;
+    shape.separate |= (uint32_t)separate << axis;
+  }
+  choose_any_strides(random, &shape);
+  return shape;
+}
+
 static bool has_tolerance(uint32_t type) {
   return type != ZEST_INT32 && type != ZEST_INT64 && type != ZEST_UINT64;
 }
@@ -85,11 +105,13 @@ bool is_missing_at(const array_sample *given, uint64_t place) {
          (given->settings.has_fill && bits == given->settings.fill);
 }
 
-static array_sample make_array_sample(uint64_t seed, uint64_t values) {
+typedef zest_array shape_chooser(uint64_t *random, uint64_t values);
+
+static array_sample make_array_sample(uint64_t seed, shape_chooser *choose, uint64_t values) {
   array_sample made = {.random = seed};
   uint64_t *random = &made.random;
   settings *chosen = &made.settings;
-  made.values = new_any_array(choose_shape(random, 1 + random_below(random, values)));
+  made.values = new_any_array(choose(random, 1 + random_below(random, values)));
   long double amplitude = fill_with_waves(&made);
   *chosen = (settings){(zest_mode)random_between(random, ZEST_MODE_RATE, ZEST_MODE_REVERSIBLE),
                        .threads = (unsigned)random_below(random, 4),
@@ -118,9 +140,11 @@ static array_sample make_array_sample(uint64_t seed, uint64_t values) {
   return made;
 }
 
-void for_each_array_sample(unsigned count, uint64_t values, void (*test)(array_sample *)) {
+static void for_each_shape(shape_chooser *choose, memory_kind memory, unsigned count,
+                           uint64_t values, void (*test)(array_sample *)) {
   for (seeds left = choose_seeds(count); next_seed(&left);) {
-    array_sample given = make_array_sample(left.seed, values);
+    array_sample given = make_array_sample(left.seed, choose, values);
+    given.memory = memory;
     use_array_sample(&given);
     note("; ZEST_TEST_SEED=%" PRIu64, left.seed);
     test(&given);
@@ -128,15 +152,23 @@ void for_each_array_sample(unsigned count, uint64_t values, void (*test)(array_s
   }
 }
 
-static memory_kind memory_for(const zest_stream *stream) {
-  return stream == reference ? PAGEABLE : ANY_MEMORY;
+void for_each_array_sample(unsigned count, uint64_t values, void (*test)(array_sample *)) {
+  for_each_shape(choose_shape, ANY_MEMORY, count, values, test);
+}
+
+void for_each_grid_sample(unsigned count, uint64_t values, void (*test)(array_sample *)) {
+  for_each_shape(choose_grid, DEVICE, count, values, test);
+}
+
+static memory_kind memory_for(const array_sample *given, const zest_stream *stream) {
+  return stream == reference ? PAGEABLE : given->memory;
 }
 
 zest_result decode_array(array_sample *given, zest_stream *stream, blob bytes,
                          const uint64_t *origin, any_array *box) {
   zest_result result;
-  placed buffer = place(&given->random, bytes, 1, memory_for(stream));
-  placed data = place(&given->random, box->memory, box->real_bytes, memory_for(stream));
+  placed buffer = place(&given->random, bytes, 1, memory_for(given, stream));
+  placed data = place(&given->random, box->memory, box->real_bytes, memory_for(given, stream));
   zest_status status = zest_decompress_array(stream, &box->shape, origin, data.bytes + box->first,
                                              buffer.bytes, bytes.size, &result);
   CHECK(status == result.status);
@@ -149,8 +181,9 @@ array_trip trip_of_array(array_sample *given, zest_stream *stream) {
   const any_array *values = &given->values;
   array_trip trip = {new_blob(zest_array_bound(stream, &values->shape)),
                      .decoded = new_any_array(values->shape)};
-  placed data = place(&given->random, values->memory, values->real_bytes, memory_for(stream));
-  placed buffer = place_empty(&given->random, trip.stream.size, memory_for(stream));
+  placed data =
+      place(&given->random, values->memory, values->real_bytes, memory_for(given, stream));
+  placed buffer = place_empty(&given->random, trip.stream.size, memory_for(given, stream));
   CHECK_OK(zest_compress_array(stream, &values->shape, data.bytes + values->first, buffer.bytes,
                                buffer.size, &trip.result));
   take_back(&buffer, trip.stream.bytes);

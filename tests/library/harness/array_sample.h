@@ -9,6 +9,7 @@ typedef struct array_sample {
   uint64_t random;
   settings settings;
   any_array values;
+  memory_kind memory; /* of the subject's data and buffers */
 } array_sample;
 
 /* Makes this the current case, and configures both streams for it. */
@@ -18,6 +19,9 @@ bool is_missing_at(const array_sample *given, uint64_t place);
 
 /* As for_each_sample, with arrays of about `values` values at most. */
 void for_each_array_sample(unsigned count, uint64_t values, void (*test)(array_sample *));
+
+/* The same for those that a GPU codes in place, or nearly such, in device memory. */
+void for_each_grid_sample(unsigned count, uint64_t values, void (*test)(array_sample *));
 
 typedef struct array_trip {
   blob stream;

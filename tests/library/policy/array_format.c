@@ -4,7 +4,7 @@
 #include <math.h>
 
 static array_sample sample_for(zest_array shape, settings chosen) {
-  array_sample made = {1, chosen, new_any_array(shape)};
+  array_sample made = {1, chosen, .values = new_any_array(shape)};
   /* Every step is exact, so the values are the same on any machine. */
   for (uint64_t place = 0; place < made.values.count; place++) {
     double number = (double)(place * place % 211) / 4 + (double)(place % 3 * 30) - 20;

@@ -50,6 +50,33 @@ static void arrays_keep_their_promises(void) {
   for_each_array_sample(12, 400000, check_whole);
 }
 
+/* Keeping missing values changes the way only if there are some. */
+static void check_grid(array_sample *given) {
+  given->settings.keep_missing |= one_in(&given->random, 3);
+  check_whole(given);
+}
+
+static void grids_in_device_memory_keep_them_too(void) {
+  for_each_grid_sample(on_gpu() ? 1000 : 100, 3000, check_grid);
+  for_each_grid_sample(on_gpu() ? 20 : 3, 200000, check_grid);
+}
+
+/* At a low rate their carriers overflow. */
+static void the_largest_bfloat16_values_raise_no_warning(void) {
+  for (unsigned dims = 1; dims <= 3; dims++) {
+    array_sample given = {dims,
+                          {.mode = ZEST_MODE_RATE, .number = 4},
+                          new_any_array((zest_array){ZEST_BFLOAT16, dims, .size = {64, 8, 4}}),
+                          DEVICE};
+    for (uint64_t place = 0; place < given.values.count; place++) {
+      set_any_bits(&given.values, place, 0x7f7f | random_below(&given.random, 2) << 15);
+    }
+    use_array_sample(&given);
+    check_whole(&given);
+    free(given.values.memory.bytes);
+  }
+}
+
 static void check_region(array_sample *given) {
   given->settings.no_header = false;
   use_array_sample(given);
@@ -235,6 +262,8 @@ static void fields_of_any_type_have_a_range(void) {
 }
 
 const CU_TestInfo array_tests[] = {TEST(arrays_keep_their_promises),
+                                   TEST(the_largest_bfloat16_values_raise_no_warning),
+                                   TEST(grids_in_device_memory_keep_them_too),
                                    TEST(regions_of_arrays_are_their_boxes),
                                    TEST(slabs_of_arrays_give_the_bytes_of_one_call),
                                    TEST(a_copy_gives_an_array_its_index),

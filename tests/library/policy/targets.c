@@ -162,7 +162,7 @@ static void a_failed_search_changes_nothing(void) {
 
 /* Its last layers are the roughest, so it would show if their completions counted. */
 static array_sample make_array_scene(zest_array shape, uint64_t seed) {
-  array_sample given = {seed, {.mode = ZEST_MODE_REVERSIBLE}, new_any_array(shape)};
+  array_sample given = {seed, {.mode = ZEST_MODE_REVERSIBLE}, .values = new_any_array(shape)};
   any_array *values = &given.values;
   uint64_t noise = 1;
   given.settings.has_fill = given.settings.keep_missing = true;

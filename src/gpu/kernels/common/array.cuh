@@ -95,7 +95,22 @@ DEVICE void load_whole_block(Word (&values)[Values], const gpu_box &box, const c
   }
 }
 
-// A slice is up to four lines. Places that overhang are completed by reading others again.
+// Places that overhang are completed by reading others again.
+template <int Dims>
+DEVICE int64_t completed_offset(const Place<Dims> &place, int axis, u32 at) {
+  return at ? zest_completion_source(at, place.to(axis)) * place.box.stride[axis] : 0;
+}
+
+template <int Dims>
+DEVICE const char *completed_line(const Place<Dims> &place, u32 member, int line) {
+  const char *first = place.corner;
+  UNROLLED for (int axis = 1; axis < Dims; axis++) {
+    first += completed_offset(place, axis, line_coordinate<Dims>(member, line, axis));
+  }
+  return first;
+}
+
+// A slice is up to four lines.
 template <class Word, int Dims, int Values>
 DEVICE void load_slice(Word (&values)[Values], int slice, const gpu_box &box,
                        const Place<Dims> &place, u32 member) {
@@ -129,6 +144,41 @@ DEVICE void load_any_block(Word (&values)[Values], const gpu_box &box, const Pla
   }
 }
 
+template <int Dims>
+DEVICE bool is_whole(const Place<Dims> &place, bool whole) {
+  if (!place.box.whole_blocks) {
+    UNROLLED for (int axis = 0; axis < Dims; axis++) { whole &= place.to(axis) == 4; }
+  }
+  return whole;
+}
+
+// Large blocks leave too few threads to hide the wait for memory. Neighbours take turns at the
+// lines that they share a sector pair in.
+template <class Word, bool Crowded, int Dims>
+DEVICE void prefetch_later_block(const Place<Dims> &place, const char *first) {
+  const gpu_box &box = place.box;
+  if ((Crowded || Dims == 3 || sizeof(Word) == 8) &&
+      place.along[Dims - 1] < (BlockNumber<Dims>)box.prefetching_layers) {
+    constexpr int turns = Dims == 3 ? 16 / sizeof(Word) : 1;
+    const char *ahead = first + box.ahead + thread_index() % turns * box.stride[1];
+    UNROLLED for (int line = 0; line < Team<Dims>::values / 4; line += turns) {
+      prefetch(ahead + line_offset<Dims>(box, 0, line));
+    }
+  }
+}
+
+template <bool Crowded, class Word, int Dims, int Values>
+DEVICE void load_from(Word (&values)[Values], const Place<Dims> &place, u32 member) {
+  const gpu_box &box = place.box;
+  if (is_whole(place, takes_packets(box))) {
+    const char *first = place.corner + line_offset<Dims>(box, member, 0);
+    load_whole_block<Word, Dims>(values, box, first);
+    prefetch_later_block<Word, Crowded>(place, first);
+  } else {
+    load_any_block(values, box, place, member);
+  }
+}
+
 template <bool Crowded = false, class Word, int Dims, int Values>
 DEVICE void load_block(Word (&values)[Values], BlockNumber<Dims> number, const Team<Dims> &team) {
   if constexpr (sizeof(values) == 16) {
@@ -139,29 +189,8 @@ DEVICE void load_block(Word (&values)[Values], BlockNumber<Dims> number, const T
       Place<1> place(opaque(number));
       load_any_block(values, place.box, place, 0);
     }
-    return;
-  }
-  Place<Dims> place(number);
-  const gpu_box &box = place.box;
-  bool whole = takes_packets(box);
-  if (!box.whole_blocks) {
-    UNROLLED for (int axis = 0; axis < Dims; axis++) { whole &= place.to(axis) == 4; }
-  }
-  if (whole) {
-    const char *first = place.corner + line_offset<Dims>(box, team.member, 0);
-    load_whole_block<Word, Dims>(values, box, first);
-    // Large blocks leave too few threads to hide the wait for memory. Neighbours take turns at the
-    // lines that they share a sector pair in.
-    if ((Crowded || Dims == 3 || sizeof(Word) == 8) &&
-        place.along[Dims - 1] < (BlockNumber<Dims>)box.prefetching_layers) {
-      constexpr int turns = Dims == 3 ? 16 / sizeof(Word) : 1;
-      const char *ahead = first + box.ahead + thread_index() % turns * box.stride[1];
-      UNROLLED for (int line = 0; line < Values / 4; line += turns) {
-        prefetch(ahead + line_offset<Dims>(box, 0, line));
-      }
-    }
   } else {
-    load_any_block(values, box, place, team.member);
+    load_from<Crowded>(values, Place<Dims>(number), team.member);
   }
 }
 
@@ -197,7 +226,7 @@ DEVICE Packet<Word> *passage(const gpu_tile &tile) {
 
 // Memory takes writes in 32-byte sectors, and partly filled ones cost up to half the bandwidth. So
 // the lanes of a squad pass each line through shared memory, and then write neighbouring pieces.
-template <class Piece, int Dims, class Word, int Values>
+template <class Piece, int Dims, class Stored = Piece, class Word, int Values>
 DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box,
                                 const gpu_tile &tile, char *first, u32 lines, u32 places) {
   constexpr int packets = 4 / Packet<Word>::count;
@@ -225,8 +254,8 @@ DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box
       squad_sync();
     }
     UNROLLED for (int turn = 0; turn < pieces; turn++) {
-      store_if(target_lines[turn] >> line & 1, (Piece *)targets[turn],
-               passed[(line % at_once * pieces + turn) * GPU_SQUAD]);
+      store_if(target_lines[turn] >> line & 1, (Stored *)targets[turn],
+               (Stored)passed[(line % at_once * pieces + turn) * GPU_SQUAD]);
       targets[turn] += line_step<Dims>(box, line);
     }
   }
@@ -244,27 +273,29 @@ DEVICE void store_lines(const u32 (&values)[Values], const gpu_box &box, char *f
   }
 }
 
-// The whole squad calls this, `wanted` or not.
-template <class Word, int Dims, int Values>
-DEVICE void store_block(const Word (&values)[Values], const gpu_tile &tile,
-                        BlockNumber<Dims> number, bool wanted, const Team<Dims> &team) {
-  if constexpr (sizeof(values) == 16) {
-    if (PacketBlock block(number); !squad_vote(!block.exists)) {
-      store_if(wanted, block.address, packet_of(values));
-      return;
-    }
-    number = opaque(number);
-  }
-  Place<Dims> place(number);
-  const gpu_box &box = place.box;
+// A bit for each of the thread's lines that is to be stored; or all bits.
+template <int Dims>
+DEVICE u32 lines_to_store(const Place<Dims> &place, bool wanted, u32 member) {
   u32 lines = wanted ? ~0U : 0;
-  if (!box.whole_blocks) {
-    lines &= lines_inside(place, team.member) | ~low_mask(Values / 4);
+  if (!place.box.whole_blocks) {
+    lines &= lines_inside(place, member) | ~low_mask(Team<Dims>::values / 4);
   }
-  char *first = place.corner + line_offset<Dims>(box, team.member, 0);
+  return lines;
+}
+
+template <int Dims>
+DEVICE u32 places_to_store(const Place<Dims> &place) {
+  return low_mask(place.to(0)) & ~low_mask(place.from(0));
+}
+
+template <class Word, int Dims, int Values>
+DEVICE void store_at(const Word (&values)[Values], const gpu_tile &tile, const Place<Dims> &place,
+                     bool wanted, u32 member) {
+  const gpu_box &box = place.box;
+  u32 lines = lines_to_store(place, wanted, member);
+  char *first = place.corner + line_offset<Dims>(box, member, 0);
   if (!takes_packets(box) || !box.whole_lines) {
-    u32 places = low_mask(place.to(0)) & ~low_mask(place.from(0));
-    store_through_squad<Word, Dims>(values, box, tile, first, lines, places);
+    store_through_squad<Word, Dims>(values, box, tile, first, lines, places_to_store(place));
   } else if constexpr (sizeof(Word) == 8) {
     store_through_squad<Packet<Word>, Dims>(values, box, tile, first, lines, 0xf);
   } else if (lines == ~0U) {
@@ -273,3 +304,37 @@ DEVICE void store_block(const Word (&values)[Values], const gpu_tile &tile,
     store_lines<Dims>(values, box, first, lines);
   }
 }
+
+// How a kernel reaches a field's values. ArrayAccess is the other way.
+struct FieldAccess {
+  static constexpr bool takes_arrays = false;
+
+  template <int Dims>
+  DEVICE Place<Dims> place(BlockNumber<Dims> number) {
+    return Place<Dims>(number);
+  }
+
+  template <class Word, int Dims, int Values>
+  DEVICE void load(Word (&values)[Values], BlockNumber<Dims> number, const Team<Dims> &team) {
+    load_block(values, number, team);
+  }
+
+  template <class Word>
+  DEVICE Word load_value(const gpu_box & /*box*/, const char *value) {
+    return *(const Word *)value;
+  }
+
+  // The whole squad calls this, `wanted` or not.
+  template <class Word, int Dims, int Values>
+  DEVICE void store(const Word (&values)[Values], const gpu_tile &tile, BlockNumber<Dims> number,
+                    bool wanted, const Team<Dims> &team) {
+    if constexpr (sizeof(values) == 16) {
+      if (PacketBlock block(number); !squad_vote(!block.exists)) {
+        store_if(wanted, block.address, packet_of(values));
+        return;
+      }
+      number = opaque(number);
+    }
+    store_at(values, tile, Place<Dims>(number), wanted, team.member);
+  }
+};

@@ -27,6 +27,7 @@ DEVICE double multiply_add(double a, double b, double c) { return fma(a, b, c); 
 DEVICE float magnitude_of(float value) { return fabsf(value); }
 DEVICE double magnitude_of(double value) { return fabs(value); }
 DEVICE float larger_of(float a, float b) { return fmaxf(a, b); }
+DEVICE float smaller_of(float a, float b) { return fminf(a, b); }
 DEVICE float round_to_zero(float value) { return truncf(value); }
 DEVICE double round_to_zero(double value) { return trunc(value); }
 

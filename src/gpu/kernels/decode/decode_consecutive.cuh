@@ -8,9 +8,8 @@
 #include "gpu/kernels/decode/stage.cuh"
 
 // 1D blocks need no zeros after them, so they share one row.
-template <class Word, int Dims>
-KERNEL(GROUP_THREADS<Dims>, (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_CONSECUTIVE][Dims - 1]))
-decode_consecutive_kernel(const gpu_decode_launch launch) {
+template <class Word, int Dims, class Access>
+DEVICE void decode_consecutive(const gpu_decode_launch &launch) {
   const gpu_tile &tile = launch.tile;
   FetchedTable fetched(decoding_table<Dims>());
   Team<Dims> team(tile, group_memory());
@@ -53,7 +52,7 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
     }
     Word values[Team<Dims>::values];
     decode_block<false>(values, in, launch.coding, table, team);
-    store_block(values, tile, first_block + lesser(block, blocks - 1), block < blocks, team);
+    Access::store(values, tile, first_block + lesser(block, blocks - 1), block < blocks, team);
     done += tile.seats;
     if (Dims > 2 || done >= blocks) {
       break;
@@ -62,4 +61,10 @@ decode_consecutive_kernel(const gpu_decode_launch launch) {
       in = stage(done + team.seat);
     }
   }
+}
+
+template <class Word, int Dims>
+KERNEL(GROUP_THREADS<Dims>, (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_CONSECUTIVE][Dims - 1]))
+decode_consecutive_kernel(const gpu_decode_launch launch) {
+  decode_consecutive<Word, Dims, FieldAccess>(launch);
 }

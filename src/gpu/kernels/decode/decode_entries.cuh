@@ -62,15 +62,15 @@ DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
   return in;
 }
 
-template <class Word, int Dims, int Values>
+template <class Access, class Word, int Dims, int Values>
 DEVICE void store_if_wanted(const Word (&values)[Values], const gpu_decode_launch &launch,
                             BlockNumber<Dims> number, bool wanted, const Team<Dims> &team) {
-  store_block(values, launch.tile, wanted ? number : 0, wanted, team);
+  Access::store(values, launch.tile, wanted ? number : 0, wanted, team);
 }
 
 // 1D and 2D. Two 32-bit blocks fill a sector, so a pair of lanes stores the two blocks of one lane
 // at once, and then those of the other.
-template <bool Reversible, class Word, int Dims, class Table>
+template <bool Reversible, class Word, class Access, int Dims, class Table>
 DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &launch,
                                 const Table &table, const Team<Dims> &team) {
   constexpr int count = Team<Dims>::values;
@@ -83,8 +83,8 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
     ROLLED while (squad_vote(cursor.has_block())) {
       Word values[count];
       decode(values);
-      store_if_wanted(values, launch, cursor.entry.box_block + cursor.block - 1,
-                      cursor.wants_passed(), team);
+      store_if_wanted<Access>(values, launch, cursor.entry.box_block + cursor.block - 1,
+                              cursor.wants_passed(), team);
     }
   } else {
     u32 odd = squad_lane() % 2;
@@ -112,8 +112,8 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
         values[1][i] = odd ? second : passed;
       }
       UNROLLED for (u32 turn = 0; turn < 2; turn++) {
-        store_if_wanted(values[turn], launch, numbers[turn] + block,
-                        block - firsts[turn] < counts[turn], team);
+        store_if_wanted<Access>(values[turn], launch, numbers[turn] + block,
+                                block - firsts[turn] < counts[turn], team);
       }
     }
   }
@@ -121,7 +121,7 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
 
 // 3D and 4D. The cursor is in shared memory, since a block of doubles leaves no registers for it.
 // Where two seats share an entry, each skips the other's blocks.
-template <bool Reversible, class Word, int Dims>
+template <bool Reversible, class Word, class Access, int Dims>
 DEVICE void decode_large_blocks(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
                                 const SqueezingTable &table, const Team<Dims> &team) {
   auto is_shared = [&] { return sizeof(Word) == 4 && cursor.entry.shared; };
@@ -143,15 +143,13 @@ DEVICE void decode_large_blocks(Cursor<Dims> &cursor, const gpu_decode_launch &l
       cursor.staged = STORES_THROUGH_ROWS<Word, Dims> ? 0 : cursor.staged;
     }
     team.sync();
-    store_if_wanted(values, launch, cursor.entry.box_block + cursor.block - 1,
-                    cursor.wants_passed(), team);
+    store_if_wanted<Access>(values, launch, cursor.entry.box_block + cursor.block - 1,
+                            cursor.wants_passed(), team);
   }
 }
 
-template <class Word, int Dims, bool Reversible>
-KERNEL(GROUP_THREADS<Dims>,
-       (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_LOSSY + Reversible][Dims - 1]))
-decode_entries_kernel(const gpu_decode_launch launch) {
+template <class Word, int Dims, bool Reversible, class Access>
+DEVICE void decode_entries(const gpu_decode_launch &launch) {
   const gpu_tile &tile = launch.tile;
   FetchedTable fetched(decoding_table<Dims>());
   Team<Dims> team(tile, group_memory());
@@ -165,18 +163,28 @@ decode_entries_kernel(const gpu_decode_launch launch) {
         launch.runs.blocks == launch.runs.field_blocks) {
       judge_fixed_rate(launch, item, field);
     }
+    if constexpr (Access::takes_arrays) {
+      seat = weave_seat<Word, Dims>(launch, seat);
+    }
     cursor.entry = find_entry<Word, Dims>(launch, item, field, seat);
   }
   const auto &table = fetched.share();
   if constexpr (Dims < 3) {
     group_sync();
-    decode_small_blocks<Reversible, Word>(cursor, launch, table, team);
+    decode_small_blocks<Reversible, Word, Access>(cursor, launch, table, team);
   } else {
     SHARED Cursor<Dims> cursors[GROUP_THREADS<Dims> / Team<Dims>::size];
     if (thread_index() < tile.seats) {
       cursors[team.seat] = cursor;
     }
     group_sync();
-    decode_large_blocks<Reversible, Word>(cursors[team.seat], launch, table, team);
+    decode_large_blocks<Reversible, Word, Access>(cursors[team.seat], launch, table, team);
   }
+}
+
+template <class Word, int Dims, bool Reversible>
+KERNEL(GROUP_THREADS<Dims>,
+       (DECODING_GROUPS[sizeof(Word) / 8][GPU_DECODE_LOSSY + Reversible][Dims - 1]))
+decode_entries_kernel(const gpu_decode_launch launch) {
+  decode_entries<Word, Dims, Reversible, FieldAccess>(launch);
 }

@@ -106,6 +106,21 @@ DEVICE Entry<Dims> find_in_runs(const gpu_decode_launch &launch, const Item &ite
   return entry;
 }
 
+// The seat, in the stream's order, whose work this one does: see gpu_runs.
+template <class Word, int Dims>
+DEVICE u64 weave_seat(const gpu_decode_launch &launch, u64 seat) {
+  const gpu_divisor &parts = launch.box.strata.inner;
+  const gpu_divisor &entries = launch.runs.woven_entries;
+  if (!entries.value) {
+    return seat;
+  }
+  u32 shared = gpu_sharing_shift(Width<Word>::bits, Dims, launch.runs.entry_shift);
+  auto round = (u32)(seat >> shared);
+  u32 part = gpu_take_remainder(&round, &parts);
+  u32 in_stratum = gpu_take_remainder(&round, &entries);
+  return ((round * parts.value + part) * entries.value + in_stratum) << shared | (seat & shared);
+}
+
 // The whole squad calls this. `seat` counts through the tiles of one field.
 template <class Word, int Dims>
 DEVICE Entry<Dims> find_entry(const gpu_decode_launch &launch, const Item &item, u32 field,

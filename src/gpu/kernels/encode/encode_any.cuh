@@ -66,7 +66,7 @@ DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dim
   };
   if (!Coder::fits_to_bound && launch.coding.checks & ZEST_WARNING_SMALL_INTEGERS) {
     RowBlocks<Dims> own = locate();
-    judge_integers<Word>(
+    judge_integers<Word, typename Coder::Access>(
         launch, own, has_even_rows(launch) ? own.count * launch.tile.content_bits : place.length,
         team);
   }
@@ -154,8 +154,8 @@ DEVICE void encode_tiles(const gpu_encode_launch &launch) {
 }
 
 // Chooses the bits that zfp does.
-template <class Word, bool Reversible>
-struct PlainCoder : PlainJudge {
+template <class Word, bool Reversible, class Access = FieldAccess>
+struct PlainCoder : PlainJudge<Access> {
   static constexpr bool reversible = Reversible;
   static constexpr bool fits_to_bound = false;
 
@@ -163,7 +163,7 @@ struct PlainCoder : PlainJudge {
   DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
                              const volatile Relay<Dims> & /*relay*/, BlockNumber<Dims> number,
                              const Team<Dims> &team) {
-    return prepare_block<Reversible>(coefficients, launch.coding, number, team);
+    return prepare_block<Reversible, Access>(coefficients, launch.coding, number, team);
   }
 };
 

@@ -73,11 +73,11 @@ DEVICE BlockHeader prepare_reversible(Word (&coefficients)[Values], Word (&value
 }
 
 // From the array to coefficients.
-template <bool Reversible, class Word, int Dims, int Values>
+template <bool Reversible, class Access, class Word, int Dims, int Values>
 DEVICE BlockHeader prepare_block(Word (&coefficients)[Values], const zest_coding &coding,
                                  BlockNumber<Dims> number, const Team<Dims> &team) {
   Word values[Values];
-  load_block(values, number, team);
+  Access::load(values, number, team);
   if constexpr (Reversible) {
     return prepare_reversible(coefficients, values, coding, team);
   } else {

@@ -32,18 +32,19 @@ DEVICE const auto &checking_table() {
 }
 
 // This comes last and finds everything again, so that it takes no register from the encoder.
-template <class Word, int Dims>
+template <class Word, int Dims, class Access>
 DEVICE void check_own_rows(const gpu_encode_launch &launch) {
   const auto &table = checking_table<Dims>();
   auto own_tile = [&] { return EncodedTile<Dims>(launch, opaque(group_index())); };
   u32 done = 0;
   ROLLED do {
-    u32 warnings = check_row<Word>(launch, table, Team<Dims>(launch.tile, group_memory()), [&] {
-      u32 row = opaque(Team<Dims>(launch.tile, group_memory()).seat) + done;
-      EncodedTile<Dims> tile = own_tile();
-      return RowBlocks<Dims>{8 * encoder_rows<Dims>(launch.tile) + 32 * row * launch.tile.pitch,
-                             tile.field, tile.block(row), row < tile.blocks};
-    });
+    u32 warnings = check_row<Word, PlainJudge<Access>>(
+        launch, table, Team<Dims>(launch.tile, group_memory()), [&] {
+          u32 row = opaque(Team<Dims>(launch.tile, group_memory()).seat) + done;
+          EncodedTile<Dims> tile = own_tile();
+          return RowBlocks<Dims>{8 * encoder_rows<Dims>(launch.tile) + 32 * row * launch.tile.pitch,
+                                 tile.field, tile.block(row), row < tile.blocks};
+        });
     tell_warnings(launch, own_tile().field, warnings);
     done += launch.tile.seats;
   }
@@ -93,13 +94,15 @@ DEVICE void encode_even_tile(const gpu_encode_launch &given) {
   finish_stream(launch, tile, item, start + length);
   tell_warnings(launch, tile.field, noted_warnings<Dims, Threads>() & ~SUSPECT_BLOCK);
   if (has_suspects) {
-    check_own_rows<Word, Dims>(Coder::narrowed(reread(given)));
+    check_own_rows<Word, Dims, typename Coder::Access>(Coder::narrowed(reread(given)));
   }
 }
 
 // Chooses the bits that zfp does.
-template <class Word>
+template <class Word, class Given = FieldAccess>
 struct PlainRateCoder {
+  using Access = Given;
+
   // Known to the compiler, these free registers.
   DEVICE gpu_encode_launch narrowed(gpu_encode_launch launch) {
     launch.coding.keep_missing = launch.coding.has_fill = false;
@@ -110,7 +113,7 @@ struct PlainRateCoder {
   template <int Dims, int Values>
   DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
                              BlockNumber<Dims> number, const Team<Dims> &team) {
-    return prepare_block<false>(coefficients, launch.coding, number, team);
+    return prepare_block<false, Access>(coefficients, launch.coding, number, team);
   }
 };
 

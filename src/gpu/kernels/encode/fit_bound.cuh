@@ -15,8 +15,9 @@ DEVICE void report_refusals(zest_result *result, u32 refusals) {
   }
 }
 
-template <class Word, int Dims, int Values>
-DEVICE bool breaks_bound(const Word (&decoded)[Values], const Originals<Word, Dims> &originals) {
+template <class Word, int Dims, int Values, class Access>
+DEVICE bool breaks_bound(const Word (&decoded)[Values],
+                         const Originals<Word, Dims, Access> &originals) {
   bool breaks = false;
   UNROLLED for (int i = 0; i < Values; i++) {
     if (originals.has(i)) {
@@ -28,8 +29,9 @@ DEVICE bool breaks_bound(const Word (&decoded)[Values], const Originals<Word, Di
   return breaks;
 }
 
-template <class Word, zest_fit_search Search>
+template <class Word, zest_fit_search Search, class Given = FieldAccess>
 struct FittingCoder {
+  using Access = Given;
   static constexpr bool reversible = false;
   static constexpr bool fits_to_bound = true;
 
@@ -38,7 +40,7 @@ struct FittingCoder {
                              const volatile Relay<Dims> &relay, BlockNumber<Dims> number,
                              const Team<Dims> &team) {
     Word values[Values];
-    load_block(values, number, team);
+    Access::load(values, number, team);
     Survey<Word> survey = survey_block<Search>(values, launch.coding, team);
     if (survey.refusals) {
       report_refusals(launch.buffer.results + EncodedTile<Dims>(launch, relay.coding).field,
@@ -66,7 +68,7 @@ struct FittingCoder {
   // Only the search by decoding can fail to find a block's level.
   template <int Dims, int Values>
   DEVICE u32 judge(const Word (&decoded)[Values], const zest_block_header &header,
-                   const Originals<Word, Dims> &originals) {
+                   const Originals<Word, Dims, Access> &originals) {
     u32 checks = originals.launch.coding.checks;
     u32 warnings = 0;
     if (checks & ZEST_WARNING_DECODES_AS_FILL ||

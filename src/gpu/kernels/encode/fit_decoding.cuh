@@ -96,21 +96,16 @@ struct Lines {
       : place(number), member(team.member),
         in_packets(takes_packets(place.box) && place.to(0) == 4) {}
 
-  MEMBER int64_t offset(int axis, u32 at) const {
-    return at ? zest_completion_source(at, place.to(axis)) * place.box.stride[axis] : 0;
-  }
-
   template <class Word>
   MEMBER void load(Word *values, int line) const {
-    const char *first = place.corner;
-    UNROLLED for (int axis = 1; axis < Dims; axis++) {
-      first += offset(axis, line_coordinate<Dims>(member, line, axis));
-    }
+    const char *first = completed_line(place, member, line);
     Word loaded[4];
     if (in_packets) {
       load_whole_block<Word, 1>(loaded, place.box, first);
     } else {
-      UNROLLED for (u32 x = 0; x < 4; x++) { loaded[x] = *(const Word *)(first + offset(0, x)); }
+      UNROLLED for (u32 x = 0; x < 4; x++) {
+        loaded[x] = *(const Word *)(first + completed_offset(place, 0, x));
+      }
     }
     UNROLLED for (int x = 0; x < 4; x++) { values[x] = loaded[x]; }
   }

@@ -245,6 +245,8 @@ DEVICE u32 fit_to_rate(u64 (&offset)[64], const gpu_encode_launch &launch, Block
 
 template <class Word>
 struct RateFittingCoder {
+  using Access = FieldAccess;
+
   DEVICE gpu_encode_launch narrowed(gpu_encode_launch launch) {
     launch.coding.floating = true;
     launch.coding.checks &=

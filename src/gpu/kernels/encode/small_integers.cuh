@@ -30,12 +30,12 @@ DEVICE bool has_ones(MaskingReader in) {
   return in.has_bits();
 }
 
-template <class Word, int Dims>
+template <class Word, class Access, int Dims>
 DEVICE bool has_integers(const gpu_encode_launch &launch, const RowBlocks<Dims> &own,
                          const Team<Dims> &team) {
   bool any = false;
   ROLLED for (u32 block = 0; block < own.count && !any; block++) {
-    Originals<Word, Dims> originals(launch, own.first + block, team);
+    Originals<Word, Dims, Access> originals(launch, own.first + block, team);
     IN_FOURS for (int i = 0; i < Team<Dims>::values; i++) {
       Word value = originals.has(i) ? originals[i] : 0;
       any |= value && originals.is_valid(value);
@@ -45,13 +45,13 @@ DEVICE bool has_integers(const gpu_encode_launch &launch, const RowBlocks<Dims> 
 }
 
 // The whole group calls this for a tile. The seat's row has `length` bits.
-template <class Word, int Dims>
+template <class Word, class Access, int Dims>
 DEVICE void judge_integers(const gpu_encode_launch &launch, const RowBlocks<Dims> &own, u32 length,
                            const Team<Dims> &team) {
   News news(launch, own.field);
   bool kept = group_any(has_ones({own.position, own.position + length}));
   bool matters =
-      kept || group_any(!news.is_told(TOLD_WIPED) && has_integers<Word>(launch, own, team));
+      kept || group_any(!news.is_told(TOLD_WIPED) && has_integers<Word, Access>(launch, own, team));
   // Once some are kept, wiped ones are no news.
   if (matters && thread_index() == 0 && news.take_on(kept ? TOLD_KEPT | TOLD_WIPED : TOLD_WIPED)) {
     report_integers(launch.buffer.results + own.field, kept);

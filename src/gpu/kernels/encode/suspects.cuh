@@ -7,7 +7,7 @@
 #include "gpu/kernels/decode/decode_block.cuh"
 
 // The array's values that a thread holds of a block.
-template <class Word, int Dims>
+template <class Word, int Dims, class Access>
 struct Originals {
   const gpu_encode_launch &launch;
   Place<Dims> place;
@@ -15,13 +15,15 @@ struct Originals {
   u32 lines;
 
   MEMBER Originals(const gpu_encode_launch &given, BlockNumber<Dims> number, const Team<Dims> &team)
-      : launch(given), place(number), member(team.member), lines(lines_inside(place, member)) {}
+      : launch(given), place(Access::template place<Dims>(number)), member(team.member),
+        lines(lines_inside(place, member)) {}
 
   MEMBER bool has(int i) const { return lines >> i / 4 & 1 && i % 4 < (int)place.to(0); }
 
   MEMBER Word operator[](int i) const {
-    return *(const Word *)(place.corner + line_offset<Dims>(place.box, member, i / 4) +
-                           i % 4 * place.box.stride[0]);
+    return Access::template load_value<Word>(
+        place.box,
+        place.corner + line_offset<Dims>(place.box, member, i / 4) + i % 4 * place.box.stride[0]);
   }
 
   MEMBER bool is_valid(Word value) const {
@@ -30,9 +32,9 @@ struct Originals {
 };
 
 // Decoded values whose pattern without its sign is below `harmless` are not compared.
-template <class Word, int Dims, int Values>
+template <class Word, int Dims, int Values, class Access>
 DEVICE bool breaks_tolerance(const Word (&decoded)[Values], Word harmless,
-                             const Originals<Word, Dims> &originals) {
+                             const Originals<Word, Dims, Access> &originals) {
   using Real = typename Width<Word>::Real;
   bool breaks = false;
   UNROLLED for (int i = 0; i < Values; i++) {
@@ -47,9 +49,9 @@ DEVICE bool breaks_tolerance(const Word (&decoded)[Values], Word harmless,
 }
 
 // Whether a valid value has been changed to `pattern`.
-template <class Word, int Dims, int Values>
+template <class Word, int Dims, int Values, class Access>
 DEVICE bool any_becomes(const Word (&decoded)[Values], Word pattern,
-                        const Originals<Word, Dims> &originals) {
+                        const Originals<Word, Dims, Access> &originals) {
   u64 places = 0;
   UNROLLED for (int i = 0; i < Values; i++) { places |= (u64)(decoded[i] == pattern) << i; }
   bool changed = false;
@@ -61,8 +63,9 @@ DEVICE bool any_becomes(const Word (&decoded)[Values], Word pattern,
 }
 
 // Only an infinity or the fill, of either sign, calls for a warning.
-template <class Word, int Dims, int Values>
-DEVICE u32 find_changes(const Word (&decoded)[Values], const Originals<Word, Dims> &originals) {
+template <class Word, int Dims, int Values, class Access>
+DEVICE u32 find_changes(const Word (&decoded)[Values],
+                        const Originals<Word, Dims, Access> &originals) {
   constexpr u32 width = Width<Word>::bits;
   const zest_coding &coding = originals.launch.coding;
   u32 warnings = 0;
@@ -77,9 +80,9 @@ DEVICE u32 find_changes(const Word (&decoded)[Values], const Originals<Word, Dim
   return warnings;
 }
 
-template <class Word, int Dims, int Values>
+template <class Word, int Dims, int Values, class Access>
 DEVICE u32 check_block(const Word (&decoded)[Values], const zest_block_header &header,
-                       const Originals<Word, Dims> &originals) {
+                       const Originals<Word, Dims, Access> &originals) {
   constexpr u32 width = Width<Word>::bits;
   const zest_coding &coding = originals.launch.coding;
   int wanted = header.planes ? zest_planes_wanted(header.exponent, coding.minexp, Dims) : 0;
@@ -99,10 +102,13 @@ DEVICE u32 check_block(const Word (&decoded)[Values], const zest_block_header &h
   return warnings;
 }
 
+template <class Given>
 struct PlainJudge {
+  using Access = Given;
+
   template <class Word, int Dims, int Values>
   DEVICE u32 judge(const Word (&decoded)[Values], const zest_block_header &header,
-                   const Originals<Word, Dims> &originals) {
+                   const Originals<Word, Dims, Access> &originals) {
     return check_block(decoded, header, originals);
   }
 };
@@ -118,7 +124,7 @@ struct RowBlocks {
 
 // The warnings on a row. `locate` gives its RowBlocks. That and a block's header are found again
 // at each use, since the decoder has no register to spare.
-template <class Word, class Judge = PlainJudge, int Dims, class Table, class Locate>
+template <class Word, class Judge, int Dims, class Table, class Locate>
 DEVICE u32 check_row(const gpu_encode_launch &launch, const Table &table, const Team<Dims> &team,
                      Locate locate) {
   const zest_coding &coding = launch.coding;
@@ -143,8 +149,9 @@ DEVICE u32 check_row(const gpu_encode_launch &launch, const Table &table, const 
     RowBlocks<Dims> own = locate();
     passed = greater(lesser(in.position, in.end) - own.position, passed + coding.minbits);
     if (own.count) {
-      warnings |=
-          Judge::judge(values, header, Originals<Word, Dims>(launch, own.first + block, team));
+      warnings |= Judge::judge(
+          values, header,
+          Originals<Word, Dims, typename Judge::Access>(launch, own.first + block, team));
     }
   }
   while (Dims < 3 && ++block < locate().count)
