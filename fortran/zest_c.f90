@@ -32,7 +32,7 @@ module zest_c
     enumerator :: ZEST_MEMORY_PINNED = 1, ZEST_MEMORY_DEVICE
     enumerator :: ZEST_MAX_MINBITS = 1048576, ZEST_HEADER_MAX_BYTES = 19, ZEST_FOOTER_BYTES = 32
     enumerator :: ZEST_MAX_AXES = 8, ZEST_ARRAY_HEADER_MAX_BYTES = 112
-    enumerator :: ZEST_LAYOUT_X_FIRST = 1, ZEST_LAYOUT_BIG_ENDIAN = 2
+    enumerator :: ZEST_LAYOUT_X_FIRST = 1, ZEST_LAYOUT_BIG_ENDIAN = 2, ZEST_LAYOUT_MASKED = 4
   end enum
   integer(c_int64_t), parameter :: ZEST_SIZE_UNKNOWN = -1
 
@@ -114,7 +114,7 @@ module zest_c
     integer(c_int32_t) :: type = 0, dims = 0
     integer(c_int64_t) :: size(ZEST_MAX_AXES) = 0, stride(ZEST_MAX_AXES) = 0
     integer(c_int32_t) :: separate = 0, layout = 0
-    integer(c_int64_t) :: reserved(4) = 0
+    integer(c_int64_t) :: fill = 0, reserved(3) = 0
   end type
 
   abstract interface

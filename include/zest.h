@@ -542,7 +542,9 @@ ZEST_API zest_status zest_writer_close(zest_writer *writer, zest_summary *summar
 /* How the user's own file held the values. zest only stores these, and not for a plain array. */
 typedef enum zest_layout {
   ZEST_LAYOUT_X_FIRST = 1, /* its shape lists x first, as Fortran does and NumPy does not */
-  ZEST_LAYOUT_BIG_ENDIAN = 2
+  ZEST_LAYOUT_BIG_ENDIAN = 2,
+  /* It had a mask, in whose places stands the declared fill value. Such an array is never plain. */
+  ZEST_LAYOUT_MASKED = 4
 } zest_layout;
 
 /* Sizes and strides are as in a zest_field, but an array may be empty or have no axes. */
@@ -556,7 +558,8 @@ typedef struct zest_array {
    * left. */
   uint32_t separate;
   uint32_t layout; /* zest_layout bits */
-  uint64_t reserved[4];
+  uint64_t fill;   /* from the header of a masked array: the bits of its fill value */
+  uint64_t reserved[3];
 } zest_array;
 
 /* Completes `array->separate`, and gives the parameters of the zfp field that carries the values,

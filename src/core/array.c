@@ -76,11 +76,12 @@ zest_status zest_plan_array(zest_stream *stream, const zest_array *array, bool d
                      "The separate axes 0x%x include one that an array of %u axes lacks.",
                      array->separate, array->dims);
   }
-  if (array->layout & ~(uint32_t)(ZEST_LAYOUT_X_FIRST | ZEST_LAYOUT_BIG_ENDIAN)) {
+  if (array->layout >= 2 * ZEST_LAYOUT_MASKED) {
     return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "There is no layout 0x%x.", array->layout);
   }
   *plan = (zest_array_plan){!zest_is_zfp_type(array->type) || array->separate || !array->dims ||
-                                array->dims > 4 || !zest_array_values(array),
+                                array->dims > 4 || !zest_array_values(array) ||
+                                array->layout & ZEST_LAYOUT_MASKED,
                             .array = *array};
   if (plan->is_stacked) {
     complete_separate_axes(&plan->array, drops_unit_axes);

@@ -48,7 +48,7 @@ uint32_t zest_floating_carrier(uint32_t type);
 /* Makes the stream's fill value that of a plan that has its carrier. */
 zest_status zest_widen_fill(zest_stream *stream, zest_array_plan *plan);
 
-/* Chooses the carrier for the stream's mode. */
+/* Chooses the carrier for the stream's mode, and notes a masked array's fill value. */
 zest_status zest_choose_carrier(zest_stream *stream, zest_array_plan *plan);
 
 /* Does that, and plans the stack for encoding, in a mode whose bounds survive narrowing. */

@@ -44,7 +44,7 @@ zest_packed_header zest_pack_array_header(const zest_array_plan *plan, const zes
                           (with_trailer ? FLAG_TRAILER : 0) |
                               (plan->widening.has_fill ? FLAG_FILL : 0),
                           .params = *params,
-                          .fill = plan->widening.fill};
+                          .fill = plan->widening.has_fill ? plan->widening.fill : array->fill};
   memcpy(stored.size, array->size, sizeof *array->size * array->dims);
   stored.size[array->dims] = XXH3_64bits(&stored, hashed_bytes(array->dims));
   zest_packed_header packed = {.bits = 8 * ((uint32_t)hashed_bytes(array->dims) + 8)};
@@ -61,7 +61,8 @@ size_t zest_array_header_bytes(const zest_packed_header *packed) {
 static bool interpret(const stored_header *stored, zest_array_plan *plan, zest_plan *stack) {
   const zest_params *params = &stored->params;
   zest_array array = {stored->type, stored->dims, .separate = stored->separate,
-                      .layout = stored->layout};
+                      .layout = stored->layout,
+                      .fill = stored->layout & ZEST_LAYOUT_MASKED ? stored->fill : 0};
   for (unsigned axis = 0; axis < ZEST_MAX_AXES; axis++) {
     array.size[axis] = axis < array.dims ? stored->size[axis] : 1;
   }
@@ -72,7 +73,7 @@ static bool interpret(const stored_header *stored, zest_array_plan *plan, zest_p
   }
   size_t bytes = zest_type_size(array.type);
   plan->widening.has_fill = stored->flags & FLAG_FILL;
-  plan->widening.fill = stored->fill;
+  plan->widening.fill = plan->widening.has_fill ? stored->fill : 0;
   return !stored->zero && stored->flags <= (FLAG_TRAILER | FLAG_FILL) &&
          (bytes >= 8 || !(stored->fill >> 8 * bytes)) && params->minbits <= params->maxbits &&
          params->maxprec >= 1 && params->maxprec <= ZEST_MAX_PRECISION &&

@@ -72,7 +72,20 @@ zest_status zest_widen_fill(zest_stream *stream, zest_array_plan *plan) {
   return ZEST_OK;
 }
 
+static zest_status note_mask(zest_stream *stream, zest_array *array) {
+  array->fill = 0;
+  if (!(array->layout & ZEST_LAYOUT_MASKED)) {
+    return ZEST_OK;
+  }
+  if (!stream->fill_type) {
+    return ZEST_FAIL(stream, ZEST_ERROR_ARGUMENT, "A masked array needs a declared fill value.");
+  }
+  array->fill = stream->fill;
+  return zest_check_fill(stream, zest_real_type(array->type));
+}
+
 zest_status zest_choose_carrier(zest_stream *stream, zest_array_plan *plan) {
+  ZEST_TRY(note_mask(stream, &plan->array));
   bool lossy = stream->params.minexp >= ZEST_MIN_EXPONENT;
   bool bounded = stream->has_tolerance || stream->params.minexp > ZEST_MIN_EXPONENT;
   if (!bounded ||
@@ -199,6 +212,7 @@ zest_status zest_array_params(zest_stream *stream, zest_array *array, zest_param
   ZEST_TRY(zest_plan_array(stream, array, stream->header, &plan));
   if (params && plan.is_stacked) {
     zest_plan stack;
+    plan.array.layout = 0; /* a reader of a masked array need declare no fill value */
     ZEST_TRY(zest_plan_stack(stream, &plan, &stack));
     *params = stack.params;
   } else if (params) {

@@ -18,7 +18,7 @@ zest_field field_of_array(const zest_array *array) {
 
 bool is_plain(const zest_array *array) {
   return is_field_type(array->type) && array->dims >= 1 && array->dims <= FIELD_AXES &&
-         !array->separate && array_values(array);
+         !array->separate && array_values(array) && !(array->layout & ZEST_LAYOUT_MASKED);
 }
 
 bool has_countable_bytes(const zest_array *array) {

@@ -69,6 +69,7 @@ PIN(offsetof(zest_array, size), 8);
 PIN(offsetof(zest_array, stride), 72);
 PIN(offsetof(zest_array, separate), 136);
 PIN(offsetof(zest_array, layout), 140);
+PIN(offsetof(zest_array, fill), 144);
 
 PIN(sizeof(zest_batch_item), 32);
 PIN(offsetof(zest_batch_item, data), 0);
@@ -140,6 +141,7 @@ PIN(ZEST_MAX_AXES, 8);
 PIN(ZEST_ARRAY_HEADER_MAX_BYTES, 112);
 PIN(ZEST_LAYOUT_X_FIRST, 1);
 PIN(ZEST_LAYOUT_BIG_ENDIAN, 2);
+PIN(ZEST_LAYOUT_MASKED, 4);
 
 PIN(ZEST_MODE_EXPERT, 1);
 PIN(ZEST_MODE_RATE, 2);

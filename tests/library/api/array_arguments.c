@@ -22,8 +22,10 @@ static void arrays_beyond_the_limits_are_refused(void) {
                 "too large");
   CHECK_REFUSED(compress((zest_array){ZEST_INT8, 1, {3}, .separate = 2}), ZEST_ERROR_ARGUMENT,
                 "separate");
-  CHECK_REFUSED(compress((zest_array){ZEST_INT8, 1, {3}, .layout = 4}), ZEST_ERROR_ARGUMENT,
+  CHECK_REFUSED(compress((zest_array){ZEST_INT8, 1, {3}, .layout = 8}), ZEST_ERROR_ARGUMENT,
                 "layout");
+  CHECK_REFUSED(compress((zest_array){ZEST_FLOAT, 1, {3}, .layout = ZEST_LAYOUT_MASKED}),
+                ZEST_ERROR_ARGUMENT, "declared fill value");
   CHECK_REFUSED(compress((zest_array){ZEST_INT8, 1, {3}, .reserved = {1}}), ZEST_ERROR_ARGUMENT,
                 "reserved");
   CHECK_REFUSED(zest_compress(subject, &(zest_field){ZEST_INT8, 1, .size = {3}}, values, bytes,
