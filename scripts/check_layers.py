@@ -53,6 +53,7 @@ RULES: dict[str, list[str]] = {
     "utils/command": ["utils/common"],
     "utils/bench": ["utils/common"],
     "fortran": ["include"],
+    "python/binding": ["include"],
     "examples": ["include"],
     "examples/gpu": ["include"],
     "examples/mpi": ["include"],

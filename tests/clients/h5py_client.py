@@ -3,8 +3,9 @@
 import sys
 from hashlib import sha256
 
-import fields
 import h5py
+
+import fields
 
 with h5py.File(sys.argv[1], "w") as file:
     for name, array in [*fields.generated(), *fields.real()]:

@@ -11,9 +11,10 @@ import sys
 import time
 import timeit
 
-import fields
 import h5py
 import zfpy
+
+import fields
 
 TURNS = 3
 

@@ -8,8 +8,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import fields
 import h5py
+
+import fields
 
 HERE = Path(__file__).parent
 WORD8 = Path(os.environ["ZFP_WORD8"])

@@ -2,8 +2,9 @@
 
 from hashlib import sha256
 
-import fields
 import zfpy
+
+import fields
 
 for name, array in [*fields.generated(), *fields.real()]:
     views = [array, array.T, array[..., ::2]] if array.size < 10_000 else [array]
