@@ -2,18 +2,28 @@ if(NOT ZEST_PYTHON)
   return()
 endif()
 
+function(add_python_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "ENVIRONMENT")
+  zest_add_test(
+    python-${name}
+    COMMAND ${Python_EXECUTABLE} -m pytest -q ${test_UNPARSED_ARGUMENTS}
+    LABELS no-sanitizer
+    ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python ZEST_TEST_BUILD=${PROJECT_BINARY_DIR}
+                OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 ${test_ENVIRONMENT})
+endfunction()
+
 # Each file is a test of its own, of the package in the build tree.
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
-  string(REGEX REPLACE ".*/test_(.*)\\.py" "python-\\1" name ${file})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${file})
   string(REPLACE _ - name ${name})
-  zest_add_test(
-    ${name}
-    COMMAND ${Python_EXECUTABLE} -m pytest -q ${file}
-    LABELS no-sanitizer
-    ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python ZEST_TEST_BUILD=${PROJECT_BINARY_DIR}
-                OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1)
+  add_python_test(${name} ${file})
 endforeach()
+
+set(emulated ${PROJECT_BINARY_DIR}/emulated)
+add_python_test(
+  gpu-emulated ${CMAKE_CURRENT_SOURCE_DIR}/test_gpu.py -k emulated
+  ENVIRONMENT LD_LIBRARY_PATH=${emulated} ZEST_TEST_EMULATOR=${emulated}/zest/libzest-cuda.so)
 
 # Zarr finds codecs by the entry points that an installation would record.
 set(project_file ${PROJECT_SOURCE_DIR}/pyproject.toml)
