@@ -79,7 +79,8 @@ DEVICE void write_frame(const Item &item, u64 tie, u64 stream_bits, u32 span_shi
 }
 
 // A few neighbouring threads pack each page of the index. The launch allows for the finest span.
-KERNEL(GPU_LARGEST_GROUP, 1) write_index_kernel(const gpu_trailer_launch launch) {
+// A tile is one chain of waits, so the more that run at once the better.
+KERNEL(GPU_LARGEST_GROUP, 4) write_index_kernel(const gpu_trailer_launch launch) {
   u32 overall = claim_tile(launch.progress);
   auto [field, tile] = locate_tile(launch.buffer, launch.places, launch.tiles_per_field, overall);
   u64 *posts = launch.progress + 1 + (overall - tile);
