@@ -85,6 +85,7 @@ static zest_status write_box(compression *job, const zest_field *shape, const ui
 static zest_status write_chunk(void *shared, const zest_chunk *chunk) {
   compression *job = shared;
   ZEST_TRY(zest_convert(job->stream, &chunk->conversion));
+  ZEST_TRY(zest_judge_unsigned(job->stream, chunk, &job->result->warnings));
   return write_box(job, &chunk->field, chunk->conversion.origin, chunk->conversion.carried.data);
 }
 

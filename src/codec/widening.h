@@ -126,6 +126,12 @@ ZEST_INLINE int32_t zest_rank_of_zero(const zest_widening *how, unsigned width) 
   return how->is_signed << (width - 1);
 }
 
+/* Whether zero is carried as another number. */
+ZEST_INLINE bool zest_is_offset(const zest_widening *how) {
+  return !how->is_signed &&
+         (how->kind == ZEST_WIDEN_8_TO_INT32 || how->kind == ZEST_WIDEN_16_TO_INT32);
+}
+
 ZEST_INLINE uint32_t zest_widen_small(const zest_widening *how, unsigned width, bool floating,
                                       int32_t bits) {
   int32_t zero = zest_rank_of_zero(how, width);

@@ -191,6 +191,9 @@ static zest_status plan_widened(zest_stream *inner, const zest_array_plan *plan,
     stack->coding.fit.most = zest_min(stack->coding.fit.most, zest_bits_of_float((float)most));
   }
   stack->coding.checks &= ~(uint32_t)ZEST_WARNING_OVERFLOW; /* narrowing saturates */
+  if (zest_is_offset(&plan->widening)) {                    /* see zest_judge_unsigned */
+    stack->coding.checks &= ~(uint32_t)ZEST_WARNING_SMALL_INTEGERS;
+  }
   return ZEST_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "core/chunks.h"
 
+#include "codec/losses.h"
 #include "core/dispatch.h"
 
 #include <stdlib.h>
@@ -109,4 +110,27 @@ zest_status zest_widen_for_scan(zest_stream *stream, const zest_chunk *chunk, ze
   /* A widened fill is a NaN. */
   return chunk->conversion.widening.kind > ZEST_WIDEN_NOTHING_64 ? ZEST_OK
                                                                  : zest_plan_fill(stream, plan);
+}
+
+/* Negabinary digits below the last plane that is kept hold up to a third of that plane's weight. */
+zest_status zest_judge_unsigned(zest_stream *stream, const zest_chunk *chunk, uint32_t *raised) {
+  const zest_widening *how = &chunk->conversion.widening;
+  if (!zest_is_offset(how) || !how->lossy || *raised & ZEST_KEPT_AN_INTEGER) {
+    return ZEST_OK;
+  }
+  unsigned width = how->kind == ZEST_WIDEN_8_TO_INT32 ? 8 : 16;
+  uint32_t planes = stream->params.maxprec;
+  if (planes >= width) {
+    return ZEST_OK;
+  }
+  zest_plan plan;
+  zest_range range;
+  ZEST_TRY(zest_plan_shape(stream, &chunk->field, &plan));
+  plan.view.data = chunk->conversion.carried.data;
+  ZEST_TRY(zest_scan_range(stream, &plan, &range));
+  int64_t largest = (int64_t)range.max + (1 << 30);
+  *raised |= 3 * largest >= (int64_t)1 << (32 - planes) ? ZEST_KEPT_AN_INTEGER
+             : largest > 0                              ? ZEST_WARNING_SMALL_INTEGERS
+                                                        : 0;
+  return ZEST_OK;
 }

@@ -42,4 +42,8 @@ zest_status zest_for_each_chunk(zest_stream *stream, const zest_array_plan *plan
 /* Fills the workspace, and plans a scan of it. */
 zest_status zest_widen_for_scan(zest_stream *stream, const zest_chunk *chunk, zest_plan *plan);
 
+/* An unsigned 8- or 16-bit zero is carried as -2^30, which no mode wipes, so the encoder cannot
+ * tell that such values are too small. This raises for a filled workspace what it would have. */
+zest_status zest_judge_unsigned(zest_stream *stream, const zest_chunk *chunk, uint32_t *raised);
+
 #endif

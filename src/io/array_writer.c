@@ -34,6 +34,7 @@ static zest_status write_chunk(void *shared, const zest_chunk *chunk) {
   zest_stream *stream = job->writer->stream;
   void *carried = chunk->conversion.carried.data;
   ZEST_TRY(zest_convert(stream, &chunk->conversion));
+  ZEST_TRY(zest_judge_unsigned(stream, chunk, &job->writer->summary.warnings));
   ZEST_TRY(zest_write_slab(job->writer, &chunk->field, carried, job->decoded ? carried : NULL));
   if (!job->decoded) {
     return ZEST_OK;

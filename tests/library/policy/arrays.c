@@ -203,6 +203,38 @@ static void slabs_of_arrays_give_the_bytes_of_one_call(void) {
   for_each_array_sample(500, on_gpu() ? 200 : 1500, check_slabs);
 }
 
+static void check_wiping(uint32_t type, unsigned precision, uint64_t largest, bool wiped) {
+  array_sample given = {largest,
+                        {.mode = ZEST_MODE_PRECISION, .number = precision},
+                        .values = new_any_array((zest_array){type, 2, .size = {24, 17}})};
+  for (uint64_t place = 0; place < given.values.count; place++) {
+    set_any_bits(&given.values, place,
+                 place < 100 ? largest : random_below(&given.random, largest + 1));
+  }
+  use_array_sample(&given);
+  array_trip trip = trip_of_array(&given, subject);
+  uint64_t any = 0;
+  for (uint64_t place = 0; place < given.values.count; place++) {
+    any |= any_bits(&trip.decoded, place);
+  }
+  CHECK(wiped == (largest && !any));
+  CHECK(trip.result.warnings == (wiped ? ZEST_WARNING_SMALL_INTEGERS : 0));
+  free_array_trip(&trip);
+  check_slabs(&given);
+  free(given.values.memory.bytes);
+}
+
+static void small_integers_warn_if_they_are_wiped(void) {
+  check_wiping(ZEST_INT16, 8, 110, true);
+  check_wiping(ZEST_UINT16, 8, 170, true);
+  check_wiping(ZEST_UINT16, 8, 600, false);
+  check_wiping(ZEST_UINT16, 8, 0, false);
+  check_wiping(ZEST_UINT16, 20, 1, false);
+  check_wiping(ZEST_UINT8, 4, 10, true);
+  check_wiping(ZEST_UINT8, 4, 100, false);
+  check_wiping(ZEST_UINT32, 16, 1000, true);
+}
+
 static void check_copy(array_sample *given) {
   given->settings.index = false;
   given->settings.checksum = ZEST_CHECKSUM_OFF;
@@ -266,6 +298,7 @@ const CU_TestInfo array_tests[] = {TEST(arrays_keep_their_promises),
                                    TEST(grids_in_device_memory_keep_them_too),
                                    TEST(regions_of_arrays_are_their_boxes),
                                    TEST(slabs_of_arrays_give_the_bytes_of_one_call),
+                                   TEST(small_integers_warn_if_they_are_wiped),
                                    TEST(a_copy_gives_an_array_its_index),
                                    TEST(fields_of_any_type_have_a_range),
                                    CU_TEST_INFO_NULL};
