@@ -85,25 +85,26 @@ class CCalls:
         pointer, size = ctypes.c_void_p, ctypes.c_size_t
         self.library = library = ctypes.CDLL(str(Path(zestpy.__file__).parent / "lib/libzest.so"))
         library.zest_stream_open.restype = pointer
-        stream = pointer(library.zest_stream_open())
-        setter = (
-            library.zest_stream_set_rate if mode == "rate" else library.zest_stream_set_accuracy
-        )
-        assert not library.zest_stream_set_execution(stream, 2)  # ZEST_EXEC_CUDA
-        assert not setter(stream, ctypes.c_double(value))
+        self.stream = pointer(library.zest_stream_open())
+        self.call("stream_set_execution", 2)  # ZEST_EXEC_CUDA
+        self.call(f"stream_set_{'rate' if mode == 'rate' else 'accuracy'}", ctypes.c_double(value))
         for option, setting in (4, mode != "rate"), (6, 1), (10, fit):  # INDEX, KEEP_MISSING, FIT
-            assert not library.zest_stream_set_option(stream, option, ctypes.c_int64(setting))
+            self.call("stream_set_option", option, ctypes.c_int64(setting))
         field = (ctypes.c_uint64 * 12)(3 | 3 << 32, *array.shape[::-1])  # ZEST_FLOAT, in 3D
         self.result = (ctypes.c_uint64 * 8)()
-        self.arguments = stream, field, pointer(array.data.ptr), pointer(buffer.data.ptr)
+        self.arguments = field, pointer(array.data.ptr), pointer(buffer.data.ptr)
         self.capacity = size(buffer.size)
 
+    def call(self, name: str, *arguments: object) -> None:
+        if status := getattr(self.library, f"zest_{name}")(self.stream, *arguments):
+            raise RuntimeError(f"zest_{name} gave the status {status}.")
+
     def compress(self) -> None:
-        assert not self.library.zest_compress(*self.arguments, self.capacity, self.result)
+        self.call("compress", *self.arguments, self.capacity, self.result)
 
     def decompress(self) -> None:
         size = ctypes.c_size_t(self.result[0])
-        assert not self.library.zest_decompress(*self.arguments, size, None)
+        self.call("decompress", *self.arguments, size, None)
 
 
 def on_gpu(_: object) -> Iterator[Row]:
@@ -112,9 +113,8 @@ def on_gpu(_: object) -> Iterator[Row]:
     def finished(call: Callable[[], object]) -> Callable[[], object]:
         return lambda: (call(), cupy.cuda.runtime.deviceSynchronize())
 
-    buffer = cupy.empty(1 << 30, "uint8")
+    array, buffer = waves((512, 512, 512), cupy), cupy.empty(1 << 30, "uint8")
     for mode, value, fit in ("rate", 8, True), ("rate", 8, False), ("tolerance", 1e-3, True):
-        array = waves((512, 512, 512), cupy)
         theirs = CCalls(array, buffer, mode, value, fit)
         keywords: dict[str, Any] = {mode: value, "fit": fit, "index": mode != "rate"}
         compress = partial(zestpy.compress, array, **keywords)

@@ -74,6 +74,8 @@ void bind_stream(nb::module_ &module) {
              return self.compress_into(view, bytes.data, bytes.values());
            })
       .def("read_header", &Stream::read_header)
+      .def("guess_header", &Stream::guess_header)
+      .def("decompress_plain", &Stream::decompress_plain, "bytes"_a, "into"_a, "origin"_a.none())
       .def("decompress", &Stream::decompress, "bytes"_a, "into"_a, "origin"_a.none());
 }
 

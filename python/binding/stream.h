@@ -151,7 +151,7 @@ public:
   }
 
   // A header can claim any shape, so this also checks that the stream could hold it.
-  std::unique_ptr<View> read_header(const View &bytes) const {
+  std::unique_ptr<View> read_header(const View &bytes) {
     auto stored = std::make_unique<View>();
     zest_header header;
     run([&] {
@@ -161,9 +161,34 @@ public:
       throw Damage("The stream is cut short: it has " + std::to_string(bytes.values()) +
                    " bytes and needs at least " + std::to_string(header.min_size) + ".");
     }
+    bool is_plain = header.bits <= 8 * ZEST_HEADER_MAX_BYTES;
+    latest = {stored->array, header.params, is_plain ? bytes.values() : 0};
     // A GPU that is told the mode need not fetch the header again.
     check(zest_stream_set_params(handle, &header.params));
     return stored;
+  }
+
+  // Fetching a header from a GPU takes a copy and two waits. So a stream as long as the
+  // latest plain one is first taken to be like it, and `decompress_plain` checks that as it
+  // decodes.
+  std::unique_ptr<View> guess_header(const View &bytes) const {
+    if (!latest.size || latest.size != bytes.values()) {
+      return nullptr;
+    }
+    check(zest_stream_set_params(handle, &latest.params));
+    auto stored = std::make_unique<View>();
+    stored->array = latest.array;
+    return stored;
+  }
+
+  void decompress_plain(const View &bytes, const View &into, nb::handle /*origin*/) {
+    zest_result result{};
+    run([&] {
+      return into.for_each_field([&](const zest_field &field, void *data) {
+        return zest_decompress(handle, &field, data, bytes.data, bytes.values(), &result);
+      });
+    });
+    warnings = result.warnings;
   }
 
   void decompress(const View &bytes, const View &into, nb::handle origin) {
@@ -177,6 +202,12 @@ public:
   }
 
 private:
+  struct {
+    zest_array array;
+    zest_params params;
+    uint64_t size;
+  } latest{};
+
   struct Slabs {
     const nb::callable &slab_at;
     nb::object latest;

@@ -1,5 +1,6 @@
 """Arrays to and from streams in memory."""
 
+import contextlib
 from functools import partial
 
 from . import _core, _masks, _warnings
@@ -110,8 +111,15 @@ def decompress(
     with worker.current():
         stream = worker.stream(threads)
         source = source_place.view_bytes(data)
-        decoder = Decoder(place, stream.read_header(source), partial(stream.decompress, source))
-        values = decoder.decode(region, out)
+        values = None
+        if region is None and (guess := stream.guess_header(source)):
+            # After a wrong guess, the true header decodes the stream or names what is amiss.
+            with contextlib.suppress(TypeError, ValueError):
+                decoder = Decoder(place, guess, partial(stream.decompress_plain, source))
+                values = decoder.decode(None, out)
+        if values is None:
+            decoder = Decoder(place, stream.read_header(source), partial(stream.decompress, source))
+            values = decoder.decode(region, out)
     if stream.warnings:
         _warnings.report(stream, stream.warnings)
     return values

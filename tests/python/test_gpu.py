@@ -92,6 +92,18 @@ def test_regions(gpu, region):
 
 
 @on_all
+def test_streams_of_one_length_are_told_apart(gpu):
+    values = smooth((8, 8, 16))
+    cases = [(values, 8), (values, 8), (values.reshape(16, 8, 8), 8), (values[:4], 16), (values, 8)]
+    streams = [zestpy.compress(array, rate=rate) for array, rate in cases]
+    streams.append(zestpy.compress(values.astype("float16"), rate=7.5625))
+    assert len(set(map(len, streams))) == 1
+    for data in streams:
+        decoded = zestpy.decompress(gpu.put(np.frombuffer(data, "uint8")))
+        assert same_bits(gpu.get(decoded), zestpy.decompress(data))
+
+
+@on_all
 def test_results_share_no_memory(gpu):
     for values in FIELD, FIELD[0, 0, 0, ...]:
         streams = [zestpy.compress(gpu.put(np.asarray(values * sign)), rate=64) for sign in (1, -1)]
