@@ -51,7 +51,7 @@ def compress(
         non_negative: With a tolerance, no value decodes below zero, and none may be.
         fill: A value that marks missing data. It comes back exactly, and harms no neighbour.
         separate: The axis or axes along which values are unrelated, such as components. By default
-            those of length 1.
+            those of length 1, or the shortest if another is too long for zfp's header.
         index: Stores where the blocks start, to decode regions, or on many cores or a GPU.
         checksum: Stores a checksum, which decoding the whole array verifies.
         threads: The most threads to use on the host. By default all that OpenMP offers.
@@ -76,6 +76,7 @@ def compress(
             array = _masks.fill_in(array, settings.fill)
         stream = place.stream(threads)
         view = place.view_or_copy(array)
+        settings.set_axes(view)
         settings.apply(stream, view, (view,), masked)
         data = place.compress(stream, view)
         if warnings := stream.warnings:

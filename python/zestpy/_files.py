@@ -25,7 +25,7 @@ class File:
     Threads may share it, and take turns. A pickled one opens the file again.
 
     Attributes:
-        shape, dtype, ndim, size: Those of the array.
+        shape, dtype, ndim, size, nbytes: Those of the array.
         info: What `zestpy.info` says of the stream.
     """
 
@@ -39,6 +39,7 @@ class File:
         self.info = describe(self._reader(HOST)[1], os.fstat(self._file.fileno()).st_size)
         self.shape, self.dtype = self.info.shape, self.info.dtype
         self.ndim, self.size = len(self.shape), math.prod(self.shape)
+        self.nbytes = self.size * self.dtype.itemsize
 
     def _reader(self, place: Place) -> tuple[_core.Stream, _core.Reader]:
         """One is kept for each place, since it holds the index, or has had to make one."""

@@ -19,7 +19,8 @@ class Info:
         masked: Whether it was a masked array.
         separate: The axes whose values were coded as unrelated.
         mode: "lossless", "tolerance", "rate", "precision" or "expert". A header does not record
-            that a tolerance was fitted, and shows that as "expert".
+            that a tolerance was fitted, and shows that as "expert". For float32 and float64 the
+            tolerance is then within a factor of two of 2**minexp.
         params: zfp's minbits, maxbits, maxprec and minexp.
         nbytes: The bytes of the stream.
         ratio: The array's bytes to those.

@@ -9,8 +9,9 @@ from ._types import Array
 
 
 def is_masked(array: Array) -> bool:
-    # NumPy imports its `ma` at the first use, which plain arrays need not pay for.
-    return type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray)
+    # NumPy imports its `ma` at the first use, which other arrays need not pay for.
+    is_subclass = type(array) is not np.ndarray and isinstance(array, np.ndarray)
+    return is_subclass and isinstance(array, np.ma.MaskedArray)
 
 
 def as_bits(values: Array) -> Array:
@@ -34,7 +35,7 @@ def candidates(array: Array, valid: Array) -> Iterator[int]:
     sign = 1 << (8 * valid.itemsize - 1)
     try:
         own = _types.bits_of(np.real(array.fill_value), _types.type_of(valid.dtype))
-    except (TypeError, ValueError):  # NumPy's default is no value of a narrow type
+    except (AttributeError, TypeError, ValueError):  # it has none, or one beyond a narrow type
         own = sign - 1
     if valid.dtype.kind in "iu":
         yield own

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 import numpy as np
 
 from . import _core, _types
+from ._masks import is_masked
 from ._settings import count_threads
 from ._types import Array
 
@@ -42,6 +43,8 @@ class Place:
         """The same values as the place's own kind of array, with no copy where that can be."""
         if type(array) is np.ndarray:
             return array
+        if isinstance(array, list | tuple) and any(map(is_masked, array)):
+            return np.ma.stack(array)
         return Torch.as_numpy(array) if library_of(array) is Torch else np.asanyarray(array)
 
     def adopt_output(self, out: Array) -> Array:

@@ -48,7 +48,7 @@ class Slabs(Sequence[_core.View]):
         # Only their values show that a variable of netCDF4's, or an array of Dask's, is masked.
         sample = self.take((slice(4),) * len(array.shape) if is_large else ())
         self.whole = _core.View(_types.type_of(sample.dtype), tuple(self.array.shape))
-        self.whole.separate = settings.separate_axes(self.whole.shape)
+        settings.set_axes(self.whole)
         _core.Stream().complete_axes(self.whole)
         self.keys = cut(self.whole, place.slab_values)
         self.masked = _masks.is_masked(sample)

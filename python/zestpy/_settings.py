@@ -83,6 +83,15 @@ class Settings(NamedTuple):
             bits |= 1 << (dims - 1 - int(axis) % dims)
         return bits
 
+    def set_axes(self, whole: _core.View) -> None:
+        shape = whole.shape
+        axes = self.separate_axes(shape)
+        # zfp's header shares 48 bits among the axes. Any separate axis brings zest's own header.
+        is_plain = whole.type <= _types.LAST_OF_ZFP and 1 < len(shape) <= 4 and not axes
+        if is_plain and self.separate is None and max(shape) > 2 ** (48 // len(shape)):
+            axes = 1 << (len(shape) - 1 - shape.index(min(shape)))
+        whole.separate = axes
+
     def set_options(self, stream: _core.Stream, code: int) -> None:
         """Leaves the stream lossless, with all but the mode set for values of this type."""
         if self.fit not in EFFORTS:
@@ -125,8 +134,7 @@ class Settings(NamedTuple):
     def apply(
         self, stream: _core.Stream, whole: _core.View, slabs: Sequence[_core.View], masked: bool
     ) -> None:
-        """Readies the stream and `whole` for compression."""
-        whole.separate = self.separate_axes(whole.shape)
+        """Readies the stream for compression of `whole`, whose axes have been set."""
         whole.layout = _types.MASKED if masked else 0
         self.set_options(stream, whole.type)
         self.set_mode(stream, whole, slabs)

@@ -15,6 +15,7 @@ NAMES = (
     *("int32", "int64", "float32", "float64", "int8", "uint8", "int16", "uint16", "uint32"),
     *("uint64", "float16", "bfloat16", "complex64", "complex128"),
 )
+LAST_OF_ZFP = NAMES.index("float64") + 1
 BYTE = NAMES.index("uint8") + 1
 
 # Bits of zest_layout.

@@ -36,6 +36,7 @@ def report_lossless(bits: int) -> None:
     warn(
         "zfp has no tolerance for int32, int64 and uint64, so the array was coded losslessly."
         if bits & TOLERANCE_IGNORED
-        else "Lossy coding cannot keep this tolerance, usually beside a much larger value, so the "
-        "array was coded losslessly; give the fill value if there is one, or a wider tolerance."
+        else "Lossy coding cannot keep this tolerance, beside a much larger value or below the "
+        "type's precision, so the array was coded losslessly; give the fill value if there is one, "
+        "or a wider tolerance."
     )

@@ -80,6 +80,13 @@ def test_other_types_are_refused_by_name(dtype):
         zestpy.compress(np.zeros(4, dtype))
 
 
+def test_an_axis_may_be_too_long_for_zfp():
+    array = smooth((5000, 3, 2, 4))
+    data = zestpy.compress(array)
+    assert same_bits(zestpy.decompress(data), array) and zestpy.info(data).separate == (2,)
+    assert zestpy.info(zestpy.compress(array[:4096])).separate == ()
+
+
 def test_nine_axes_are_refused():
     with pytest.raises(zestpy.ZestError, match="at most 8 axes"):
         zestpy.compress(np.zeros((2,) * 9))
@@ -184,6 +191,12 @@ def test_a_mask_is_kept(dtype):
 def test_nothing_or_everything_may_be_masked(mask, shape):
     array = np.ma.MaskedArray(smooth(shape), mask)
     assert_same_mask(round_trip(array, tolerance=0.1), array, 0.1)
+
+
+def test_masks_in_a_list_are_kept():
+    array = np.ma.masked_greater(FIELD, 70)
+    assert_same_mask(round_trip(list(array)), array)
+    assert round_trip([1.0, np.ma.masked]).tolist() == [1, None]
 
 
 def test_what_lies_under_a_mask_counts_for_nothing():

@@ -9,6 +9,7 @@ import pytest
 import zestpy
 from fields import same_bits, smooth
 from gpu_libraries import LIBRARIES
+from pages import examples_in
 
 FIELD = smooth((13, 18, 23))
 
@@ -178,6 +179,13 @@ def test_work_on_a_side_stream_comes_first(gpu):
 @on("cupy", "emulated")
 def test_negative_strides(gpu):
     check_against_host(gpu, gpu.put(FIELD)[::-1, :, ::-2], FIELD[::-1, :, ::-2], rate=8)
+
+
+@on("cupy", "emulated")
+def test_the_example_in_the_docs(gpu):
+    (example,) = [code for code in examples_in("docs/python.md") if "cupy" in code]
+    exec(example, names := {"a": FIELD, "zestpy": zestpy})
+    assert abs(gpu.get(names["b"]) - FIELD).max() <= 1e-3
 
 
 @on("emulated")
