@@ -53,14 +53,16 @@ RULES: dict[str, list[str]] = {
     "utils/command": ["utils/common"],
     "utils/bench": ["utils/common"],
     "fortran": ["include"],
-    "python/binding": ["include"],
+    "storage": ["include"],
+    "hdf5": ["storage"],
+    "python/binding": ["storage"],
     "examples": ["include"],
     "examples/gpu": ["include"],
     "examples/mpi": ["include"],
 }
 SOURCES = {".c", ".h", ".cpp", ".cu", ".cuh", ".f90", ".F90", ".inc"}
-SEARCHED = ["src", "include", "utils", "src/zfp/include"]
-WITHOUT_CIRCLES = re.compile(r"src/(?!zfp/)|utils/(command|common)/")
+SEARCHED = [".", "src", "include", "utils", "src/zfp/include"]
+WITHOUT_CIRCLES = re.compile(r"src/(?!zfp/)|storage/|hdf5/|utils/(command|common)/")
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"(.+?)"|<(.+?)>|(\w+))', re.MULTILINE)
 
 

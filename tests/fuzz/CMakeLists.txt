@@ -17,9 +17,10 @@ function(zest_add_fuzzer name)
   target_link_libraries(${target} PRIVATE zest)
 endfunction()
 
-foreach(name header trailer decoder reader array)
+foreach(name header trailer decoder reader array chunk)
   zest_add_fuzzer(${name} ${name}.c)
 endforeach()
+target_link_libraries(zest-fuzz-chunk PRIVATE zest_storage)
 target_include_directories(zest-fuzz-reader PRIVATE ../support)
 target_include_directories(zest-fuzz-array SYSTEM PRIVATE ${ZEST_XXHASH_INCLUDE_DIR})
 
