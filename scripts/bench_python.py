@@ -8,6 +8,7 @@ import argparse
 import ctypes
 import importlib.util
 import math
+import operator
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -18,6 +19,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import zestpy
+
+CHUNKS = (64, 64, 64)
 
 
 class Row(NamedTuple):
@@ -78,6 +81,47 @@ def small_calls(field: Any) -> Iterator[Row]:  # noqa: ANN401
             )
 
 
+def against_stock(store: str, field: Any, ours: Any, theirs: Any, mode: str) -> Iterator[Row]:  # noqa: ANN401
+    """Writes and reads two chunked arrays in memory."""
+    for name, call, more in ("write", operator.setitem, [field]), ("read", operator.getitem, []):
+        mine, other = (partial(call, array, ..., *more) for array in (ours, theirs))
+        yield speedup(f"{store}: {name}, {mode}", field.nbytes, mine, other, 4)
+
+
+def in_hdf5(field: Any) -> Iterator[Row]:  # noqa: ANN401
+    import h5py
+    import hdf5plugin
+
+    from zestpy.hdf5 import Zest
+
+    with h5py.File("memory", "w", driver="core", backing_store=False, rdcc_nbytes=0) as file:
+        create = partial(file.create_dataset, None, field.shape, field.dtype, chunks=CHUNKS)
+        for mode, ours, theirs in (
+            ("rate 8", Zest(rate=8), hdf5plugin.Zfp(rate=8)),
+            ("tolerance", Zest(tolerance=1e-3), hdf5plugin.Zfp(accuracy=1e-3)),
+        ):
+            pair = create(**ours), create(**theirs)
+            yield from against_stock("h5py against hdf5plugin", field, *pair, mode)
+
+
+def in_zarr(field: Any) -> Iterator[Row]:  # noqa: ANN401
+    import numcodecs
+    import zarr
+
+    from zestpy.zarr import Zest
+
+    create = partial(zarr.create_array, shape=field.shape, dtype=field.dtype, chunks=CHUNKS)
+    for mode, ours, theirs in (
+        ("rate 8", Zest(rate=8), numcodecs.ZFPY(mode=2, rate=8)),
+        ("tolerance", Zest(tolerance=1e-3), numcodecs.ZFPY(mode=4, tolerance=1e-3)),
+    ):
+        pair = (
+            create({}, serializer=ours, compressors=None),
+            create({}, compressors=theirs, zarr_format=2),
+        )
+        yield from against_stock("Zarr against numcodecs", field, *pair, mode)
+
+
 class CCalls:
     """The library's own calls on a CuPy array, with zestpy's settings and a ready buffer."""
 
@@ -136,6 +180,8 @@ def on_gpu(_: object) -> Iterator[Row]:
 GROUPS: dict[str, tuple[Callable[[Any], Iterator[Row]], list[str]]] = {
     "core": (one_core, ["zfpy"]),
     "small": (small_calls, []),
+    "hdf5": (in_hdf5, ["h5py", "hdf5plugin"]),
+    "zarr": (in_zarr, ["zarr", "zfpy"]),
     "gpu": (on_gpu, ["cupy"]),
 }
 

@@ -7,6 +7,7 @@
 
 #include "errors.h"
 #include "files.h"
+#include "storage.h"
 #include "stream.h"
 #include "view.h"
 
@@ -116,4 +117,5 @@ NB_MODULE(_core, module) {
   bind_view(module);
   bind_stream(module);
   bind_files(module);
+  bind_storage(module);
 }

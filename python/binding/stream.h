@@ -74,14 +74,16 @@ public:
 
   void complete_axes(View &view) const { check(zest_array_params(handle, &view.array, nullptr)); }
 
-  void set_relative(double fraction, const View &view, bool extends) const {
+  double set_relative(double fraction, const View &view, bool extends) const {
+    double tolerance = 0;
     run([&] {
       return view.for_each_field([&](const zest_field &field, const void *data) {
         return std::exchange(extends, true)
-                   ? zest_stream_extend_relative_accuracy(handle, &field, data, nullptr)
-                   : zest_stream_set_relative_accuracy(handle, fraction, &field, data, nullptr);
+                   ? zest_stream_extend_relative_accuracy(handle, &field, data, &tolerance)
+                   : zest_stream_set_relative_accuracy(handle, fraction, &field, data, &tolerance);
       });
     });
+    return tolerance;
   }
 
   // The largest magnitude among the valid values.

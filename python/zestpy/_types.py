@@ -20,6 +20,7 @@ BYTE = NAMES.index("uint8") + 1
 
 # Bits of zest_layout.
 X_FIRST = 1
+BIG_ENDIAN = 2
 MASKED = 4
 
 

@@ -4,6 +4,6 @@ import re
 from pathlib import Path
 
 
-def examples_in(page):
+def examples_in(page, language="python"):
     text = (Path(__file__).parents[2] / page).read_text()
-    return re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)

@@ -62,6 +62,14 @@ def test_the_wheel_has_its_types_and_one_library(wheel):
     assert all(name.startswith("zestpy/") for name in names)
 
 
+def test_its_filter_and_entry_points_serve_other_programs(programs):
+    (package,) = programs.parent.glob("lib/*/site-packages/zestpy")
+    plugins = f"HDF5_PLUGIN_PATH={package}/lib/zest/hdf5"
+    run("env", plugins, "h5dump", SOURCE / "tests/golden/filter_1.h5")
+    (entry_points,) = package.parent.glob("zestpy-*.dist-info/entry_points.txt")
+    assert "zest = zestpy.zarr:Zest" in entry_points.read_text()
+
+
 def test_the_package_and_its_command_need_only_numpy(programs, tmp_path):
     save = "import zestpy; zestpy.save('a.zfp', [1.0, 2.0, 3.0], tolerance=0.01)"
     run(programs / "python", "-c", save, cwd=tmp_path)
