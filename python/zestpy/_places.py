@@ -257,7 +257,8 @@ def library_of(array: Array) -> type[Gpu] | None:
     """Goes by the names of modules, so that none has to be imported."""
     kind = type(array)
     if kind not in KNOWN_CLASSES:
-        names = (base.__module__.partition(".")[0] for base in kind.__mro__)
+        bases = kind.__mro__ if hasattr(kind, "__dlpack_device__") else ()
+        names = (base.__module__.partition(".")[0] for base in bases)
         KNOWN_CLASSES[kind] = next((LIBRARIES[name] for name in names if name in LIBRARIES), None)
     return KNOWN_CLASSES[kind]
 

@@ -52,10 +52,11 @@ class Slabs(Sequence[_core.View]):
         _core.Stream().complete_axes(self.whole)
         self.keys = cut(self.whole, place.slab_values)
         self.masked = _masks.is_masked(sample)
-        self.chooses_fill = self.masked and settings.fill is None
         self.fill: Array = settings.fill
-        if self.chooses_fill:
-            self.fill = _masks.choose_fill(array if _masks.is_masked(array) else sample)
+        self.doubts_fill = False
+        if self.masked and self.fill is None:
+            self.doubts_fill = not _masks.is_masked(self.array)
+            self.fill = _masks.choose_fill(sample if self.doubts_fill else self.array)
 
     def take(self, key: tuple[slice, ...]) -> Array:
         return self.place.adopt(self.array[key if len(key) > 1 else key[0]] if key else self.array)
@@ -66,7 +67,7 @@ class Slabs(Sequence[_core.View]):
     def __getitem__(self, number: Any) -> Any:  # noqa: ANN401
         slab = self.take(self.keys[number])
         if _masks.is_masked(slab):
-            if self.fill is None or (self.chooses_fill and _masks.holds(slab, self.fill)):
+            if self.fill is None or (self.doubts_fill and _masks.holds(slab, self.fill)):
                 raise ValueError("Give as fill a value that can stand in this array's mask.")
             slab = _masks.fill_in(slab, self.fill)
         return self.place.view_or_copy(slab)

@@ -105,6 +105,13 @@ def test_masks_are_saved(tmp_path, path):
 
 
 @pytest.mark.usefixtures("small_slabs")
+def test_a_fill_value_that_turns_up_unmasked_is_refused(path):
+    array = np.ma.MaskedArray(np.arange(2000, dtype="int16"), False, fill_value=1500)
+    with pytest.raises(ValueError, match="Give as fill"):
+        zestpy.save(path, dask.array.from_array(array, 500, asarray=False))
+
+
+@pytest.mark.usefixtures("small_slabs")
 def test_a_tolerance_that_breaks_late_gives_a_lossless_file(path):
     array = FIELD.copy()
     array[-1, -1, -1] = 1e36
