@@ -45,6 +45,8 @@ class Place:
             return array
         if isinstance(array, list | tuple) and any(map(is_masked, array)):
             return np.ma.stack(array)
+        if hasattr(array, "__dask_graph__"):
+            array = array.compute()  # its __array__ would drop a mask
         return Torch.as_numpy(array) if library_of(array) is Torch else np.asanyarray(array)
 
     def adopt_output(self, out: Array) -> Array:

@@ -3,7 +3,9 @@
 import array as standard_array
 from pathlib import Path
 
+import dask.array
 import ml_dtypes  # noqa: F401 (gives NumPy its bfloat16)
+import netCDF4
 import numpy as np
 import pytest
 import xarray
@@ -193,8 +195,13 @@ def test_nothing_or_everything_may_be_masked(mask, shape):
     assert_same_mask(round_trip(array, tolerance=0.1), array, 0.1)
 
 
-def test_masks_in_a_list_are_kept():
+def test_masks_in_other_containers_are_kept():
     array = np.ma.masked_greater(FIELD, 70)
+    assert_same_mask(round_trip(dask.array.from_array(array, 4, asarray=False)), array)
+    with netCDF4.Dataset("in memory", "w", diskless=True) as file:
+        variable = file.createVariable("a", "f4", [file.createDimension("x", array.size)])
+        variable[:] = array.ravel()
+        assert_same_mask(round_trip(variable), array.ravel())
     assert_same_mask(round_trip(list(array)), array)
     assert round_trip([1.0, np.ma.masked]).tolist() == [1, None]
 
