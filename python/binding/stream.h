@@ -45,12 +45,12 @@ public:
     check(status, error_number);
   }
 
-  // 0 is all that the build offers, which without OpenMP is one core.
+  // At most so many threads, or with 0 all that the build offers. Without OpenMP that is one.
   void use_host(int64_t threads) const {
     set_option(ZEST_OPTION_THREADS, threads);
     zest_status status =
         zest_stream_set_execution(handle, threads == 1 ? ZEST_EXEC_SERIAL : ZEST_EXEC_OMP);
-    check(!threads && status == ZEST_ERROR_UNAVAILABLE ? ZEST_OK : status);
+    check(status == ZEST_ERROR_UNAVAILABLE ? ZEST_OK : status);
   }
 
   void set_option(zest_option option, int64_t value) const {
