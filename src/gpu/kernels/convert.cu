@@ -50,9 +50,15 @@ DEVICE int64_t offset_in_slice(const gpu_conversion_launch &launch, u32 place) {
   return offset;
 }
 
+template <int Bytes>
+using Unsigned = std::conditional_t<
+    Bytes == 1, u8, std::conditional_t<Bytes == 2, u16, std::conditional_t<Bytes == 4, u32, u64>>>;
+
 // All are loaded before any is stored, so that the waits overlap.
-template <zest_widener Kind, class Own, class Carried>
+template <zest_widener Kind, int OwnBytes, int CarriedBytes>
 DEVICE void convert_column(const gpu_conversion_launch &launch, const Stratum &stratum, u32 place) {
+  using Own = Unsigned<OwnBytes>;
+  using Carried = Unsigned<CarriedBytes>;
   const zest_conversion &job = launch.job;
   auto slice_values = (u32)launch.slice_values.value;
   u8 *array = job.array.data + offset_in_slice(launch, place);
@@ -74,10 +80,6 @@ DEVICE void convert_column(const gpu_conversion_launch &launch, const Stratum &s
   }
 }
 
-template <int Bytes>
-using Unsigned = std::conditional_t<
-    Bytes == 1, u8, std::conditional_t<Bytes == 2, u16, std::conditional_t<Bytes == 4, u32, u64>>>;
-
 KERNEL(GPU_LARGEST_GROUP, 4) convert_kernel(const gpu_conversion_launch launch) {
   u32 first = group_index() * GPU_CONVERTED_AT_ONCE;
   u32 end = lesser<u32>(first + GPU_CONVERTED_AT_ONCE, launch.columns);
@@ -88,7 +90,7 @@ KERNEL(GPU_LARGEST_GROUP, 4) convert_kernel(const gpu_conversion_launch launch) 
     stratum.move_to(launch, number);
 #define CASE(kind, own_bytes, carried_bytes)                                                       \
   case kind:                                                                                       \
-    convert_column<kind, Unsigned<own_bytes>, Unsigned<carried_bytes>>(launch, stratum, place);    \
+    convert_column<(kind), (own_bytes), (carried_bytes)>(launch, stratum, place);                  \
     break;
     switch (launch.job.widening.kind) { ZEST_FOR_EACH_WIDENER(CASE) }
   }

@@ -146,7 +146,7 @@ DEVICE FittedHeader fit_by_decoding(Word (&block)[Values], const Survey<Word> &s
     Lines<Dims> lines = locate(launch);
     UNROLLED for (int i = 0; i < Values; i += 4) { lines.load(block + i, i / 4); }
     u64 missing = opaque(survey.missing);
-    constexpr int at_once = Values < 16 ? Values : 16; // all would take too many registers
+    constexpr int at_once = Dims == 1 ? 4 : 16; // all would take too many registers
     UNROLLED for (int first = 0; first < Values; first += at_once) {
       if (opaque((u32)(fitted && coding.fit.non_negative))) {
         UNROLLED for (int i = first; i < first + at_once; i++) {
