@@ -79,6 +79,7 @@ const char *configure_coder(zest_chunk_coder *coder, const filter_settings *sett
   coder->mode = mode_of(&settings->request);
   coder->has_fill = settings->flags & CHUNK_HAS_FILL;
   coder->fill = settings->fill;
+  coder->remembers = true;
   zest_stream *stream = coder->stream;
   uint32_t options = settings->request.options;
   zest_fit_effort fit = options & OPTION_NO_FIT     ? ZEST_FIT_OFF

@@ -35,11 +35,13 @@ typedef struct zest_chunk_coder {
   zest_stream *stream;
   zest_chunk_mode mode;
   bool has_fill;
-  uint64_t fill;           /* in the type of the values or their parts */
-  bool has_decoded_values; /* the caller knows that some values to encode have been coded before */
-  /* The cause of a failure. After encoding it is empty, or says why values were coded losslessly.
-   */
-  char message[512];
+  uint64_t fill; /* in the type of the values or their parts */
+  /* The store cannot say what a chunk held before, so the process remembers what it decodes. */
+  bool remembers;
+  /* Otherwise these are the chunk's stored bytes, if any of their lossy values are still in it. */
+  const void *earlier;
+  size_t earlier_size;
+  char message[512]; /* why a call failed, or why it coded values losslessly */
 } zest_chunk_coder;
 
 /* Sets the axes of a contiguous chunk from sizes that are listed slowest first, leaving out those

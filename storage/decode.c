@@ -50,7 +50,7 @@ zest_status zest_decode_chunk(zest_chunk_coder *coder, const zest_array *chunk, 
                       "The chunk was written for another type or shape than its array's chunks.");
   }
   CHUNK_TRY(zest_decode_frame(coder, &frame, data));
-  CHUNK_TRY(zest_remember_frame(coder, &frame, data));
+  CHUNK_TRY(coder->remembers ? zest_remember_frame(coder, &frame, data) : ZEST_OK);
   if (chunk->layout & ZEST_LAYOUT_BIG_ENDIAN) {
     zest_swap_bytes(chunk->type, data, data, zest_count_bytes(chunk));
   }

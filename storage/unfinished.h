@@ -12,10 +12,17 @@
 zest_status zest_remember_frame(zest_chunk_coder *coder, const zest_frame *frame,
                                 const void *values);
 
-/* Gives the latest frame of the coder's mode that `values` may have come from. `*before` starts at
- * UINT64_MAX, and leads later calls to earlier frames. `*parts` holds the frame's parts and is the
- * caller's to free; it is NULL if there is no such frame. */
+/* A chunk also agrees with its own earlier states, and perhaps with a few of another's values, so
+ * the frame with the most bytes comes first. */
+typedef struct zest_memo_rank {
+  size_t bytes;
+  uint64_t number;
+} zest_memo_rank;
+
+/* Gives the best frame of the coder's settings, below `*limit`, that `values` may have come from,
+ * and lowers the limit to it. `*parts` holds the frame's parts and is the caller's to free; it is
+ * NULL if there is no such frame. */
 zest_status zest_recall_frame(zest_chunk_coder *coder, const zest_array *chunk, const void *values,
-                              uint64_t *before, zest_frame *frame, void **parts);
+                              zest_memo_rank *limit, zest_frame *frame, void **parts);
 
 #endif

@@ -138,16 +138,25 @@ zest_chunk_box zest_bound_changes(const zest_array *chunk, const void *data, con
   return box_of(chunk, &found);
 }
 
-bool zest_box_is_unchanged(const zest_array *chunk, const zest_chunk_box *box, const void *data,
-                           const void *other) {
-  size_t row_bytes = box->size[0] * zest_type_size(chunk->type);
+zest_box_change zest_compare_box(const zest_array *chunk, const zest_chunk_box *box,
+                                 const uint8_t *now, const uint8_t *before,
+                                 const void *background) {
+  zest_box_change change = ZEST_BOX_UNCHANGED;
+  size_t width = zest_type_size(chunk->type);
   for (uint64_t done = 0, count = zest_box_values(chunk, box); done < count; done += box->size[0]) {
-    size_t offset = zest_box_offset(chunk, box, done);
-    if (memcmp((const uint8_t *)data + offset, (const uint8_t *)other + offset, row_bytes) != 0) {
-      return false;
+    size_t at = zest_box_offset(chunk, box, done);
+    size_t end = at + box->size[0] * width;
+    if (memcmp(now + at, before + at, end - at) == 0) {
+      continue;
+    }
+    for (change = ZEST_BOX_FILLED_IN; at < end; at += width) {
+      if (memcmp(now + at, before + at, width) != 0 &&
+          memcmp(before + at, background, width) != 0) {
+        return ZEST_BOX_OVERWRITTEN;
+      }
     }
   }
-  return true;
+  return change;
 }
 
 void zest_gather_box(const zest_array *chunk, const zest_chunk_box *box, const void *data,

@@ -35,8 +35,14 @@ zest_array zest_array_of_box(const zest_array *chunk, const zest_chunk_box *box)
 zest_chunk_box zest_bound_changes(const zest_array *chunk, const void *data, const void *other,
                                   bool is_one_value);
 
-bool zest_box_is_unchanged(const zest_array *chunk, const zest_chunk_box *box, const void *data,
-                           const void *other);
+typedef enum zest_box_change {
+  ZEST_BOX_UNCHANGED,
+  ZEST_BOX_FILLED_IN, /* it differs only where it had the background */
+  ZEST_BOX_OVERWRITTEN
+} zest_box_change;
+
+zest_box_change zest_compare_box(const zest_array *chunk, const zest_chunk_box *box,
+                                 const uint8_t *now, const uint8_t *before, const void *background);
 
 /* Lays a box's values side by side. */
 void zest_gather_box(const zest_array *chunk, const zest_chunk_box *box, const void *data,

@@ -18,8 +18,11 @@
 // Serves one chunk, whose values are side by side.
 class ChunkCoder {
 public:
-  ChunkCoder(const Stream &stream, uint32_t goal, double number)
-      : coder{stream.handle, {goal, number}, false, 0, false, {}} {}
+  ChunkCoder(const Stream &stream, uint32_t goal, double number, bool remembers) {
+    coder.stream = stream.handle;
+    coder.mode = {goal, number};
+    coder.remembers = remembers;
+  }
 
   void expect(uint32_t type, const Shape &shape, uint64_t separate, uint32_t layout) {
     chunk.type = type;
@@ -27,10 +30,11 @@ public:
     check(zest_shape_chunk(&coder, unsigned(shape.size()), shape.data(), separate, &chunk));
   }
 
-  std::unique_ptr<View> expect_as_stored(const View &bytes) {
-    check(zest_describe_chunk(&coder, bytes.data, bytes.values(), &chunk));
+  static std::unique_ptr<View> describe(const View &bytes) {
+    Stream stream;
+    ChunkCoder reader(stream, ZEST_CHUNK_LOSSLESS, 0, false);
     auto stored = std::make_unique<View>();
-    stored->array = chunk;
+    reader.check(zest_describe_chunk(&reader.coder, bytes.data, bytes.values(), &stored->array));
     return stored;
   }
 
@@ -41,10 +45,11 @@ public:
 
   void check_mode() { check(zest_check_chunk_mode(&coder, &chunk)); }
 
-  std::pair<nb::bytes, const char *> encode(const View &values, bool has_decoded_values) {
+  std::pair<nb::bytes, const char *> encode(const View &values, const View *earlier) {
     void *bytes = nullptr;
     size_t size = 0;
-    coder.has_decoded_values = has_decoded_values;
+    coder.earlier = earlier ? earlier->data : nullptr;
+    coder.earlier_size = earlier ? earlier->values() : 0;
     run(values, [&] { return zest_encode_chunk(&coder, &chunk, values.data, &bytes, &size); });
     std::unique_ptr<void, decltype(&free)> owner(bytes, free);
     return {nb::bytes(bytes, size), coder.message};
@@ -56,7 +61,7 @@ public:
   }
 
 private:
-  zest_chunk_coder coder;
+  zest_chunk_coder coder{};
   zest_array chunk{};
 
   void check(zest_status status) const {
@@ -105,12 +110,12 @@ inline nb::bytes zfp_header(const Stream &stream, const View &view) {
 
 inline void bind_storage(nb::module_ &module) {
   nb::class_<ChunkCoder>(module, "ChunkCoder")
-      .def(nb::init<const Stream &, uint32_t, double>(), nb::keep_alive<1, 2>())
+      .def(nb::init<const Stream &, uint32_t, double, bool>(), nb::keep_alive<1, 2>())
       .def("expect", &ChunkCoder::expect)
-      .def("expect_as_stored", &ChunkCoder::expect_as_stored)
+      .def_static("describe", &ChunkCoder::describe)
       .def("set_fill", &ChunkCoder::set_fill)
       .def("check_mode", &ChunkCoder::check_mode)
-      .def("encode", &ChunkCoder::encode)
+      .def("encode", &ChunkCoder::encode, nb::arg("values"), nb::arg("earlier").none())
       .def("decode", &ChunkCoder::decode);
   module.def("use_bare_blocks", [](const Stream &stream) {
     stream.set_option(ZEST_OPTION_HEADER, 0);

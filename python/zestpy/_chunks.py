@@ -44,6 +44,8 @@ class ChunkSettings:
     checksum: bool = False
     threads: int | None = dataclasses.field(default=1, compare=False)
 
+    _remembers = False  # as in storage/chunk.h
+
     def __post_init__(self) -> None:
         """Refuses what no array could be coded with, and keeps only values that JSON has."""
         settings = self._settings()
@@ -53,7 +55,7 @@ class ChunkSettings:
         settings.set_options(stream, trial.type)
         with contextlib.suppress(_core.ZestError):  # the coder tells a wrong goal from a hard one
             settings.set_mode(stream, trial, [trial])
-        self._coder(np.dtype(float), (1,), is_trial=True).check_mode()
+        self._coder(np.dtype(float), (1,), separates=False).check_mode()
         count_threads(self.threads)
         fill = None if self.fill is None else np.asarray(self.fill).item()
         axes = () if self.separate is None else self.separate
@@ -100,10 +102,6 @@ class ChunkSettings:
             raise _core.ZestError(f"zest {_core.version} knows no setting {min(unknown)!r}.")
         return cls(**keywords)
 
-    def _open(self, stream: _core.Stream) -> _core.ChunkCoder:
-        mode, number = self._settings().mode()
-        return _core.ChunkCoder(stream, GOALS.index(mode), number)
-
     def _coder(
         self,
         dtype: DType,
@@ -111,7 +109,7 @@ class ChunkSettings:
         store_fill: Array = None,
         *,
         x_first: bool = False,
-        is_trial: bool = False,
+        separates: bool = True,
     ) -> _core.ChunkCoder:
         """A store's fill value of zero is only its default, and marks nothing as missing."""
         code = _types.type_of(dtype)
@@ -119,11 +117,12 @@ class ChunkSettings:
         stream = HOST.stream(self.threads)
         settings._replace(fill=None).set_options(stream, code)
         # Settings count axes from the last, and chunks from the slowest.
-        separate = 0 if is_trial else settings.separate_axes(shape)
+        separate = settings.separate_axes(shape) if separates else 0
         if not x_first:
             separate = int(f"{separate:0{len(shape)}b}"[::-1], 2)
         layout = _types.X_FIRST * x_first | _types.BIG_ENDIAN * (not dtype.isnative)
-        coder = self._open(stream)
+        mode, number = settings.mode()
+        coder = _core.ChunkCoder(stream, GOALS.index(mode), number, self._remembers)
         coder.expect(code, shape[::-1] if x_first else shape, separate, layout)
         if self.fill is not None:
             coder.set_fill(_types.bits_of(self.fill, _types.real_type(code)))
@@ -137,11 +136,11 @@ class ChunkSettings:
         store_fill: Array = None,
         *,
         x_first: bool = False,
-        has_decoded_values: bool = False,
+        earlier: _core.View | None = None,
     ) -> bytes:
         coder = self._coder(chunk.dtype, chunk.shape, store_fill, x_first=x_first)
         values = bytes_of(np.ascontiguousarray(chunk.T if x_first else chunk))
-        stored, cause = coder.encode(values, has_decoded_values)
+        stored, cause = coder.encode(values, earlier)
         if cause:
             _warnings.warn(f"A chunk is stored losslessly instead. {cause}")
         return stored

@@ -27,7 +27,7 @@ Place: TypeAlias = tuple[int, ...]
 class Chunked:
     """An array as zfp's filter sees it: in chunks, each a field without its axes of length 1."""
 
-    def __init__(self, array: Array, chunks: Sequence[int] | None) -> None:
+    def __init__(self, array: Array, chunks: Sequence[int] | bool | None) -> None:
         self.array = (
             array if hasattr(array, "shape") and hasattr(array, "dtype") else np.asarray(array)
         )
@@ -38,7 +38,11 @@ class Chunked:
             raise TypeError(
                 f"zfp's filter takes {', '.join(ZFP_TYPES)}, not {self.dtype}; use Zest."
             )
-        self.chunks = self.choose_chunks() if chunks is None else self.check_chunks(chunks)
+        self.chunks = (
+            self.choose_chunks()
+            if chunks is None or isinstance(chunks, bool)
+            else self.check_chunks(chunks)
+        )
         self.field = tuple(length for length in self.chunks if length > 1)
         if not 1 <= len(self.field) <= 4:
             raise ValueError(
@@ -156,7 +160,7 @@ def write_zfp(
     group: h5py.Group,
     name: str,
     array: Array,
-    chunks: Sequence[int] | None = None,
+    chunks: Sequence[int] | bool | None = None,
     *,
     tolerance: float | None = None,
     relative: float | None = None,
@@ -172,7 +176,7 @@ def write_zfp(
 
     Stock H5Z-ZFP and hdf5plugin read it. `array` is anything that can be sliced, and is read a
     chunk at a time, by `threads` threads. The keywords are those of `zestpy.compress`; `relative`
-    refers to the whole array's range.
+    refers to the whole array's range. With `chunks` None or True, they have up to 2^18 values.
 
     Raises ZestError, and leaves no data set, if those readers would get wrong values: for masked
     ones, and in a lossy mode for NaN, infinities, `fill` and a bound that cannot be kept.

@@ -27,6 +27,7 @@ class Zest(ChunkSettings, Codec):  # type: ignore[misc]
     """
 
     codec_id = "zest"
+    _remembers = True
 
     def encode(self, buf: Array) -> bytes:
         """Codes an array in C or Fortran order."""
@@ -43,11 +44,10 @@ class Zest(ChunkSettings, Codec):  # type: ignore[misc]
     def decode(self, buf: Array, out: Array = None) -> Array:
         """Gives the array in the order that it had, without its axes of length 1."""
         stored = HOST.view_bytes(ensure_contiguous_ndarray(buf))
-        coder = self._open(HOST.stream(self.threads))
-        found = coder.expect_as_stored(stored)
+        found = _core.ChunkCoder.describe(stored)
         dtype = _types.dtype_of(found.type)
         chunk = np.empty(found.shape, dtype.newbyteorder() if found.layout & BIG_ENDIAN else dtype)
-        coder.decode(stored, bytes_of(chunk))
+        self._coder(chunk.dtype, chunk.shape, separates=False).decode(stored, bytes_of(chunk))
         return ndarray_copy(chunk.T if found.layout & X_FIRST else chunk, out)
 
     def get_config(self) -> dict[str, Any]:

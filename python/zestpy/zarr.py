@@ -10,7 +10,7 @@ import contextvars
 import dataclasses
 import math
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from zarr.abc.codec import ArrayBytesCodec, ArrayBytesCodecPartialEncodeMixin
@@ -26,13 +26,21 @@ from ._zarr_zfp import Zfp
 
 __all__ = ["Zest", "Zfp"]
 
+
+class Old(NamedTuple):
+    """What a chunk held before a part of it was written."""
+
+    stored: Buffer
+    values: NDBuffer
+
+
 # Zarr writes part of a chunk by decoding it and then encoding it, both in one task.
-DECODED: contextvars.ContextVar[list[NDBuffer | None]] = contextvars.ContextVar("decoded")
+DECODED: contextvars.ContextVar[list[Old | None]] = contextvars.ContextVar("decoded")
 
 
 def keeps_values(old: Array, new: Array, written: SelectorTuple | None, fill: Array) -> bool:
     """Whether any that may have errors remain. A chunk of one value has none, nor has the fill."""
-    if old.shape != new.shape or (old == old.flat[0]).all():
+    if (old == old.flat[0]).all():
         return False
     kept = np.asarray((old == new) & (old != fill))
     if written is not None:
@@ -48,7 +56,7 @@ def is_whole(values: Array, selection: SelectorTuple, spec: ArraySpec) -> bool:
 
 
 def merge(
-    old: NDBuffer | None, values: Array, selection: SelectorTuple, spec: ArraySpec
+    old: Old | None, values: Array, selection: SelectorTuple, spec: ArraySpec
 ) -> NDBuffer | None:
     """The chunk with these values in it, or None if it need not be stored."""
     dtype, wrap = spec.dtype.to_native_dtype(), spec.prototype.nd_buffer.from_numpy_array
@@ -58,7 +66,7 @@ def merge(
         chunk = (
             np.full(spec.shape, spec.fill_value, dtype)
             if old is None
-            else old.as_numpy_array().copy()
+            else old.values.as_numpy_array().copy()
         )
         # Zarr leaves out the axes that an orthogonal selection gives as one number.
         chunk[selection] = values.reshape(np.shape(chunk[selection])) if values.ndim else values
@@ -96,8 +104,10 @@ class Zest(ChunkSettings, ArrayBytesCodec, ArrayBytesCodecPartialEncodeMixin):
     async def decode(
         self, chunks_and_specs: Iterable[tuple[Buffer | None, ArraySpec]]
     ) -> Iterable[NDBuffer | None]:
-        chunks = list(await super().decode(chunks_and_specs))
-        DECODED.set(chunks)
+        batch = list(chunks_and_specs)
+        chunks = list(await super().decode(batch))
+        pairs = zip((stored for stored, _ in batch), chunks, strict=True)
+        DECODED.set([None if s is None or chunk is None else Old(s, chunk) for s, chunk in pairs])
         return chunks
 
     async def encode(
@@ -117,18 +127,19 @@ class Zest(ChunkSettings, ArrayBytesCodec, ArrayBytesCodecPartialEncodeMixin):
 
     def _encode_over(
         self,
-        old: NDBuffer | None,
+        old: Old | None,
         new: NDBuffer | None,
         spec: ArraySpec,
         written: SelectorTuple | None = None,
     ) -> Buffer | None:
         if new is None:
             return None
-        chunk = np.asarray(new.as_numpy_array(), spec.dtype.to_native_dtype())
-        is_rewritten = old is not None and keeps_values(
-            old.as_numpy_array(), chunk, written, spec.fill_value
-        )
-        stored = self._encode(chunk, spec.fill_value, has_decoded_values=is_rewritten)
+        # Some filters flatten a chunk, and do not say so.
+        chunk = np.asarray(new.as_numpy_array(), spec.dtype.to_native_dtype()).reshape(spec.shape)
+        earlier = None
+        if old and keeps_values(old.values.as_numpy_array(), chunk, written, spec.fill_value):
+            earlier = HOST.view_bytes(old.stored.as_numpy_array())
+        stored = self._encode(chunk, spec.fill_value, earlier=earlier)
         return spec.prototype.buffer.from_bytes(stored)
 
     async def _encode_partial_single(
@@ -143,7 +154,8 @@ class Zest(ChunkSettings, ArrayBytesCodec, ArrayBytesCodecPartialEncodeMixin):
         values, old = chunk_array.as_numpy_array(), None
         if not is_whole(values, selection, chunk_spec):
             stored = await byte_setter.get(prototype=chunk_spec.prototype)
-            old = None if stored is None else await self._decode_single(stored, chunk_spec)
+            if stored is not None:
+                old = Old(stored, await self._decode_single(stored, chunk_spec))
 
         def encode() -> Buffer | None:
             new = merge(old, values, selection, chunk_spec)

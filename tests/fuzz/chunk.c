@@ -8,7 +8,7 @@ static void store_again(zest_chunk_coder *coder, const zest_array *chunk, const 
   uint8_t *decoded = malloc(size);
   void *stored;
   REQUIRE(decoded);
-  coder->has_decoded_values = true;
+
   REQUIRE(zest_encode_chunk(coder, chunk, values, &stored, &stored_size) == ZEST_OK);
   REQUIRE(zest_decode_chunk(coder, chunk, decoded, stored, stored_size) == ZEST_OK);
   REQUIRE(memcmp(decoded, values, size) == 0);
@@ -17,7 +17,8 @@ static void store_again(zest_chunk_coder *coder, const zest_array *chunk, const 
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  zest_chunk_coder coder = {zest_stream_open(), .mode = {ZEST_CHUNK_RATE, 8}};
+  zest_chunk_coder coder = {zest_stream_open(), .mode = {ZEST_CHUNK_RATE, 8}, .earlier = data,
+                            .earlier_size = size};
   zest_array chunk;
   if (zest_describe_chunk(&coder, data, size, &chunk) == ZEST_OK &&
       zest_count_values(&chunk) <= MOST_VALUES) {

@@ -25,7 +25,7 @@ def lossless_for(store, cause):
 
 @pytest.mark.parametrize("dtype", [order + name for name in TYPES for order in "<>"])
 def test_every_type_in_either_byte_order(store, dtype):
-    values = smooth((22, 35), np.dtype(dtype).name).astype(dtype)
+    values = smooth((22, 35 + (dtype[0] == ">")), np.dtype(dtype).name).astype(dtype)
     exact = written(store, values, (16, 16))
     assert np.array_equal(exact.array[...], values)
     has_tolerance = dtype[1:] not in ("i4", "i8", "u8")
@@ -195,6 +195,18 @@ def test_a_chunk_written_in_parts_keeps_the_tolerance(store, parts, store_fill):
     assert stored.size() < values.nbytes / 2
 
 
+@pytest.mark.parametrize("shape", [(64,), (32, 32)])
+def test_parts_in_any_order_keep_the_tolerance(store, shape):
+    """Small ones make a chunk lossless for a while, and leave gaps among its values."""
+    values = smooth(shape)
+    tiles = list(itertools.product(*([slice(at, at + 2) for at in range(0, n, 2)] for n in shape)))
+    stored = store(shape, "f4", shape, tolerance=0.5)
+    with lossless_for(store, "It was written in parts"):
+        for number in [-1, *np.random.default_rng(1).permutation(len(tiles) - 1)]:
+            stored.array[tiles[number]] = values[tiles[number]]
+    assert largest_error(stored.array[...], values) <= 0.5
+
+
 def test_a_chunk_written_by_single_values_stays_near_its_raw_size(store):
     values = smooth((64,))
     stored = store(values.shape, "f4", (64,), tolerance=0.5)
@@ -210,6 +222,16 @@ def test_reading_one_array_does_not_change_how_another_is_coded(store):
     loose = written(store, values, (16, 16), tolerance=4).size()
     decoded = written(store, values, (16, 16), tolerance=1e-3).array[...]
     assert written(store, decoded, (16, 16), tolerance=4).size() < 1.1 * loose
+
+
+def test_a_lossless_chunk_shrinks_once_its_fill_value_is_declared(store):
+    values = np.where(smooth((32, 32)) > 80, np.float32(3e25), smooth((32, 32)))
+    with lossless_for(store, "fill value"):
+        undeclared = written(store, values, tolerance=0.1)
+    assert (
+        written(store, undeclared.array[...], tolerance=0.1, fill=3e25).size()
+        < undeclared.size() / 2
+    )
 
 
 def test_damage_is_an_error(store):

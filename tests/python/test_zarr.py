@@ -10,6 +10,7 @@ import pytest
 import xarray as xr
 import zarr
 from zarr.codecs import TransposeCodec
+from zarr.codecs.numcodecs import Delta
 
 import zestpy
 import zestpy.numcodecs
@@ -93,6 +94,13 @@ def test_every_kind_of_selection_writes_what_zarrs_own_codec_does(shards):
         write(theirs)
         assert np.array_equal(ours[...], theirs[...])
         assert keys[0].keys() == keys[1].keys()
+
+
+@pytest.mark.filterwarnings("ignore:Numcodecs codecs are not")
+def test_after_a_filter_that_flattens():
+    values = VALUES.astype("i4")
+    stored = zarr.create_array({}, data=values, filters=[Delta(dtype="i4")], serializer=Zest())
+    assert np.array_equal(stored[...], values)
 
 
 def test_arrays_with_no_axes_or_no_values():

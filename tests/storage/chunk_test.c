@@ -15,10 +15,16 @@ typedef struct stored {
   size_t size;
 } stored;
 
-static stored encode(const zest_array *chunk, const float *values) {
-  zest_chunk_coder coder = {zest_stream_open(), .mode = {ZEST_CHUNK_TOLERANCE, tolerance}};
+static zest_chunk_coder open_coder(void) {
+  zest_chunk_coder coder = {
+      zest_stream_open(), {ZEST_CHUNK_TOLERANCE, tolerance}, .remembers = true};
   zest_stream_set_option(coder.stream, ZEST_OPTION_FIT, ZEST_FIT_FAST);
   zest_stream_set_option(coder.stream, ZEST_OPTION_KEEP_MISSING, 1);
+  return coder;
+}
+
+static stored encode(const zest_array *chunk, const float *values) {
+  zest_chunk_coder coder = open_coder();
   stored made = {0};
   CU_ASSERT_EQUAL(zest_encode_chunk(&coder, chunk, values, &made.bytes, &made.size), ZEST_OK);
   zest_stream_close(coder.stream);
@@ -26,7 +32,7 @@ static stored encode(const zest_array *chunk, const float *values) {
 }
 
 static zest_status decode(const zest_array *chunk, stored from, float *values) {
-  zest_chunk_coder coder = {zest_stream_open(), .mode = {ZEST_CHUNK_TOLERANCE, tolerance}};
+  zest_chunk_coder coder = open_coder();
   zest_status status = zest_decode_chunk(&coder, chunk, values, from.bytes, from.size);
   zest_stream_close(coder.stream);
   return status;
