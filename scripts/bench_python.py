@@ -81,6 +81,12 @@ def small_calls(field: Any) -> Iterator[Row]:  # noqa: ANN401
             )
 
 
+def in_whole_chunks(field: Any) -> Any:  # noqa: ANN401
+    """Mirrored to fill its chunks, since zest would skip the padding that its rivals code."""
+    margins = [(0, -length % chunk) for length, chunk in zip(field.shape, CHUNKS, strict=True)]
+    return np.pad(field, margins, "symmetric")
+
+
 def against_stock(store: str, field: Any, ours: Any, theirs: Any, mode: str) -> Iterator[Row]:  # noqa: ANN401
     """Writes and reads two chunked arrays in memory."""
     for name, call, more in ("write", operator.setitem, [field]), ("read", operator.getitem, []):
@@ -94,11 +100,12 @@ def in_hdf5(field: Any) -> Iterator[Row]:  # noqa: ANN401
 
     from zestpy.hdf5 import Zest
 
+    field, bound = in_whole_chunks(field), 1e-3 * float(np.ptp(field))
     with h5py.File("memory", "w", driver="core", backing_store=False, rdcc_nbytes=0) as file:
         create = partial(file.create_dataset, None, field.shape, field.dtype, chunks=CHUNKS)
         for mode, ours, theirs in (
             ("rate 8", Zest(rate=8), hdf5plugin.Zfp(rate=8)),
-            ("tolerance", Zest(tolerance=1e-3), hdf5plugin.Zfp(accuracy=1e-3)),
+            ("tolerance", Zest(tolerance=bound), hdf5plugin.Zfp(accuracy=bound)),
         ):
             pair = create(**ours), create(**theirs)
             yield from against_stock("h5py against hdf5plugin", field, *pair, mode)
@@ -110,10 +117,11 @@ def in_zarr(field: Any) -> Iterator[Row]:  # noqa: ANN401
 
     from zestpy.zarr import Zest
 
+    field, bound = in_whole_chunks(field), 1e-3 * float(np.ptp(field))
     create = partial(zarr.create_array, shape=field.shape, dtype=field.dtype, chunks=CHUNKS)
     for mode, ours, theirs in (
         ("rate 8", Zest(rate=8), numcodecs.ZFPY(mode=2, rate=8)),
-        ("tolerance", Zest(tolerance=1e-3), numcodecs.ZFPY(mode=4, tolerance=1e-3)),
+        ("tolerance", Zest(tolerance=bound), numcodecs.ZFPY(mode=4, tolerance=bound)),
     ):
         pair = (
             create({}, serializer=ours, compressors=None),

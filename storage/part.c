@@ -112,6 +112,19 @@ static zest_status compress_unharmed(zest_chunk_coder *coder, part_coding *job) 
              : status;
 }
 
+/* zfp's header shares 48 bits among the axes. Any separate axis brings zest's own header. */
+static void make_describable(zest_array *array) {
+  unsigned shortest = 0;
+  bool is_too_long = false;
+  for (unsigned axis = 0; axis < array->dims; axis++) {
+    shortest = array->size[axis] < array->size[shortest] ? axis : shortest;
+    is_too_long |= array->size[axis] > (uint64_t)1 << 48 / array->dims;
+  }
+  if (is_too_long && !array->separate && array->dims <= 4 && array->type <= ZEST_DOUBLE) {
+    array->separate = 1U << shortest;
+  }
+}
+
 static bool is_contiguous(const zest_array *chunk, const zest_chunk_box *box) {
   uint64_t last = zest_box_values(chunk, box) - 1;
   return zest_box_offset(chunk, box, last) - zest_box_offset(chunk, box, 0) ==
@@ -128,6 +141,7 @@ zest_status zest_add_part(zest_chunk_coder *coder, const zest_frame *frame,
                      (const uint8_t *)data + zest_box_offset(chunk, box, 0),
                      .overhead = zest_frame_overhead(frame, box)};
   memset(job.array.stride, 0, sizeof job.array.stride);
+  make_describable(&job.array);
   if (zest_box_values(chunk, box) < FEWEST_INDEXED_VALUES) {
     zest_stream_set_option(coder->stream, ZEST_OPTION_INDEX, 0);
   }

@@ -17,7 +17,6 @@ from ._types import Array, DType
 VERSION = 1
 GOALS = ("lossless", *MODES)  # in the order of zest_chunk_goal
 
-
 Codec = TypeVar("Codec", bound="ChunkSettings")
 
 

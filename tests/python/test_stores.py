@@ -44,6 +44,7 @@ def test_every_type_in_either_byte_order(store, dtype):
         ((3,) * 8, (2, 3, 2, 3, 2, 3, 2, 3)),
         ((2,) * 10, (1, 2, 1, 2, 2, 2, 2, 2, 2, 2)),
         ((3, 2), (1, 1)),
+        ((2, 3, 2, 4100), (2, 3, 2, 4100)),
     ],
 )
 def test_partial_chunks_of_any_shape(store, shape, chunks):
