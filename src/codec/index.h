@@ -82,6 +82,10 @@ ZEST_INLINE uint64_t zest_load_word(const uint8_t *bytes, uint64_t word) {
   for (unsigned i = 0; i < 8; i++) {
     value |= (uint64_t)bytes[8 * word + i] << 8 * i;
   }
+#elif defined(__HIP_DEVICE_COMPILE__)
+  /* Only global memory takes a word at any alignment, and clang 15 does not see that this is it. */
+  typedef uint64_t __attribute__((aligned(1), may_alias)) loose_word;
+  value = ((const __attribute__((address_space(1))) loose_word *)(uintptr_t)bytes)[word];
 #else
   __builtin_memcpy(&value, bytes + 8 * word, 8);
 #endif

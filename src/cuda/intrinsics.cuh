@@ -6,6 +6,13 @@
 // The registers of a multiprocessor are to hold `groups` groups.
 #define KERNEL(threads, groups) static __global__ void __launch_bounds__(threads, groups)
 
+// Qualifies a type in shared memory that is read at each use, and so kept in no register.
+#define VOLATILE_SHARED volatile
+
+// For a volatile word in a conditional expression. AMD's compiler would else choose between two
+// addresses, and keep the other word in scratch memory.
+#define BY_VALUE(word) (word)
+
 DEVICE u32 thread_index() { return threadIdx.x; }
 
 // Read at each use, or it is kept across the plane coder, in scratch memory.

@@ -9,8 +9,14 @@
 
 #include "gpu/kernels/common/builtins.cuh"
 
-// Here the second bound is waves for each SIMD. Two leave a thread 256 registers on gfx9.
-#define KERNEL(threads, groups) static __global__ void __launch_bounds__(threads, 2)
+// A second bound, of two waves a SIMD, would send what exceeds 256 registers to scratch memory and
+// not to the accumulators. Kernels that fit 256 get the same code either way.
+#define KERNEL(threads, groups) static __global__ void __launch_bounds__(threads)
+
+// The compiler infers no address space for a volatile access.
+#define VOLATILE_SHARED volatile __attribute__((address_space(3)))
+
+#define BY_VALUE(word) (+(word))
 
 DEVICE u32 byte_selector(u32 a, u32 b, u32 c, u32 d) { return a | b << 8 | c << 16 | d << 24; }
 
@@ -65,9 +71,11 @@ DEVICE T uniform(const T &shared) {
   return __builtin_bit_cast(T, words);
 }
 
+// Without the integer between them the compiler cancels the two casts, and makes flat_
+// instructions. Those count as accesses to LDS too, so a wait for LDS would also wait for them.
 template <class T>
 DEVICE T *in_global_memory(T *pointer) {
-  return (T *)(__attribute__((address_space(1))) T *)pointer;
+  return (T *)(__attribute__((address_space(1))) T *)(uintptr_t)pointer;
 }
 
 DEVICE u32 shared_address(const void *pointer) {

@@ -40,7 +40,7 @@ struct Strider {
       address += GPU_SQUAD * places.stride[0];
     }
     left -= GPU_SQUAD;
-    return *(const Word *)address;
+    return *in_global_memory((const Word *)address);
   }
 };
 

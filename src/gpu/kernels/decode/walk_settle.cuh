@@ -65,7 +65,7 @@ KERNEL(GPU_GROUP, 4) settle_kernel(const gpu_walk_launch launch) {
       walk.parse(number, entry, stop);
     }
     group_sync();
-    entry = follows ? segment[-1].exit : entry;
+    entry = follows ? BY_VALUE(segment[-1].exit) : entry;
     bool broken = follows && segment->entry != entry;
     u32 breaks = 0;
     u32 breaks_before = group_rank<0>(broken, breaks);

@@ -14,7 +14,7 @@ struct CodedRow {
 };
 
 template <class Word, class Coder, int Dims, class Table>
-DEVICE CodedRow code_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
+DEVICE CodedRow code_row(const gpu_encode_launch &launch, const VOLATILE_SHARED Relay<Dims> &relay,
                          const Table &table, const Team<Dims> &team) {
   EncodedTile<Dims> tile(launch, relay.coding);
   SeatBlocks<Dims> own(launch, tile, team.seat);
@@ -54,7 +54,7 @@ DEVICE CodedRow code_row(const gpu_encode_launch &launch, const volatile Relay<D
 
 // Checks the seat's row of the held tile if it is suspect, and reports the warnings.
 template <class Word, class Coder, int Dims>
-DEVICE void report_row(const gpu_encode_launch &launch, const volatile Relay<Dims> &relay,
+DEVICE void report_row(const gpu_encode_launch &launch, const VOLATILE_SHARED Relay<Dims> &relay,
                        const RowPlace &place) {
   Team<Dims> team(launch.tile, group_memory());
   u32 position = 8 * encoder_rows<Dims>(launch.tile) +
@@ -101,7 +101,7 @@ DEVICE RowPlace place_row(const gpu_encode_launch &launch, const EncodedTile<Dim
 
 // Codes the claimed tile, if there is one, and posts its length.
 template <class Word, class Coder, int Dims, class Table>
-DEVICE RowPlace code_tile(const gpu_encode_launch &given, const volatile Relay<Dims> &relay,
+DEVICE RowPlace code_tile(const gpu_encode_launch &given, const VOLATILE_SHARED Relay<Dims> &relay,
                           const Table &table) {
   if (relay.coding >= given.tile.count) {
     return {};
@@ -129,7 +129,7 @@ DEVICE RowPlace code_tile(const gpu_encode_launch &given, const volatile Relay<D
 template <class Word, int Dims, class Coder>
 DEVICE void encode_tiles(const gpu_encode_launch &launch) {
   SHARED Relay<Dims> state;
-  volatile Relay<Dims> &relay = state;
+  auto &relay = *(VOLATILE_SHARED Relay<Dims> *)&state;
   const auto &table = share_table(encoding_table<Dims>());
   share_box(reread(launch), 0);
   noted_warnings<Dims>() = 0;
@@ -161,8 +161,8 @@ struct PlainCoder : PlainJudge<Access> {
 
   template <int Dims, int Values>
   DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
-                             const volatile Relay<Dims> & /*relay*/, BlockNumber<Dims> number,
-                             const Team<Dims> &team) {
+                             const VOLATILE_SHARED Relay<Dims> & /*relay*/,
+                             BlockNumber<Dims> number, const Team<Dims> &team) {
     return prepare_block<Reversible, Access>(coefficients, launch.coding, number, team);
   }
 };

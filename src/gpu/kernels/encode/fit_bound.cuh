@@ -37,7 +37,7 @@ struct FittingCoder {
 
   template <int Dims, int Values>
   DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
-                             const volatile Relay<Dims> &relay, BlockNumber<Dims> number,
+                             const VOLATILE_SHARED Relay<Dims> &relay, BlockNumber<Dims> number,
                              const Team<Dims> &team) {
     Word values[Values];
     Access::load(values, number, team);

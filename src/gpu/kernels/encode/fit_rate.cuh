@@ -86,7 +86,7 @@ template <int Dims, class Word>
 DEVICE auto &kept(Notes<Word, Dims> &own) {
   if constexpr (Dims == 3) {
     SHARED Notes<Word, Dims> of_thread[RATE_FITTING_THREADS<Word, Dims>];
-    return static_cast<volatile Notes<Word, Dims> &>(of_thread[opaque(thread_index())]);
+    return *(VOLATILE_SHARED Notes<Word, Dims> *)&of_thread[opaque(thread_index())];
   } else {
     return own;
   }

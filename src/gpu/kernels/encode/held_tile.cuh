@@ -78,7 +78,7 @@ DEVICE u32 claim_another(const gpu_encode_launch &launch) {
 }
 
 template <bool MayBeRefused, int Dims>
-DEVICE void write_held(const gpu_encode_launch &launch, volatile Relay<Dims> &relay) {
+DEVICE void write_held(const gpu_encode_launch &launch, VOLATILE_SHARED Relay<Dims> &relay) {
   Team<Dims> team(launch.tile, group_memory());
   gpu_tile_place place = locate_tile(launch, relay.held);
   EncodedTile<Dims> tile(launch, place,
@@ -128,7 +128,7 @@ struct RowPlace {
 // Joins the coded tile where the held one was, and decides what is coded next: the same tile if it
 // did not fit, none if the next is unlikely to fit behind it, or else a new one.
 template <class Word, int Dims>
-DEVICE void hold_tile(const gpu_encode_launch &launch, volatile Relay<Dims> &relay,
+DEVICE void hold_tile(const gpu_encode_launch &launch, VOLATILE_SHARED Relay<Dims> &relay,
                       const RowPlace &place) {
   Team<Dims> team(launch.tile, group_memory());
   u32 number = relay.coding;
