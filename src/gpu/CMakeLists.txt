@@ -24,7 +24,7 @@ function(zest_add_gpu_runtime vendor)
   add_library(zest-${vendor}-runtime INTERFACE)
   target_include_directories(zest-${vendor}-runtime INTERFACE ${PROJECT_SOURCE_DIR}/src
                                                               ${PROJECT_SOURCE_DIR}/include)
-  target_compile_definitions(zest-${vendor}-runtime INTERFACE ZEST_GPU_VENDOR="${vendor}"
+  target_compile_definitions(zest-${vendor}-runtime INTERFACE ZEST_GPU_VENDOR="${vendor}" ZEST_GPU_IS_${vendor}
                                                               ZEST_GPU_RUNTIME="${vendor}/runtime.h")
   target_link_libraries(zest-${vendor}-runtime INTERFACE Threads::Threads ${ARGN})
 endfunction()
@@ -57,7 +57,7 @@ function(zest_add_gpu_backend vendor)
       OUTPUT ${object}
       COMMAND ${arg_COMMAND} -std=c++17 -O3 -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
               "-DZEST_GPU_VENDOR=\"${vendor}\"" "-DZEST_GPU_INTRINSICS=\"${vendor}/intrinsics.cuh\""
-              -MD -MF ${object}.d -c ${source} -o ${object}
+              -DZEST_GPU_IS_${vendor} -MD -MF ${object}.d -c ${source} -o ${object}
       DEPENDS ${source}
       DEPFILE ${object}.d
       COMMENT "Compiling ${vendor} kernels ${name}"

@@ -10,8 +10,9 @@ enum {
   /* A bound on what the kernels declare themselves: tables, cursors and the store's passage. */
   DECLARED_SHARED_BYTES = 12 << 10,
   /* Above these, shared memory rather than registers limits the groups on a multiprocessor. */
-  ROUNDS_SHARED_BYTES = 20 << 10,
+  ROUNDS_SHARED_BYTES = GPU_SHORT_ROWS ? 11 << 10 : 20 << 10,
   TEAMS_SHARED_BYTES = 147 << 9,
+  SEATS_SHARED_BYTES = GPU_SHORT_ROWS ? 25 << 10 : TEAMS_SHARED_BYTES,
   /* Fewer groups than this for each multiprocessor leave it waiting. */
   GROUPS_WANTED = 4,
   /* No multiprocessor holds more threads of a variable-rate encoder. Any more would only start in
@@ -20,7 +21,11 @@ enum {
   MOST_THREADS_AT_ONCE_3D = 512,
   /* The longest rows for entries that shared memory holds for as many groups as registers do. */
   ENTRY_ROW_BITS_1D = 1100,
-  ENTRY_ROW_BITS_2D = 2170
+  ENTRY_ROW_BITS_2D = 2170,
+  /* Short rows leave a compute unit eight waves, or four in 3D and for 64-bit values. */
+  SHORT_ROW_BITS_1D = 384,
+  SHORT_ROW_BITS_2D = 640, /* for each 32 bits of a value */
+  SHORT_ROW_BITS_3D = 1280
 };
 
 /* What a kernel asks of its tiles. */
@@ -88,11 +93,22 @@ static unsigned rows_of_one_block(const zest_coding *coding, gpu_tile *tile) {
   return set_decoder_rows(coding, tile, tile->content_bits);
 }
 
+static unsigned bits_for_several_blocks(const zest_coding *coding) {
+  if (GPU_SHORT_ROWS) {
+    return coding->dims == 1 ? SHORT_ROW_BITS_1D : SHORT_ROW_BITS_2D * coding->width / 32;
+  }
+  return coding->dims == 1 ? ENTRY_ROW_BITS_1D : ENTRY_ROW_BITS_2D;
+}
+
 /* A block that the budget may cut must be followed by zeros, and so has its row to itself. */
 static unsigned rows_of_entries(const zest_coding *coding, gpu_tile *tile) {
-  unsigned most = coding->dims == 1 ? ENTRY_ROW_BITS_1D : ENTRY_ROW_BITS_2D;
-  bool several = coding->dims < 3 && tile->content_bits < coding->maxbits;
-  return set_decoder_rows(coding, tile, several ? most : tile->content_bits);
+  unsigned bits = tile->content_bits;
+  if (GPU_POOLED_ROWS(coding->width, coding->dims) > 1) {
+    bits = (unsigned)zest_min(bits, SHORT_ROW_BITS_3D);
+  } else if (coding->dims < 3 && bits < coding->maxbits) {
+    bits = bits_for_several_blocks(coding);
+  }
+  return set_decoder_rows(coding, tile, bits);
 }
 
 static unsigned one_row(const zest_coding *coding, gpu_tile *tile) {
@@ -129,7 +145,7 @@ static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_til
     tile->rounds /= 2;
   }
   while (tile->seats * team > GPU_SMALLEST_GROUP &&
-         too_large(device, need, tile, TEAMS_SHARED_BYTES)) {
+         too_large(device, need, tile, dims == 4 ? TEAMS_SHARED_BYTES : SEATS_SHARED_BYTES)) {
     tile->seats = tile->seats == GPU_WIDE_GROUP ? GPU_GROUP : tile->seats / 2;
   }
   unsigned bytes = shared_bytes(need, tile);

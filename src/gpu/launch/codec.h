@@ -25,6 +25,17 @@ enum {
   GPU_GROUP_4D = GPU_LARGEST_GROUP
 };
 
+/* An AMD compute unit has 64 KiB of shared memory for its four SIMDs, under a third of what an
+ * H100's multiprocessor has. Rows are shorter there. */
+#ifdef ZEST_GPU_IS_cuda
+enum { GPU_SHORT_ROWS = false };
+#else
+enum { GPU_SHORT_ROWS = true };
+#endif
+
+/* Decoding entries: the neighbouring rows that together hold the longest block. */
+#define GPU_POOLED_ROWS(width, dims) (GPU_SHORT_ROWS && (dims) == 3 ? (width) / 16 : 1)
+
 ZEST_INLINE unsigned gpu_team_size(unsigned dims) { return dims == 4 ? GPU_TEAM_4D : 1; }
 
 /* The words that a plane coder may touch after the one in which its budget ends. An encoder's last

@@ -42,18 +42,59 @@ struct Cursor {
   }
 };
 
+// A seat whose next block may not fit its row borrows the rows of its pool, whose other seats sit
+// that round out. At worst a pool decodes one block a round, as a seat with a long row would.
+template <u32 PooledRows>
+struct Loan {
+  bool borrows;
+  bool lends;
+  u32 address;
+
+  // The whole squad calls this.
+  MEMBER Loan(Cursor<3> &cursor, const gpu_tile &tile, const Team<3> &team) {
+    u32 place = squad_lane() % PooledRows;
+    u32 votes = squad_vote(cursor.budget(tile.content_bits) > tile.row_capacity);
+    u32 needy = votes >> (squad_lane() - place) & low_mask(PooledRows);
+    borrows = trailing_zeros(needy) == place;
+    lends = needy && !borrows;
+    address = own_row(tile, team) - (borrows ? 4 * place * tile.pitch : 0);
+    cursor.staged = lends ? 0 : cursor.staged;
+    squad_sync();
+  }
+
+  MEMBER u32 row(const gpu_tile & /*tile*/, const Team<3> & /*team*/) const { return address; }
+};
+
+template <>
+struct Loan<1> {
+  static constexpr bool borrows = false;
+  static constexpr bool lends = false;
+
+  template <int Dims>
+  MEMBER Loan(Cursor<Dims> & /*cursor*/, const gpu_tile & /*tile*/, const Team<Dims> & /*team*/) {}
+
+  template <int Dims>
+  DEVICE u32 row(const gpu_tile &tile, const Team<Dims> &team) {
+    return own_row(tile, team);
+  }
+};
+
 // A wait for memory holds up the whole squad, so all its rows are filled when one has to be.
-template <int Dims>
+template <int Dims, u32 PooledRows>
 DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
-                        const Team<Dims> &team) {
+                        const Team<Dims> &team, Loan<PooledRows> loan) {
   Reader in = {cursor.position, cursor.position + cursor.staged};
-  if (team.must_follow(squad_vote(cursor.staged < cursor.budget(launch.tile.content_bits)))) {
+  if (team.must_follow(
+          squad_vote(!loan.lends && cursor.staged < cursor.budget(launch.tile.content_bits))) &&
+      !loan.lends) {
     Buffer buffer = find_item(launch.buffer, own_field(launch)).buffer;
     constexpr int in_flight = Dims == 3 ? 8 : 3;
-    in = stage_row<in_flight>(own_row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
-                              cursor.budget(launch.tile.row_capacity), team);
+    in = stage_row<in_flight>(
+        loan.row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
+        cursor.budget(loan.borrows ? launch.tile.content_bits : launch.tile.row_capacity), team);
     ZEST_ASSERT(in.end / 32 + gpu_decoder_slack(Dims) <
-                own_row(launch.tile, team) / 4 + launch.tile.pitch);
+                loan.row(launch.tile, team) / 4 +
+                    (loan.borrows ? PooledRows : 1) * launch.tile.pitch);
     if (team.member == 0) {
       cursor.position = in.position;
       cursor.staged = in.end - in.position;
@@ -75,7 +116,7 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
                                 const Table &table, const Team<Dims> &team) {
   constexpr int count = Team<Dims>::values;
   auto decode = [&](Word(&values)[count]) {
-    Reader in = read_from(cursor, launch, team);
+    Reader in = read_from(cursor, launch, team, Loan<1>(cursor, launch.tile, team));
     decode_block<Reversible>(values, in, launch.coding, table, team);
     cursor.pass(in.position, launch);
   };
@@ -127,24 +168,25 @@ DEVICE void decode_large_blocks(Cursor<Dims> &cursor, const gpu_decode_launch &l
   auto is_shared = [&] { return sizeof(Word) == 4 && cursor.entry.shared; };
   auto skips = [&] { return is_shared() && (cursor.block ^ team.seat) % 2; };
   ROLLED while (team.must_follow(squad_vote(cursor.block + skips() < cursor.entry.blocks))) {
+    Loan<GPU_POOLED_ROWS(Width<Word>::bits, Dims)> loan(cursor, launch.tile, team);
     if (is_shared()) {
-      Reader in = read_from(cursor, launch, team);
-      if (team.member == 0 && skips()) {
+      Reader in = read_from(cursor, launch, team, loan);
+      if (team.member == 0 && !loan.lends && skips()) {
         skip_block(in, launch.coding, 32, Dims, Reversible, table);
         cursor.pass(in.position, launch);
       }
       team.sync();
     }
     Word values[Team<Dims>::values];
-    Reader in = read_from(cursor, launch, team);
+    Reader in = read_from(cursor, launch, team, loan);
     decode_block<Reversible>(values, in, launch.coding, table, team);
-    if (team.member == 0) {
+    if (team.member == 0 && !loan.lends) {
       cursor.pass(in.position, launch);
-      cursor.staged = STORES_THROUGH_ROWS<Word, Dims> ? 0 : cursor.staged;
+      cursor.staged = STORES_THROUGH_ROWS<Word, Dims> || loan.borrows ? 0 : cursor.staged;
     }
     team.sync();
     store_if_wanted<Access>(values, launch, cursor.entry.box_block + cursor.block - 1,
-                            cursor.wants_passed(), team);
+                            loan.lends ? false : cursor.wants_passed(), team);
   }
 }
 
