@@ -11,16 +11,16 @@ struct zest_writer {
   zest_io io;
   zest_array_plan array;
   zest_packed_header headers[2]; /* without and with a trailer */
-  bool with_trailer;
 
   uint64_t blocks; /* coded so far */
   uint64_t bits;
-  uint8_t last_byte; /* held back while it is incomplete */
   uint8_t *buffer;
   size_t capacity;
+  zest_summary summary;
 
   zest_status failure;
-  zest_summary summary;
+  bool with_trailer;
+  uint8_t last_byte; /* held back while it is incomplete */
 };
 
 /* `field` is planned for encoding. It is the array's stack, if that has one. */
