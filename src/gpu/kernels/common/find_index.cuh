@@ -7,6 +7,16 @@ DEVICE const u8 *footer_of(const Buffer &buffer) {
   return buffer.bytes() + buffer.size - 8 * ZEST_FOOTER_WORDS;
 }
 
+// A damaged footer can lead anywhere. A GPU's addresses then wrap, but on the host only integers
+// may.
+DEVICE const u8 *displaced(const u8 *bytes, u64 offset) {
+#if defined(__CUDACC__) || defined(__HIP__)
+  return bytes + offset;
+#else
+  return (const u8 *)((uintptr_t)bytes + offset);
+#endif
+}
+
 // Sets the index's bytes, words and end.
 DEVICE u32 follow_footer(const Buffer &buffer, zest_index &index) {
   if (buffer.size < sizeof(zest_trailer_frame) + 8) {
@@ -16,7 +26,7 @@ DEVICE u32 follow_footer(const Buffer &buffer, zest_index &index) {
   u64 magic = zest_load_word(footer, ZEST_FOOTER_MAGIC);
   u64 trailer_bytes = zest_load_word(footer, ZEST_FOOTER_TRAILER_BYTES);
   index.end = zest_load_word(footer, ZEST_FOOTER_STREAM_BITS);
-  index.bytes = buffer.bytes() + (buffer.size - trailer_bytes + 8 * ZEST_HEAD_WORDS);
+  index.bytes = displaced(buffer.bytes(), buffer.size - trailer_bytes + 8 * ZEST_HEAD_WORDS);
   index.words = (trailer_bytes - sizeof(zest_trailer_frame)) / 8;
   bool fits = trailer_bytes <= buffer.size && trailer_bytes >= sizeof(zest_trailer_frame) + 8 &&
               zest_padded_bytes(index.end) == buffer.size - trailer_bytes;
