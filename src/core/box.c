@@ -106,8 +106,8 @@ bool zest_halve(zest_selection *box, zest_selection *second_half) {
       zest_view *view = &second_half->plan.view;
       *second_half = *box;
       second_half->box.origin[axis] += half;
-      view->data =
-          (uint8_t *)view->data + (int64_t)half * view->stride[axis] * (box->plan.coding.width / 8);
+      int64_t offset = (int64_t)half * view->stride[axis] * (box->plan.coding.width / 8);
+      view->data = view->data ? (uint8_t *)view->data + offset : NULL;
       resize(second_half, axis, box->box.size[axis] - half);
       resize(box, axis, half);
       return true;
