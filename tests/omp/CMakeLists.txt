@@ -8,7 +8,9 @@ zest_add_test(omp-crowding COMMAND zest-test-crowding omp)
 
 zest_add_cunit_program(zest-test-teams team_test.c)
 target_link_libraries(zest-test-teams PRIVATE zest-test-harness)
-zest_add_test(omp-teams COMMAND zest-test-teams omp ENVIRONMENT OMP_WAIT_POLICY=passive)
+# LLVM's runtime leaks a little memory of its own with this team.
+zest_add_test(omp-teams COMMAND zest-test-teams omp
+              ENVIRONMENT OMP_WAIT_POLICY=passive LSAN_OPTIONS=detect_leaks=0)
 
 # It loads the libraries itself, before a fork or after it.
 if(ZEST_SHARED)
