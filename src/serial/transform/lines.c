@@ -53,8 +53,24 @@ ZEST_INLINE void convert(form of, zest_widening how, bool narrows, zest_line lin
   }
 }
 
+/* One of 2 to 4 components is gathered with vectors if its step is a constant. */
+ZEST_INLINE bool gather_component(form of, zest_widening how, zest_line line, int64_t components) {
+  if (line.own_step != components * of.own_bytes || line.carried_step != of.carried_bytes) {
+    return false;
+  }
+  line.own_step = components * of.own_bytes;
+  line.carried_step = of.carried_bytes;
+  convert(of, how, false, line);
+  return true;
+}
+
 /* Each branch has constants that let the compiler use vectors, or fewer instructions. */
 ZEST_INLINE void specialise(form of, zest_widening how, bool narrows, zest_line line) {
+  if (of.kind <= ZEST_WIDEN_NOTHING_64 && !narrows &&
+      (gather_component(of, how, line, 2) || gather_component(of, how, line, 3) ||
+       gather_component(of, how, line, 4))) {
+    return;
+  }
   if (line.own_step != of.own_bytes || line.carried_step != of.carried_bytes) {
     convert(of, how, narrows, line);
     return;
@@ -80,7 +96,8 @@ static void convert_by_rule(const zest_widening *how, bool narrows, const zest_l
 
 #ifdef HAS_FLOAT16_INSTRUCTIONS
 
-enum { SPAN_VALUES = 128, VECTOR_VALUES = 16 };
+/* No coding hides the wait for memory here, and the processor's own prefetch stops at each page. */
+enum { SPAN_VALUES = 128, VECTOR_VALUES = 16, BYTES_AHEAD = 8192 };
 
 /* Returns the float16 patterns, whichever way they went. */
 ZEST_INLINE __m256i convert_vector(bool narrows, uint8_t *own, float *carried) {
@@ -104,6 +121,7 @@ ZEST_INLINE bool convert_span(const zest_widening *how, bool narrows, zest_line 
   __m256i exponent = _mm256_set1_epi16(infinity);
   __m256i special = _mm256_setzero_si256();
   for (int64_t i = 0; i < span.count; i += VECTOR_VALUES) {
+    __builtin_prefetch((const void *)((uintptr_t)span.own + 2 * i + BYTES_AHEAD));
     __m256i halves = convert_vector(narrows, span.own + 2 * i, (float *)span.carried + i);
     special |= _mm256_cmpeq_epi16(halves & exponent, exponent) | _mm256_cmpeq_epi16(halves, fill);
   }
