@@ -142,11 +142,7 @@ public:
       nb::object bytes = allocate_bytes(capacity);
       size_t size = compress_into(view, PyBytes_AS_STRING(bytes.ptr()), capacity);
       if (size <= capacity) {
-        PyObject *shrunk = bytes.release().ptr();
-        if (_PyBytes_Resize(&shrunk, Py_ssize_t(size)) != 0) {
-          throw nb::python_error();
-        }
-        return nb::steal(shrunk);
+        return shorten(std::move(bytes), size);
       }
       capacity = size;
     }
@@ -229,6 +225,21 @@ private:
       slabs->failure = std::current_exception();
       return ZEST_ERROR_ARGUMENT;
     }
+  }
+
+  // glibc maps afresh what is larger than any block that was freed, so giving back a little would
+  // make every later call fault its pages in.
+  static nb::object shorten(nb::object bytes, size_t size) {
+    if (8 * size >= 7 * size_t(PyBytes_GET_SIZE(bytes.ptr()))) {
+      Py_SET_SIZE(bytes.ptr(), Py_ssize_t(size));
+      PyBytes_AS_STRING(bytes.ptr())[size] = '\0';
+      return bytes;
+    }
+    PyObject *shrunk = bytes.release().ptr();
+    if (_PyBytes_Resize(&shrunk, Py_ssize_t(size)) != 0) {
+      throw nb::python_error();
+    }
+    return nb::steal(shrunk);
   }
 
   // Faults on small pages would take longer than the coding. NumPy gives the same advice.
