@@ -21,7 +21,7 @@ static gpu_plan plan_chain(const gpu_device *device, gpu_checksum_launch *launch
   launch->most_blocks = (device->shared_bytes - DECLARED_SHARED_BYTES) / BLOCK_SUM_BYTES;
   return (gpu_plan){gpu_checksum_kernel(ZEST_CHECKSUM_CHAINED),
                     most_bytes(launch) / GPU_HASH_BLOCK_BYTES / FEWEST_TILE_BLOCKS + 1,
-                    GPU_LARGEST_GROUP, .shared_bytes = launch->most_blocks * BLOCK_SUM_BYTES};
+                    GPU_LARGE_GROUP, .shared_bytes = launch->most_blocks * BLOCK_SUM_BYTES};
 }
 
 zest_status gpu_start_checksum(zest_context *context, zest_checksum kind,

@@ -96,7 +96,7 @@ static zest_status start_listing(zest_context *context, const gpu_extras *extras
   gpu_plan move = {
       gpu_framing_kernel(GPU_MOVE_BLOCKS),
       zest_min(moving_groups(context), extras->buffer.size / 8 / GPU_MOVED_AT_ONCE + 1),
-      .threads = GPU_LARGEST_GROUP, .starts_early = extras->job->synchronous};
+      .threads = GPU_LARGE_GROUP, .starts_early = extras->job->synchronous};
   return frame.draft.header_growth ? gpu_start(context, &move, &frame, extras->queue) : ZEST_OK;
 }
 

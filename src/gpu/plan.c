@@ -7,12 +7,13 @@
 #include "codec/rate_fit.h"
 
 enum {
-  /* A bound on what the kernels declare themselves: tables, cursors and the store's passage. */
-  DECLARED_SHARED_BYTES = 12 << 10,
+  /* A bound on what the kernels declare themselves: tables, cursors and the store's passage. With
+   * short rows only 4D comes near a device's limit, and declares less. */
+  DECLARED_SHARED_BYTES = GPU_SHORT_ROWS ? 4 << 10 : 12 << 10,
   /* Above these, shared memory rather than registers limits the groups on a multiprocessor. */
   ROUNDS_SHARED_BYTES = GPU_SHORT_ROWS ? 11 << 10 : 20 << 10,
   TEAMS_SHARED_BYTES = 147 << 9,
-  SEATS_SHARED_BYTES = GPU_SHORT_ROWS ? 25 << 10 : TEAMS_SHARED_BYTES,
+  SEATS_SHARED_BYTES = GPU_SHORT_ROWS ? 59 << 9 : TEAMS_SHARED_BYTES,
   /* Fewer groups than this for each multiprocessor leave it waiting. */
   GROUPS_WANTED = 4,
   /* No multiprocessor holds more threads of a variable-rate encoder. Any more would only start in
@@ -22,11 +23,14 @@ enum {
   /* The longest rows for entries that shared memory holds for as many groups as registers do. */
   ENTRY_ROW_BITS_1D = 1100,
   ENTRY_ROW_BITS_2D = 2170,
-  /* Short rows leave a compute unit eight waves, or four in 3D and for 64-bit values. */
+  /* Short rows leave a compute unit eight waves, or four for 64-bit values. */
   SHORT_ROW_BITS_1D = 384,
-  SHORT_ROW_BITS_2D = 640, /* for each 32 bits of a value */
-  SHORT_ROW_BITS_3D = 1280
+  SHORT_ROW_BITS_2D = 640 /* for each 32 bits of a value */
 };
+
+/* The words a seat that do the same for packed rows: 3D with 32 bits, 3D with 64, and 4D. */
+static const unsigned packed_encoder_pitches[] = {28, 57, 86};
+static const unsigned packed_decoder_pitches[] = {29, 52, 111};
 
 /* What a kernel asks of its tiles. */
 typedef struct demand {
@@ -38,7 +42,7 @@ typedef struct demand {
   /* Sets the pitch and the capacity for a tile's seats and rounds, and returns all rows' words. */
   unsigned (*lay_out_rows)(const zest_coding *coding, gpu_tile *tile);
   unsigned groups_wanted;
-  unsigned team_extra; /* values' worth of a team's memory besides its block */
+  unsigned team_extra; /* words for each plane in a team's memory, besides the plane's own */
   bool wide;           /* groups may have GPU_WIDE_GROUP threads */
 } demand;
 
@@ -71,21 +75,37 @@ static unsigned row_for_each_block(const zest_coding *coding, gpu_tile *tile) {
 }
 
 /* Threads pick up as many words as they can carry, from the last row too. */
+static unsigned carried_words(const zest_coding *coding) {
+  return gpu_team_size(coding->dims) * GPU_CARRIED_WORDS(coding->width, coding->dims);
+}
+
 static unsigned row_for_each_seat(const zest_coding *coding, gpu_tile *tile) {
-  return set_encoder_rows(coding, tile, tile->rounds) +
-         gpu_team_size(coding->dims) * GPU_CARRIED_WORDS(coding->width, coding->dims);
+  return set_encoder_rows(coding, tile, tile->rounds) + carried_words(coding);
+}
+
+/* The seats of a squad must together have room for the `longest` row. */
+static unsigned set_packed_rows(const zest_coding *coding, gpu_tile *tile, const unsigned *pitches,
+                                unsigned longest) {
+  unsigned usual = pitches[coding->dims == 4 ? 2 : coding->width / 64];
+  tile->pitch = (uint32_t)zest_max(zest_min(longest, usual),
+                                   zest_divide_up(longest, zest_min(tile->seats, GPU_SQUAD)));
+  return tile->seats * tile->pitch;
+}
+
+static unsigned packed_encoder_rows(const zest_coding *coding, gpu_tile *tile) {
+  unsigned longest = words_for(zest_block_max_bits(coding)) +
+                     gpu_row_spacing(coding->dims, tile->content_bits == coding->maxbits);
+  return set_packed_rows(coding, tile, packed_encoder_pitches, longest) + carried_words(coding);
 }
 
 static unsigned staged_words(const zest_coding *coding, unsigned bits) {
-  unsigned end = GPU_PACKET_BITS - 1 + bits;
-  return (unsigned)zest_max(zest_divide_up(end, GPU_PACKET_BITS) * (GPU_PACKET_BITS / 32),
-                            end / 32 + 1 + gpu_decoder_slack(coding->dims));
+  return (unsigned)zest_max(gpu_staged_words(coding->dims, GPU_PACKET_BITS - 1 + bits),
+                            GPU_PASSAGE_WORDS(coding->width, coding->dims));
 }
 
 static unsigned set_decoder_rows(const zest_coding *coding, gpu_tile *tile, unsigned bits) {
   tile->row_capacity = bits;
-  unsigned passage = GPU_PASSAGE_WORDS(coding->width, coding->dims);
-  tile->pitch = (uint32_t)zest_max(staged_words(coding, bits), passage) | 1;
+  tile->pitch = staged_words(coding, bits) | 1;
   return tile->seats * tile->pitch;
 }
 
@@ -103,9 +123,10 @@ static unsigned bits_for_several_blocks(const zest_coding *coding) {
 /* A block that the budget may cut must be followed by zeros, and so has its row to itself. */
 static unsigned rows_of_entries(const zest_coding *coding, gpu_tile *tile) {
   unsigned bits = tile->content_bits;
-  if (GPU_POOLED_ROWS(coding->width, coding->dims) > 1) {
-    bits = (unsigned)zest_min(bits, SHORT_ROW_BITS_3D);
-  } else if (coding->dims < 3 && bits < coding->maxbits) {
+  if (GPU_PACKS_ROWS(coding->dims)) {
+    return set_packed_rows(coding, tile, packed_decoder_pitches, staged_words(coding, bits));
+  }
+  if (coding->dims < 3 && bits < coding->maxbits) {
     bits = bits_for_several_blocks(coding);
   }
   return set_decoder_rows(coding, tile, bits);
@@ -129,6 +150,12 @@ static bool too_large(const gpu_device *device, const demand *need, gpu_tile *ti
              (uint64_t)tile->blocks * need->groups_wanted * device->processors;
 }
 
+/* One value more, or one word, spreads the teams over the banks. */
+static unsigned team_pitch(const demand *need) {
+  unsigned width = need->coding->width;
+  return (8 + need->team_extra) * GPU_TEAM_PLANES(width) + (GPU_SHORT_ROWS ? 1 : width / 32);
+}
+
 static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_tile *tile) {
   unsigned dims = need->coding->dims;
   unsigned team = gpu_team_size(dims);
@@ -137,9 +164,7 @@ static gpu_plan plan_tiles(const gpu_device *device, const demand *need, gpu_til
                                             : GPU_GROUP) /
                               team,
                      .rounds = need->most_rounds,
-                     /* One value more spreads the teams over the banks. */
-                     .team_pitch =
-                         dims == 4 ? (256 + need->team_extra + 1) * need->coding->width / 32 : 0,
+                     .team_pitch = dims == 4 ? team_pitch(need) : 0,
                      .content_bits = zest_block_content_bits(need->coding)};
   while (tile->rounds > 1 && too_large(device, need, tile, ROUNDS_SHARED_BYTES)) {
     tile->rounds /= 2;
@@ -183,16 +208,18 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
                  /* Tiles that wait for each other are better few. */
                  .groups_wanted =
                      coding->dims == 3 && !zest_is_fixed_rate(coding) ? 1 : GROUPS_WANTED,
-                 .team_extra = 32 /* a word for each plane */,
-                 .wide = zest_fits_to_rate(coding) && coding->dims == 3 && coding->width == 32};
+                 .team_extra = 1,
+                 .wide = !GPU_SHORT_ROWS && zest_fits_to_rate(coding) && coding->dims == 3 &&
+                         coding->width == 32};
   if (kind != GPU_ENCODE_FIXED) {
     need.most_rounds = most_blocks_in_a_row(coding);
-    need.lay_out_rows = row_for_each_seat;
+    need.lay_out_rows = GPU_PACKS_ROWS(coding->dims) ? packed_encoder_rows : row_for_each_seat;
   }
   gpu_plan plan = plan_tiles(device, &need, &launch->tile);
   plan.shared_bytes += 4; /* the first row's spare word */
   unsigned at_once = coding->dims == 3 ? MOST_THREADS_AT_ONCE_3D : MOST_THREADS_AT_ONCE;
-  plan.most_running = zest_is_fixed_rate(coding) ? 0 : at_once / plan.threads * device->processors;
+  bool holds_tiles = !zest_is_fixed_rate(coding) && !GPU_PACKS_ROWS(coding->dims);
+  plan.most_running = !holds_tiles ? 0 : at_once / plan.threads * device->processors;
   plan.kernel = (coding->width == 32 ? gpu_encoder_32 : gpu_encoder_64)(coding->dims, kind);
   if (is_array(&launch->box)) {
     gpu_array_coder coder = zest_fits_to_bound(coding) ? GPU_ARRAY_FITTED
@@ -260,7 +287,7 @@ gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, 
 }
 
 zest_status gpu_start(zest_context *context, const gpu_plan *plan, void *launch, gpu_queue queue) {
-  ZEST_ASSERT(plan->threads % GPU_SMALLEST_GROUP == 0 && plan->threads <= GPU_LARGEST_GROUP);
+  ZEST_ASSERT(plan->threads % GPU_SMALLEST_GROUP == 0 && plan->threads <= GPU_GROUP_4D);
   ZEST_ASSERT(plan->shared_bytes <= gpu_state_of(context)->device->shared_bytes);
   /* HIP counts a launch's threads in 32 bits. */
   if (plan->too_many_blocks || plan->groups > UINT32_MAX / plan->threads) {

@@ -63,7 +63,7 @@ zest_status gpu_convert(zest_context *context, const zest_conversion *job) {
   launch.slice_values = gpu_make_divisor(slice_values);
   launch.columns = (uint32_t)(slice_values * zest_blocks_along(launch.slices));
   gpu_plan plan = {gpu_conversion_kernel(), zest_divide_up(launch.columns, GPU_CONVERTED_AT_ONCE),
-                   .threads = GPU_LARGEST_GROUP};
+                   .threads = GPU_LARGE_GROUP};
   gpu_begin_stage(context, slot, GPU_KERNELS);
   TRY(gpu_start(context, &plan, &launch, slot->queue));
   gpu_end_stage(context, slot, GPU_KERNELS);

@@ -129,7 +129,8 @@ static zest_status start_walker(zest_context *context, gpu_walker kind, gpu_walk
   if (kind == GPU_WALK_TRACE) {
     /* More threads thin the paths sooner, but then idle while other groups wait to start. */
     bool has_room = plan.groups <= TRACING_GROUPS * gpu_state_of(context)->device->processors;
-    plan.threads = has_room || launch->coding.dims == 4 ? GPU_GROUP : GPU_SMALLEST_GROUP;
+    bool is_large = has_room || launch->coding.dims == 4 || GPU_SHORT_ROWS;
+    plan.threads = is_large ? GPU_TRACING_GROUP : GPU_SMALLEST_GROUP;
     plan.shared_bytes = 4 * launch->places + crossing_bytes(share);
   }
   plan.shared_bytes += GPU_WALK_ROW_PITCH * plan.threads;
@@ -139,8 +140,8 @@ static zest_status start_walker(zest_context *context, gpu_walker kind, gpu_walk
 /* A stretch that is entered beyond these has to wait for the one before it, and is then parsed by
  * one thread. */
 static uint32_t places_to_trace(const gpu_device *device, const zest_coding *coding) {
-  unsigned room = device->shared_bytes - DECLARED_SHARED_BYTES - GPU_WALK_ROW_PITCH * GPU_GROUP -
-                  crossing_bytes(GPU_SMALLEST_GROUP);
+  unsigned room = device->shared_bytes - DECLARED_SHARED_BYTES -
+                  GPU_WALK_ROW_PITCH * GPU_TRACING_GROUP - crossing_bytes(GPU_SMALLEST_GROUP);
   return (uint32_t)zest_min(zest_block_max_bits(coding), room / 4);
 }
 

@@ -108,10 +108,9 @@ zest_status gpu_clear_for_call(zest_context *context, const gpu_whole_call *call
     launch.results =
         (gpu_words){(uint64_t *)call->buffer.results, call->fields * (sizeof(zest_result) / 8)};
   }
-  gpu_plan plan = {
-      gpu_clear_kernel(),
-      zest_divide_up(zest_max(launch.results.count, progress.count), GPU_LARGEST_GROUP),
-      .threads = GPU_LARGEST_GROUP};
+  gpu_plan plan = {gpu_clear_kernel(),
+                   zest_divide_up(zest_max(launch.results.count, progress.count), GPU_LARGE_GROUP),
+                   .threads = GPU_LARGE_GROUP};
   return plan.groups ? gpu_start(context, &plan, &launch, call->queue) : ZEST_OK;
 }
 

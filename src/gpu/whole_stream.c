@@ -59,7 +59,7 @@ static void plan_index(const zest_context *context, const gpu_whole_call *call, 
   uint64_t tiles = zest_divide_up(call->box.blocks, tile->blocks);
   tile->per_field = (uint32_t)tiles;
   work->index = (gpu_plan){gpu_index_kernel(GPU_INDEX_WRITE), tiles * call->fields,
-                           .threads = GPU_LARGEST_GROUP, .starts_early = call->job->synchronous};
+                           .threads = GPU_LARGE_GROUP, .starts_early = call->job->synchronous};
   follow_shapes(context, call, GPU_INDEXING, &work->index, tile);
   work->progress_bytes += gpu_progress_bytes(&work->index);
   work->extras_offset =

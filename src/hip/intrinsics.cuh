@@ -3,6 +3,11 @@
 
 #if defined(__HIP_PLATFORM_NVIDIA__)
 #include "cuda/intrinsics.cuh"
+
+// The counts of groups are for CUDA's, which in 4D are half as large.
+#undef KERNEL
+#define KERNEL(threads, groups)                                                                    \
+  static __global__ void __launch_bounds__(threads, (threads) == GPU_GROUP_4D ? 1 : groups)
 #else
 
 #include <hip/hip_runtime.h>
@@ -103,7 +108,7 @@ DEVICE u32 squad_vote(bool yes) { return (u32)(__ballot(yes) >> (__lane_id() & G
 
 // __syncthreads_or would keep a register for the thread's other two coordinates until it is called.
 DEVICE bool group_any(bool yes) {
-  SHARED u32 votes[GPU_LARGEST_GROUP / GPU_SQUAD];
+  SHARED u32 votes[GPU_GROUP_4D / GPU_SQUAD];
   votes[thread_index() / GPU_SQUAD] = squad_vote(yes);
   group_sync();
   bool any = squad_vote(votes[min(thread_index() % GPU_SQUAD, group_size() / GPU_SQUAD - 1)]);

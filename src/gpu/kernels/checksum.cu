@@ -128,7 +128,7 @@ DEVICE u64 end_chain(const Message &message, u64 blocks, u64 accumulator) {
 
 // Groups gather their tiles' sums side by side. Then each takes the accumulators from the one
 // before, runs its part of the chain from shared memory, and passes them on.
-KERNEL(GPU_LARGEST_GROUP, 1) chained_checksum_kernel(const gpu_checksum_launch launch) {
+KERNEL(GPU_LARGE_GROUP, 1) chained_checksum_kernel(const gpu_checksum_launch launch) {
   await_earlier_launch();
   Message message = message_of(launch);
   if (message.words <= LONGEST_SHORT_WORDS) {
@@ -146,7 +146,7 @@ KERNEL(GPU_LARGEST_GROUP, 1) chained_checksum_kernel(const gpu_checksum_launch l
     u64 first = begin + (u64)tile * tile_blocks;
     auto count = (u32)lesser<u64>(end - first, tile_blocks);
     ROLLED for (u32 block = thread_index() / GPU_HASH_THREADS; block < count;
-                block += GPU_LARGEST_GROUP / GPU_HASH_THREADS) {
+                block += GPU_LARGE_GROUP / GPU_HASH_THREADS) {
       Pair own = {};
       add_block(own, message, first + block, false);
       sums[block * GPU_HASH_LANES + own_lanes()] = own.even;

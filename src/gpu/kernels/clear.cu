@@ -2,7 +2,7 @@
 // on the host, once it has waited for the whole queue.
 #include "gpu/kernels/common/clear.cuh"
 
-KERNEL(GPU_LARGEST_GROUP, 1) clear_kernel(const gpu_clear_launch launch) {
+KERNEL(GPU_LARGE_GROUP, 1) clear_kernel(const gpu_clear_launch launch) {
   clear_words(launch.results);
   clear_words(launch.progress);
   clear_words(launch.notes);

@@ -80,11 +80,11 @@ DEVICE void convert_column(const gpu_conversion_launch &launch, const Stratum &s
   }
 }
 
-KERNEL(GPU_LARGEST_GROUP, 4) convert_kernel(const gpu_conversion_launch launch) {
+KERNEL(GPU_LARGE_GROUP, 4) convert_kernel(const gpu_conversion_launch launch) {
   u32 first = group_index() * GPU_CONVERTED_AT_ONCE;
   u32 end = lesser<u32>(first + GPU_CONVERTED_AT_ONCE, launch.columns);
   Stratum stratum;
-  ROLLED for (u32 column = first + thread_index(); column < end; column += GPU_LARGEST_GROUP) {
+  ROLLED for (u32 column = first + thread_index(); column < end; column += GPU_LARGE_GROUP) {
     u32 number = column;
     u32 place = gpu_take_remainder(&number, &launch.slice_values);
     stratum.move_to(launch, number);

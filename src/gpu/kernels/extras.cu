@@ -6,10 +6,10 @@
 
 // A missing value has called for the longer header, so the blocks move up by less than a word.
 // Each group has a part, which it takes from the top down, once the group above has read from it.
-KERNEL(GPU_LARGEST_GROUP, GPU_MOVING_GROUPS) move_blocks_kernel(const gpu_extras_launch launch) {
+KERNEL(GPU_LARGE_GROUP, GPU_MOVING_GROUPS) move_blocks_kernel(const gpu_extras_launch launch) {
   allow_next_launch();
   await_earlier_launch();
-  constexpr u32 AT_ONCE = GPU_MOVED_AT_ONCE / GPU_LARGEST_GROUP;
+  constexpr u32 AT_ONCE = GPU_MOVED_AT_ONCE / GPU_LARGE_GROUP;
   u8 *bytes = launch.buffer.bytes;
   u64 old_words = zest_padded_bytes(launch.draft.result->bits) / 8;
   u64 words = zest_padded_bytes(gpu_final_bits(&launch.draft)) / 8;
@@ -40,15 +40,15 @@ KERNEL(GPU_LARGEST_GROUP, GPU_MOVING_GROUPS) move_blocks_kernel(const gpu_extras
     top -= count;
     u64 moved[AT_ONCE];
     UNROLLED for (u32 i = 0; i < AT_ONCE; i++) {
-      u64 word = top + lesser(i * GPU_LARGEST_GROUP + thread_index(), count - 1);
+      u64 word = top + lesser(i * GPU_LARGE_GROUP + thread_index(), count - 1);
       u64 own = word < old_words ? read_word(bytes, word) : 0;
       moved[i] = own << shift |
                  (word > bottom ? read_word(bytes, word - 1) : below_bottom) >> (64 - shift);
     }
     group_sync();
     UNROLLED for (u32 i = 0; i < AT_ONCE; i++) {
-      if (i * GPU_LARGEST_GROUP + thread_index() < count) {
-        write_word(bytes, top + i * GPU_LARGEST_GROUP + thread_index(), moved[i]);
+      if (i * GPU_LARGE_GROUP + thread_index() < count) {
+        write_word(bytes, top + i * GPU_LARGE_GROUP + thread_index(), moved[i]);
       }
     }
   }

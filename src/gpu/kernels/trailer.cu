@@ -6,7 +6,7 @@
 
 constexpr u32 OWN_ENTRIES = ZEST_INDEX_PAGE / GPU_INDEX_PACKERS;
 
-using Starts = u32[GPU_LARGEST_GROUP][OWN_ENTRIES + 1];
+using Starts = u32[GPU_LARGE_GROUP][OWN_ENTRIES + 1];
 
 // A thread's part of a page of the index. It fills whole bytes, whatever the page's width.
 struct PagePart {
@@ -27,7 +27,7 @@ struct PagePart {
     start = start_of(own);
     starts[thread_index()][OWN_ENTRIES] = (u32)start_of(own + OWN_ENTRIES);
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
-      u32 place = i * GPU_LARGEST_GROUP + thread_index();
+      u32 place = i * GPU_LARGE_GROUP + thread_index();
       starts[place / OWN_ENTRIES][place % OWN_ENTRIES] = (u32)start_of(place);
     }
     group_sync();
@@ -80,7 +80,7 @@ DEVICE void write_frame(const Item &item, u64 tie, u64 stream_bits, u32 span_shi
 
 // A few neighbouring threads pack each page of the index. The launch allows for the finest span.
 // A tile is one chain of waits, so the more that run at once the better.
-KERNEL(GPU_LARGEST_GROUP, 4) write_index_kernel(const gpu_trailer_launch launch) {
+KERNEL(GPU_LARGE_GROUP, 4) write_index_kernel(const gpu_trailer_launch launch) {
   u32 overall = claim_tile(launch.progress);
   auto [field, tile] = locate_tile(launch.buffer, launch.places, launch.tiles_per_field, overall);
   u64 *posts = launch.progress + 1 + (overall - tile);
@@ -90,7 +90,7 @@ KERNEL(GPU_LARGEST_GROUP, 4) write_index_kernel(const gpu_trailer_launch launch)
       first_start_bit(launch.buffer, field, zest_shift_up(launch.blocks, launch.unit_shift));
   u64 units = zest_shift_up(field_blocks(launch.buffer, field, launch.blocks), launch.unit_shift);
   // Most of the start bits were written long ago, and have left the cache.
-  u64 own = ((u64)tile * GPU_LARGEST_GROUP + thread_index()) * OWN_ENTRIES;
+  u64 own = ((u64)tile * GPU_LARGE_GROUP + thread_index()) * OWN_ENTRIES;
   UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i += 8) {
     prefetch(start_bits + lesser(own + i, units));
   }
@@ -98,16 +98,16 @@ KERNEL(GPU_LARGEST_GROUP, 4) write_index_kernel(const gpu_trailer_launch launch)
   u64 stream_bits = start_bits[units];
   u32 span_shift = zest_index_span_shift(stream_bits - start_bits[0], units);
   u64 pages = zest_index_pages(zest_shift_up(units, span_shift));
-  if ((u64)tile * GPU_LARGEST_GROUP >= pages * GPU_INDEX_PACKERS) {
+  if ((u64)tile * GPU_LARGE_GROUP >= pages * GPU_INDEX_PACKERS) {
     return;
   }
 
-  u64 packer = (u64)tile * GPU_LARGEST_GROUP + thread_index();
+  u64 packer = (u64)tile * GPU_LARGE_GROUP + thread_index();
   u64 number = packer / GPU_INDEX_PACKERS;
   u32 place = packer % GPU_INDEX_PACKERS;
   SHARED union {
     Starts starts;
-    u64 payload[GPU_LARGEST_GROUP / GPU_INDEX_PACKERS * ZEST_INDEX_MAX_WIDTH];
+    u64 payload[GPU_LARGE_GROUP / GPU_INDEX_PACKERS * ZEST_INDEX_MAX_WIDTH];
   } shared;
   PagePart part(start_bits, units, span_shift, (packer - thread_index()) * OWN_ENTRIES,
                 shared.starts);
@@ -118,7 +118,7 @@ KERNEL(GPU_LARGEST_GROUP, 4) write_index_kernel(const gpu_trailer_launch launch)
   part.pack((u8 *)(shared.payload + page.payload) + place * page.width * OWN_ENTRIES / 8, page);
   u64 tile_payload = find_tile_start(posts, tile, tile_words, zest_index_record_word(pages));
   u64 section = zest_padded_bytes(stream_bits) / 8 + ZEST_HEAD_WORDS;
-  for (u32 word = thread_index(); word < tile_words; word += GPU_LARGEST_GROUP) {
+  for (u32 word = thread_index(); word < tile_words; word += GPU_LARGE_GROUP) {
     store_word(item.buffer, section + tile_payload + word, shared.payload[word]);
   }
   if (place || number >= pages) {

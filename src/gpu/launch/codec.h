@@ -12,29 +12,36 @@ extern "C" {
 /* This folder is compiled once for each vendor, and a static libzest can hold both. */
 #define PER_VENDOR(name) __asm__("zest_" ZEST_GPU_VENDOR "_" #name)
 
-enum {
-  /* Threads exchange registers only within a squad, which is a warp or half of a 64-lane wave. */
-  GPU_SQUAD = 32,
-  GPU_SMALLEST_GROUP = 64,
-  GPU_GROUP = 128,
-  GPU_LARGEST_GROUP = 256,
-  /* The fit of 3D floats at a fixed rate is faster in two groups of this size than in three. */
-  GPU_WIDE_GROUP = 192,
-  /* A 4D block does not fit one thread's registers, so a team of threads shares it. */
-  GPU_TEAM_4D = 8,
-  GPU_GROUP_4D = GPU_LARGEST_GROUP
-};
-
 /* An AMD compute unit has 64 KiB of shared memory for its four SIMDs, under a third of what an
  * H100's multiprocessor has. Rows are shorter there. */
-#ifdef ZEST_GPU_IS_cuda
+#if defined(ZEST_GPU_IS_cuda) || defined(ZEST_GPU_LONG_ROWS)
 enum { GPU_SHORT_ROWS = false };
 #else
 enum { GPU_SHORT_ROWS = true };
 #endif
 
-/* Decoding entries: the neighbouring rows that together hold the longest block. */
-#define GPU_POOLED_ROWS(width, dims) (GPU_SHORT_ROWS && (dims) == 3 ? (width) / 16 : 1)
+enum {
+  /* Threads exchange registers only within a squad, which is a warp or half of a 64-lane wave. */
+  GPU_SQUAD = 32,
+  GPU_SMALLEST_GROUP = 64,
+  GPU_GROUP = 128,
+  GPU_LARGE_GROUP = 256,
+  /* The fit of 3D floats at a fixed rate is faster in two groups of this size than in three. */
+  GPU_WIDE_GROUP = 192,
+  /* A 4D block does not fit one thread's registers, so a team of threads shares it. A group has a
+   * team for each lane of a warp or wave, which then holds one member of each and does not diverge.
+   */
+  GPU_TEAM_4D = 8,
+  GPU_TEAMS = GPU_SHORT_ROWS ? 2 * GPU_SQUAD : GPU_SQUAD,
+  GPU_GROUP_4D = GPU_TEAM_4D * GPU_TEAMS
+};
+
+/* At variable rate short rows cannot all hold the longest block. Each then takes what its own block
+ * needs, and seats that find no room wait for another turn. */
+#define GPU_PACKS_ROWS(dims) (GPU_SHORT_ROWS && (dims) >= 3)
+
+/* The bit planes of its block that a team's memory holds at once. */
+#define GPU_TEAM_PLANES(width) (GPU_SHORT_ROWS ? 16 : (width))
 
 ZEST_INLINE unsigned gpu_team_size(unsigned dims) { return dims == 4 ? GPU_TEAM_4D : 1; }
 
@@ -46,14 +53,28 @@ ZEST_INLINE unsigned gpu_decoder_slack(unsigned dims) { return dims < 3 ? 1 : di
 /* Rows are filled in aligned packets, and a block keeps its place in the first. */
 enum { GPU_PACKET_BITS = 128 };
 
+/* The words of a decoder's row whose bits end at `end`. */
+ZEST_INLINE unsigned gpu_staged_words(unsigned dims, unsigned end) {
+  unsigned filled = (end + GPU_PACKET_BITS - 1) / GPU_PACKET_BITS * (GPU_PACKET_BITS / 32);
+  unsigned read = end / 32 + 1 + gpu_decoder_slack(dims);
+  return filled > read ? filled : read;
+}
+
+/* An encoder's packed rows are this many words further apart than their bits would be in the
+ * stream. Only a block that is cut overshoots its length by a plane. */
+ZEST_INLINE unsigned gpu_row_spacing(unsigned dims, bool may_be_cut) {
+  return may_be_cut ? gpu_encoder_slack(dims) + 1 : 3;
+}
+
 /* At variable rate rows are joined through registers, of which each thread has this many to lend.
  * They hold the longest block, or several in 1D and 2D. */
 #define GPU_CARRIED_WORDS(width, dims)                                                             \
   ((dims) < 3 ? 37 : (dims) == 3 ? 2 * (width) + 3 : (width) + 2)
 
-/* 3D blocks of 64-bit values leave no shared memory to spare, so on their way to the array they
- * pass through this many words of their rows. */
-#define GPU_PASSAGE_WORDS(width, dims) ((width) == 64 && (dims) == 3 ? 32 : 0)
+/* Where there is no shared memory to spare, values on their way to the array pass through this many
+ * words for each thread of the rows, or in 4D of the teams' memory. */
+#define GPU_PASSAGE_WORDS(width, dims)                                                             \
+  ((width) == 64 && (dims) == 3 ? 32 : GPU_PACKS_ROWS(dims) ? (width) / 8 : 0)
 
 /* Memory takes writes in 32-byte sectors, and a line of a 32-bit block fills half of one. So in 3D
  * and 4D, where a thread cannot hold two blocks, two seats take an entry's blocks in turn. Returns
@@ -137,7 +158,7 @@ typedef struct gpu_tile {
   uint32_t per_field;      /* tiles */
   uint32_t count;          /* tiles of all fields */
   uint32_t team_pitch;     /* 4D: words from one team's memory to the next; rows follow them all */
-  uint32_t pitch;          /* words from row to row; odd, to spread rows over the banks */
+  uint32_t pitch;          /* words from row to row, odd to spread the banks; if packed, the mean */
   uint32_t content_bits;   /* zest_block_content_bits */
   uint32_t row_capacity;   /* the most bits that a row holds */
   uint32_t row_reciprocal; /* encoding: 2^31 / the words of that, rounded up */

@@ -46,7 +46,7 @@ typedef struct gpu_extras_launch {
 } gpu_extras_launch;
 
 /* The groups that move blocks on a multiprocessor, and the words that each takes at a time. */
-enum { GPU_MOVING_GROUPS = 8, GPU_MOVED_AT_ONCE = 4 * GPU_LARGEST_GROUP };
+enum { GPU_MOVING_GROUPS = 8, GPU_MOVED_AT_ONCE = 4 * GPU_LARGE_GROUP };
 
 typedef enum gpu_framer {
   GPU_MOVE_BLOCKS,

@@ -47,7 +47,7 @@ typedef struct gpu_tally {
 
 /* In a round, each thread of a group has one gpu_marks. */
 enum {
-  GPU_LISTING_GROUP = GPU_LARGEST_GROUP,
+  GPU_LISTING_GROUP = GPU_LARGE_GROUP,
   GPU_ROUND_PLACES = 32 * GPU_LISTING_GROUP,
   GPU_MOST_LISTING_ROUNDS = 8,
   GPU_LISTING_GROUPS = 4 /* on a multiprocessor */
@@ -82,7 +82,7 @@ typedef struct gpu_listing_launch {
   uint64_t skipped;
 } gpu_listing_launch;
 
-enum { GPU_RESTORING_GROUP = GPU_LARGEST_GROUP, GPU_RESTORING_GROUPS = 4 };
+enum { GPU_RESTORING_GROUP = GPU_LARGE_GROUP, GPU_RESTORING_GROUPS = 4 };
 
 typedef struct gpu_restoring_launch {
   gpu_places places;

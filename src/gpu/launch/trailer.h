@@ -10,7 +10,7 @@ extern "C" {
 
 /* The threads that pack one page of an index. */
 enum { GPU_INDEX_PACKERS = 4 };
-enum { GPU_INDEX_TILE_UNITS = GPU_LARGEST_GROUP / GPU_INDEX_PACKERS * ZEST_INDEX_PAGE };
+enum { GPU_INDEX_TILE_UNITS = GPU_LARGE_GROUP / GPU_INDEX_PACKERS * ZEST_INDEX_PAGE };
 
 typedef struct gpu_trailer_launch {
   gpu_buffer buffer;

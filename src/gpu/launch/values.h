@@ -54,7 +54,7 @@ typedef struct gpu_range_launch {
 const void *gpu_range_kernel(void) PER_VENDOR(gpu_range_kernel);
 
 /* A thread takes a column at a time: the values at one place of a stratum's four slices. */
-enum { GPU_CONVERTED_AT_ONCE = 8 * GPU_LARGEST_GROUP }; /* columns, by a group */
+enum { GPU_CONVERTED_AT_ONCE = 8 * GPU_LARGE_GROUP }; /* columns, by a group */
 
 /* The stack's box is contiguous, and has under 2^32 values. */
 typedef struct gpu_conversion_launch {

@@ -32,8 +32,10 @@ enum {
    * stands for any greater one too. */
   GPU_MOST_LEADING_ZEROS = 24,
   /* Each thread has a row of whole packets. An odd word more spreads the rows over the banks. */
-  GPU_WALK_ROW_WORDS = 48,
-  GPU_WALK_ROW_PITCH = 4 * (GPU_WALK_ROW_WORDS + 1)
+  GPU_WALK_ROW_WORDS = GPU_SHORT_ROWS ? 24 : 48,
+  GPU_WALK_ROW_PITCH = 4 * (GPU_WALK_ROW_WORDS + 1),
+  /* The paths may leave a compute unit room for only one group, which then has a wave a SIMD. */
+  GPU_TRACING_GROUP = GPU_SHORT_ROWS ? GPU_LARGE_GROUP : GPU_GROUP
 };
 
 typedef struct gpu_interval {

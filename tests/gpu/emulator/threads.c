@@ -25,7 +25,7 @@ typedef struct coroutine {
 emu_position emu_here;
 uint64_t (*emu_group_memory)[];
 
-static coroutine coroutines[GPU_LARGEST_GROUP];
+static coroutine coroutines[GPU_GROUP_4D];
 static ucontext_t scheduler;
 static const emu_kernel *running_kernel;
 static emu_meeting meeting;

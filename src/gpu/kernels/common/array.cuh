@@ -217,7 +217,8 @@ template <class Word, int Dims>
 DEVICE Packet<Word> *passage(const gpu_tile &tile) {
   u32 first = thread_index() - squad_lane();
   if constexpr (STORES_THROUGH_ROWS<Word, Dims>) {
-    return (Packet<Word> *)shared_words(tile_rows<Dims>(tile) + 4 * first * tile.pitch);
+    u32 pitch = Dims == 4 ? GPU_PASSAGE_WORDS(Width<Word>::bits, Dims) : tile.pitch;
+    return (Packet<Word> *)shared_words(shared_address(group_memory()) + 4 * first * pitch);
   } else {
     SHARED Packet<Word> lines[(Dims == 4 ? GPU_GROUP_4D : GPU_GROUP) * 4 / Packet<Word>::count];
     return lines + first * 4 / Packet<Word>::count;
@@ -232,7 +233,7 @@ DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box
   constexpr int packets = 4 / Packet<Word>::count;
   constexpr int pieces = 4 * sizeof(Word) / sizeof(Piece);
   constexpr int at_once =
-      greater(GPU_PASSAGE_WORDS(Width<Word>::bits, Dims) / (int)sizeof(Word), 1);
+      greater<int>(GPU_PASSAGE_WORDS(Width<Word>::bits, Dims) / sizeof(Word), 1);
   Packet<Word> *offered = passage<Word, Dims>(tile) + packets * squad_lane();
   const Piece *passed = (const Piece *)(offered - packets * squad_lane()) + squad_lane();
   u32 x = squad_lane() % pieces * (4 / pieces);
@@ -243,6 +244,9 @@ DEVICE void store_through_squad(const Word (&values)[Values], const gpu_box &box
     u32 owned = squad_read(lines << 4 | places, owner);
     targets[turn] = in_global_memory((char *)squad_read((u64)first, owner)) + x * box.stride[0];
     target_lines[turn] = owned >> x & 1 ? owned >> 4 : 0;
+  }
+  if constexpr (Dims == 4 && STORES_THROUGH_ROWS<Word, Dims>) {
+    group_sync(); // other squads have finished with the teams' memory
   }
   UNROLLED for (int line = 0; line < Values / 4; line++) {
     if (line % at_once == 0) {

@@ -57,6 +57,11 @@ DEVICE u64 opaque(u64 word) { return join(opaque((u32)word), opaque((u32)(word >
 DEVICE u64 low_mask64(u32 bits) { return ((u64)1 << bits) - 1; }
 DEVICE u32 trailing_zeros(u32 word) { return count_ones(~word & (word - 1)); }
 
+DEVICE u32 bit_length(u64 word) {
+  u32 high = (u32)(word >> 32);
+  return bit_length(high ? high : (u32)word) + (high ? 32 : 0);
+}
+
 DEVICE u32 trailing_zeros(u64 word) {
   return (u32)word ? trailing_zeros((u32)word) : 32 + trailing_zeros((u32)(word >> 32));
 }

@@ -14,7 +14,7 @@ DEVICE u32 group_count() { return gridDim.x; }
 DEVICE void group_sync() { __syncthreads(); }
 
 DEVICE u32 *group_memory() {
-  extern __shared__ u64 sized_at_launch[];
+  extern __shared__ u64 sized_at_launch[] __attribute__((aligned(16)));
   return (u32 *)sized_at_launch;
 }
 

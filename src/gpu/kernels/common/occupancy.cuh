@@ -17,8 +17,8 @@ constexpr int DECODING_GROUPS[2][GPU_DECODERS][4] = {{{12, 8, 5, 4}, {8, 5, 5, 3
 // The same for the fit at a fixed rate.
 constexpr int RATE_FITTING_GROUPS[2][4] = {{10, 6, 2, 2}, {8, 4, 2, 1}};
 template <class Word, int Dims>
-constexpr int RATE_FITTING_THREADS = Dims == 3 && sizeof(Word) == 4 ? GPU_WIDE_GROUP
-                                                                    : GROUP_THREADS<Dims>;
+constexpr int RATE_FITTING_THREADS =
+    !GPU_SHORT_ROWS && Dims == 3 && sizeof(Word) == 4 ? GPU_WIDE_GROUP : GROUP_THREADS<Dims>;
 // The same for an array's kernels, by width and for 2D and 3D.
 constexpr int ARRAY_RATE_GROUPS[2][2] = {{8, 4}, {6, 3}};
 constexpr int ARRAY_ENCODING_GROUPS[2][2] = {{8, 4}, {5, 3}};

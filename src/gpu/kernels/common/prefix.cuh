@@ -34,7 +34,7 @@ DEVICE T squad_sum(T term) {
 }
 
 // The sum over the threads below this one. A barrier must part one call from the next.
-template <u32 MostThreads = GPU_LARGEST_GROUP, class T>
+template <u32 MostThreads = GPU_LARGE_GROUP, class T>
 DEVICE T group_sum_below(T term, T &total) {
   constexpr u32 squads = MostThreads / GPU_SQUAD;
   SHARED struct alignas(16) { T totals[squads]; } of;

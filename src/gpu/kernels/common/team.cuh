@@ -2,6 +2,8 @@
 // eight members holds 32 values, and every call here is a barrier for the whole group.
 #pragma once
 
+#include <type_traits>
+
 #include "gpu/kernels/common/bits.cuh"
 
 template <int Dims>
@@ -32,7 +34,7 @@ struct Team<4> {
   u32 seat;
   u32 *memory;
 
-  // The lanes of a squad are the same member of different teams, so they run the same code. Groups
+  // Neighbouring lanes are the same member of different teams, so they run the same code. Groups
   // differ in which squad has the first members, whose longer work would else fall on one
   // scheduler.
   MEMBER Team(const gpu_tile &tile, u32 *shared)
@@ -55,13 +57,23 @@ struct Team<4> {
     return word(0);
   }
 
-  // Value i goes to place from(i) of the block, and is replaced by what is at place to(i).
+  // Value i goes to place from(i) of the block, and is replaced by what is at place to(i). It moves
+  // in pieces that the team's memory holds.
   template <class Word, class From, class To>
   MEMBER void exchange(Word (&held)[values], From from, To to) const {
-    group_sync();
-    UNROLLED for (int i = 0; i < values; i++) { ((Word *)memory)[from(i)] = held[i]; }
-    group_sync();
-    UNROLLED for (int i = 0; i < values; i++) { held[i] = ((const Word *)memory)[to(i)]; }
+    constexpr u32 bits = GPU_TEAM_PLANES(Width<Word>::bits);
+    using Piece = std::conditional_t<bits == 16, u16, Word>;
+    UNROLLED for (u32 shift = 0; shift < Width<Word>::bits; shift += bits) {
+      Word others = ~((Word)(Piece) ~(Word)0 << shift);
+      group_sync();
+      UNROLLED for (int i = 0; i < values; i++) {
+        ((Piece *)memory)[from(i)] = (Piece)(held[i] >> shift);
+      }
+      group_sync();
+      UNROLLED for (int i = 0; i < values; i++) {
+        held[i] = (held[i] & others) | (Word)((const Piece *)memory)[to(i)] << shift;
+      }
+    }
   }
 
   template <class T, class Combine>
@@ -91,6 +103,21 @@ DEVICE T team_sum(const Team<Dims> &team, T own) {
 template <int Dims, class T>
 DEVICE T team_max(const Team<Dims> &team, T own) {
   return team.reduce(own, [](T a, T b) { return greater(a, b); });
+}
+
+// Combines 0 with what the later members of the team pass.
+template <int Dims, class Combine>
+DEVICE int from_later_members(const Team<Dims> &team, int own, Combine combine) {
+  int later = 0;
+  if constexpr (Dims == 4) {
+    team.sync();
+    team.word(team.member) = own;
+    team.sync();
+    UNROLLED for (u32 member = 1; member < team.size; member++) {
+      later = combine(later, member > team.member ? (int)team.word(member) : 0);
+    }
+  }
+  return later;
 }
 
 // The address of the rows, which follow the teams' memory. The whole squad calls this.

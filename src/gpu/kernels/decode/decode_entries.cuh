@@ -42,59 +42,64 @@ struct Cursor {
   }
 };
 
-// A seat whose next block may not fit its row borrows the rows of its pool, whose other seats sit
-// that round out. At worst a pool decodes one block a round, as a seat with a long row would.
-template <u32 PooledRows>
-struct Loan {
-  bool borrows;
-  bool lends;
+// The row that a seat has for one round.
+template <int Dims, bool Packed = GPU_PACKS_ROWS(Dims)>
+struct Berth {
+  static constexpr bool waits = false;
+
+  MEMBER Berth(const Cursor<Dims> & /*cursor*/, const gpu_decode_launch & /*launch*/,
+               const Team<Dims> & /*team*/) {}
+
+  DEVICE u32 row(const gpu_tile &tile, const Team<Dims> &team) { return own_row(tile, team); }
+  DEVICE u32 capacity(const gpu_tile &tile) { return tile.row_capacity; }
+};
+
+// The seats of a squad take, in order, what their next blocks need of their common memory. Those
+// that find no room sit the round out.
+template <int Dims>
+struct Berth<Dims, true> {
+  bool waits;
   u32 address;
 
   // The whole squad calls this.
-  MEMBER Loan(Cursor<3> &cursor, const gpu_tile &tile, const Team<3> &team) {
-    u32 place = squad_lane() % PooledRows;
-    u32 votes = squad_vote(cursor.budget(tile.content_bits) > tile.row_capacity);
-    u32 needy = votes >> (squad_lane() - place) & low_mask(PooledRows);
-    borrows = trailing_zeros(needy) == place;
-    lends = needy && !borrows;
-    address = own_row(tile, team) - (borrows ? 4 * place * tile.pitch : 0);
-    cursor.staged = lends ? 0 : cursor.staged;
+  MEMBER Berth(const Cursor<Dims> &cursor, const gpu_decode_launch &launch,
+               const Team<Dims> &team) {
+    const gpu_tile &tile = launch.tile;
+    u32 bits = cursor.budget(tile.content_bits);
+    u32 lead = find_item(launch.buffer, own_field(launch)).buffer.lead;
+    // After a block is skipped, as many bits may be staged again from any phase.
+    u32 phase = bits == tile.content_bits ? ~0U : lead + (u32)cursor.entry.bit;
+    u32 words = bits ? gpu_staged_words(Dims, phase % GPU_PACKET_BITS + bits) : 0;
+    u32 place = team.seat % GPU_SQUAD;
+    // A small 4D tile has several members of each team in a squad.
+    u32 end = squad_running_sum(words);
+    end = Dims == 4 ? squad_read(end, place) : end;
+    waits = end > lesser<u32>(tile.seats, GPU_SQUAD) * tile.pitch;
+    address = own_row(tile, team) + 4 * ((waits || !bits ? 0 : end - words) - place * tile.pitch);
     squad_sync();
   }
 
-  MEMBER u32 row(const gpu_tile & /*tile*/, const Team<3> & /*team*/) const { return address; }
-};
-
-template <>
-struct Loan<1> {
-  static constexpr bool borrows = false;
-  static constexpr bool lends = false;
-
-  template <int Dims>
-  MEMBER Loan(Cursor<Dims> & /*cursor*/, const gpu_tile & /*tile*/, const Team<Dims> & /*team*/) {}
-
-  template <int Dims>
-  DEVICE u32 row(const gpu_tile &tile, const Team<Dims> &team) {
-    return own_row(tile, team);
-  }
+  MEMBER u32 row(const gpu_tile & /*tile*/, const Team<Dims> & /*team*/) const { return address; }
+  MEMBER u32 capacity(const gpu_tile &tile) const { return waits ? 0 : tile.content_bits; }
 };
 
 // A wait for memory holds up the whole squad, so all its rows are filled when one has to be.
-template <int Dims, u32 PooledRows>
+template <int Dims>
 DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
-                        const Team<Dims> &team, Loan<PooledRows> loan) {
+                        const Team<Dims> &team, Berth<Dims> berth) {
   Reader in = {cursor.position, cursor.position + cursor.staged};
   if (team.must_follow(
-          squad_vote(!loan.lends && cursor.staged < cursor.budget(launch.tile.content_bits))) &&
-      !loan.lends) {
+          squad_vote(!berth.waits && cursor.staged < cursor.budget(launch.tile.content_bits)))) {
     Buffer buffer = find_item(launch.buffer, own_field(launch)).buffer;
     constexpr int in_flight = Dims == 3 ? 8 : 3;
-    in = stage_row<in_flight>(
-        loan.row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
-        cursor.budget(loan.borrows ? launch.tile.content_bits : launch.tile.row_capacity), team);
+    in = stage_row<in_flight>(berth.row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
+                              cursor.budget(berth.capacity(launch.tile)), team);
     ZEST_ASSERT(in.end / 32 + gpu_decoder_slack(Dims) <
-                loan.row(launch.tile, team) / 4 +
-                    (loan.borrows ? PooledRows : 1) * launch.tile.pitch);
+                own_row(launch.tile, team) / 4 +
+                    (GPU_PACKS_ROWS(Dims)
+                         ? lesser<u32>(launch.tile.seats, GPU_SQUAD) - team.seat % GPU_SQUAD
+                         : 1) *
+                        launch.tile.pitch);
     if (team.member == 0) {
       cursor.position = in.position;
       cursor.staged = in.end - in.position;
@@ -116,7 +121,7 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
                                 const Table &table, const Team<Dims> &team) {
   constexpr int count = Team<Dims>::values;
   auto decode = [&](Word(&values)[count]) {
-    Reader in = read_from(cursor, launch, team, Loan<1>(cursor, launch.tile, team));
+    Reader in = read_from(cursor, launch, team, Berth<Dims>(cursor, launch, team));
     decode_block<Reversible>(values, in, launch.coding, table, team);
     cursor.pass(in.position, launch);
   };
@@ -160,33 +165,32 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
   }
 }
 
-// 3D and 4D. The cursor is in shared memory, since a block of doubles leaves no registers for it.
-// Where two seats share an entry, each skips the other's blocks.
+// 3D and 4D. Where two seats share an entry, each skips the other's blocks.
 template <bool Reversible, class Word, class Access, int Dims>
 DEVICE void decode_large_blocks(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
                                 const SqueezingTable &table, const Team<Dims> &team) {
   auto is_shared = [&] { return sizeof(Word) == 4 && cursor.entry.shared; };
   auto skips = [&] { return is_shared() && (cursor.block ^ team.seat) % 2; };
   ROLLED while (team.must_follow(squad_vote(cursor.block + skips() < cursor.entry.blocks))) {
-    Loan<GPU_POOLED_ROWS(Width<Word>::bits, Dims)> loan(cursor, launch.tile, team);
+    Berth<Dims> berth(cursor, launch, team);
     if (is_shared()) {
-      Reader in = read_from(cursor, launch, team, loan);
-      if (team.member == 0 && !loan.lends && skips()) {
+      Reader in = read_from(cursor, launch, team, berth);
+      if (team.member == 0 && !berth.waits && skips()) {
         skip_block(in, launch.coding, 32, Dims, Reversible, table);
         cursor.pass(in.position, launch);
       }
       team.sync();
     }
     Word values[Team<Dims>::values];
-    Reader in = read_from(cursor, launch, team, loan);
+    Reader in = read_from(cursor, launch, team, berth);
     decode_block<Reversible>(values, in, launch.coding, table, team);
-    if (team.member == 0 && !loan.lends) {
+    if (team.member == 0 && !berth.waits) {
       cursor.pass(in.position, launch);
-      cursor.staged = STORES_THROUGH_ROWS<Word, Dims> || loan.borrows ? 0 : cursor.staged;
+      cursor.staged = STORES_THROUGH_ROWS<Word, Dims> || GPU_PACKS_ROWS(Dims) ? 0 : cursor.staged;
     }
     team.sync();
     store_if_wanted<Access>(values, launch, cursor.entry.box_block + cursor.block - 1,
-                            loan.lends ? false : cursor.wants_passed(), team);
+                            berth.waits ? false : cursor.wants_passed(), team);
   }
 }
 
@@ -198,7 +202,7 @@ DEVICE void decode_entries(const gpu_decode_launch &launch) {
   auto [field, number] = locate_tile(launch, group_index());
   share_box(reread(launch), field);
   Cursor<Dims> cursor = {{}, 0, 8 * own_row(tile, team), 0};
-  if (Dims < 4 || thread_index() < GPU_SQUAD) {
+  if (Dims < 4 || thread_index() < GPU_TEAMS) {
     Item item = find_item(launch.buffer, field);
     u64 seat = (u64)number * tile.seats + team.seat;
     if (seat == 0 && thread_index() == 0 && launch.addressing == GPU_BY_RATE &&
@@ -214,7 +218,10 @@ DEVICE void decode_entries(const gpu_decode_launch &launch) {
   if constexpr (Dims < 3) {
     group_sync();
     decode_small_blocks<Reversible, Word, Access>(cursor, launch, table, team);
-  } else {
+  } else if constexpr (GPU_SHORT_ROWS && Dims == 3 && sizeof(Word) == 4) {
+    group_sync();
+    decode_large_blocks<Reversible, Word, Access>(cursor, launch, table, team);
+  } else { // a team shares the cursor, or there are no registers for it
     SHARED Cursor<Dims> cursors[GROUP_THREADS<Dims> / Team<Dims>::size];
     if (thread_index() < tile.seats) {
       cursors[team.seat] = cursor;

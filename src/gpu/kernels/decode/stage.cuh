@@ -63,7 +63,7 @@ DEVICE Reader stage_row(u32 row, const Buffer &buffer, u64 start, u32 count,
     prefetch_ahead(buffer, start, count);
   }
   team.sync();
-  if (team.member == 0) {
+  if (team.member == 0 && (count || !GPU_PACKS_ROWS(Dims))) { // an empty packed row has no words
     u32 *last = shared_words(in.end / 32 * 4);
     *last &= low_mask(in.end % 32);
     UNROLLED for (u32 i = 1; i <= gpu_decoder_slack(Dims); i++) { last[i] = 0; }

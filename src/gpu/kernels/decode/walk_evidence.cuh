@@ -12,7 +12,7 @@ DEVICE gpu_interval including(gpu_interval numbers, int next) {
 
 // About log2 of the difference.
 DEVICE u32 change_between(int one, int other) {
-  return bit_length(greater(one - other, other - one));
+  return bit_length((u32)greater(one - other, other - one));
 }
 
 // The headers that a search starts from.

@@ -119,7 +119,8 @@ struct Stretch {
   }
 };
 
-KERNEL(GPU_GROUP, 5) trace_kernel(const gpu_walk_launch launch) {
+KERNEL(GPU_TRACING_GROUP, 5 * GPU_GROUP / GPU_TRACING_GROUP)
+trace_kernel(const gpu_walk_launch launch) {
   constexpr u32 UNTRACED = ~0U;
   SHARED u32 true_state;
   if (!launch.progress[(u64)(group_index() / launch.groups) * launch.progress_words +

@@ -8,26 +8,6 @@
 template <class Word>
 constexpr Word OFFSET = (Word)ZEST_NEGABINARY_MASK;
 
-DEVICE u32 bit_length(u64 word) {
-  u32 high = (u32)(word >> 32);
-  return bit_length(high ? high : (u32)word) + (high ? 32 : 0);
-}
-
-// Combines 0 with what the later members of the team pass.
-template <int Dims, class Combine>
-DEVICE int from_later_members(const Team<Dims> &team, int own, Combine combine) {
-  int later = 0;
-  if constexpr (Dims == 4) {
-    team.sync();
-    team.word(team.member) = own;
-    team.sync();
-    UNROLLED for (u32 member = 1; member < team.size; member++) {
-      later = combine(later, member > team.member ? (int)team.word(member) : 0);
-    }
-  }
-  return later;
-}
-
 // As zest_plain_cut, for the coefficients times `Factor`. A coefficient's key holds, from bit 16,
 // how far beyond the budget the search reaches it, then a byte each for its rank and its length. So
 // keys rise with ranks, and the least that is not negative is wanted.

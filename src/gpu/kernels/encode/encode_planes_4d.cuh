@@ -9,14 +9,15 @@ DEVICE u64 double_word(u32 word, const DoublingTable &table) {
 }
 
 // Where each plane of a 4D block starts, and how many bits it has verbatim. These lie after the
-// block in the team's memory.
+// planes in the team's memory.
 template <class Word>
 struct PlaneStarts {
+  static constexpr int most = GPU_TEAM_PLANES(Width<Word>::bits);
   u32 *words;
 
-  MEMBER explicit PlaneStarts(const Team<4> &team) : words(&team.word(8 * Width<Word>::bits)) {}
+  MEMBER explicit PlaneStarts(const Team<4> &team) : words(&team.word(8 * most)) {}
 
-  MEMBER u32 &count() const { return words[Width<Word>::bits]; }
+  MEMBER u32 &count() const { return words[most]; }
   MEMBER void set(u32 plane, u32 bit, u32 known) const { words[plane] = 256 * bit + known; }
   MEMBER u32 bit(u32 plane) const { return words[plane] / 256; }
   MEMBER u32 known(u32 plane) const { return words[plane] % 256; }
@@ -75,42 +76,61 @@ DEVICE void add_plane_4d(u32 *row, u32 position, const u32 *plane, u32 known,
   }
 }
 
-// The team lays all planes out in its memory, its first member finds where each one's code
-// starts, and all write some. The writer holds the block's header.
-template <class Word>
-DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
-                          const DoublingTable &table, const Team<4> &team) {
+// Puts the block's highest `Planes` in the team's memory.
+template <int Planes, class Word>
+DEVICE void lay_out_planes(const Word (&coefficients)[32], const Team<4> &team) {
   group_sync();
-  UNROLLED for (u32 part = 0; part < sizeof(Word) / 4; part++) {
+  UNROLLED for (int part = 0; 32 * part < Planes; part++) {
     u32 words[32];
     UNROLLED for (int i = 0; i < 32; i++) { words[i] = word_part(coefficients[i], part); }
     transpose_words(words);
-    UNROLLED for (int i = 0; i < 32; i++) {
+    UNROLLED for (int i = 0; i < lesser(Planes, 32); i++) {
       team.word(8 * (32 * part + i) + team.member) = words[31 - i];
     }
   }
   group_sync();
+}
+
+// The team lays planes out in its memory, its first member finds where each one's code starts, and
+// all write some. The writer holds the block's header.
+template <class Word>
+DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
+                          const DoublingTable &table, const Team<4> &team) {
+  constexpr int at_once = PlaneStarts<Word>::most;
+  constexpr bool in_turns = at_once < Width<Word>::bits;
   PlaneStarts<Word> starts(team);
   u32 *row = shared_words(out.row);
   u32 position = out.position();
-  if (team.member == 0) {
-    row[0] = funnel_right(out.recent, 0, out.countdown);
-    int plane = 0;
-    ROLLED for (u32 known = 0; plane < planes && position < out.budget; plane++) {
-      starts.set(plane, position, known);
-      position += measure_plane_4d(&team.word(8 * plane), known);
+  u32 known = 0;
+  ROLLED for (bool begins = true;; begins = false) {
+    lay_out_planes<at_once>(coefficients, team);
+    if (team.member == 0) {
+      if (begins) {
+        row[0] = funnel_right(out.recent, 0, out.countdown);
+      }
+      int plane = 0;
+      ROLLED for (; plane < (in_turns ? lesser(planes, at_once) : planes) && position < out.budget;
+                  plane++) {
+        starts.set(plane, position, known);
+        position += measure_plane_4d(&team.word(8 * plane), known);
+      }
+      starts.count() = plane;
+    } else if (begins) {
+      u32 most = lesser(out.budget, position + 255 + 256 * planes) / 32;
+      IN_FOURS for (u32 word = team.member; word <= most; word += team.size - 1) { row[word] = 0; }
     }
-    starts.count() = plane;
-  } else {
-    u32 most = lesser(out.budget, position + 255 + 256 * planes) / 32;
-    IN_FOURS for (u32 word = team.member; word <= most; word += team.size - 1) { row[word] = 0; }
-  }
-  group_sync();
-  // The vote also brings the lanes back together.
-  ROLLED for (u32 plane = team.member; squad_vote(plane < starts.count()); plane += team.size) {
-    if (plane < starts.count()) {
-      add_plane_4d(row, starts.bit(plane), &team.word(8 * plane), starts.known(plane), table);
+    group_sync();
+    // The vote also brings the lanes back together.
+    ROLLED for (u32 plane = team.member; squad_vote(plane < starts.count()); plane += team.size) {
+      if (plane < starts.count()) {
+        add_plane_4d(row, starts.bit(plane), &team.word(8 * plane), starts.known(plane), table);
+      }
     }
+    planes -= at_once;
+    if (!in_turns || !group_any(team.member == 0 && planes > 0 && position < out.budget)) {
+      break;
+    }
+    UNROLLED for (int i = 0; i < 32; i++) { coefficients[i] <<= at_once % Width<Word>::bits; }
   }
   group_sync();
   if (team.member == 0) {

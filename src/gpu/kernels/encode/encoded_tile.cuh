@@ -32,6 +32,21 @@ struct EncodedTile : gpu_tile_place {
   }
 };
 
+// Those of the field of a tile that is `overall` in the launch.
+DEVICE u64 *posts_of(const gpu_encode_launch &launch, u32 overall, const gpu_tile_place &tile) {
+  return launch.progress + 1 + (overall - tile.number);
+}
+
+// The bit at which a tile starts, once the tiles before it have posted their lengths. The whole
+// group calls this.
+template <int Dims>
+DEVICE u64 await_start(const gpu_encode_launch &launch, u32 overall, const EncodedTile<Dims> &tile,
+                       u32 length) {
+  bool follows = launch.previous && tile.number == 0;
+  return find_tile_start(posts_of(launch, overall, tile), tile.number, length,
+                         follows ? launch.previous->bits & launch.previous_mask : launch.start);
+}
+
 DEVICE void write_header(const gpu_buffer &launch, u32 field, const Buffer &buffer) {
   ROLLED for (u32 i = 0; header_word_bits(launch, i); i++) {
     buffer.put(32 * i, header_word(launch, field, i), header_word_bits(launch, i));

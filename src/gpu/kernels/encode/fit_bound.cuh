@@ -37,13 +37,13 @@ struct FittingCoder {
 
   template <int Dims, int Values>
   DEVICE BlockHeader prepare(Word (&coefficients)[Values], const gpu_encode_launch &launch,
-                             const VOLATILE_SHARED Relay<Dims> &relay, BlockNumber<Dims> number,
+                             const VOLATILE_SHARED u32 &tile, BlockNumber<Dims> number,
                              const Team<Dims> &team) {
     Word values[Values];
     Access::load(values, number, team);
     Survey<Word> survey = survey_block<Search>(values, launch.coding, team);
     if (survey.refusals) {
-      report_refusals(launch.buffer.results + EncodedTile<Dims>(launch, relay.coding).field,
+      report_refusals(launch.buffer.results + EncodedTile<Dims>(launch, tile).field,
                       survey.refusals);
     }
     FittedHeader header;
@@ -52,7 +52,7 @@ struct FittingCoder {
     } else {
       header = fit_by_decoding(values, survey, launch, team, [&](const gpu_encode_launch &again) {
         if constexpr (Dims == 3) { // found anew, since there is no register to keep it in
-          return Lines<Dims>(EncodedTile<Dims>(again, relay.coding).block(team.seat), team);
+          return Lines<Dims>(EncodedTile<Dims>(again, tile).block(team.seat), team);
         } else {
           return Lines<Dims>(opaque(number), team);
         }

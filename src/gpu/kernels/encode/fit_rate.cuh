@@ -81,10 +81,10 @@ struct Notes {
   u8 lowered;
 };
 
-// In 3D there are no registers for them.
+// In 3D there are no registers for them, unless shared memory is scarcer still.
 template <int Dims, class Word>
 DEVICE auto &kept(Notes<Word, Dims> &own) {
-  if constexpr (Dims == 3) {
+  if constexpr (Dims == 3 && !(GPU_SHORT_ROWS && sizeof(Word) == 4)) {
     SHARED Notes<Word, Dims> of_thread[RATE_FITTING_THREADS<Word, Dims>];
     return *(VOLATILE_SHARED Notes<Word, Dims> *)&of_thread[opaque(thread_index())];
   } else {

@@ -66,11 +66,6 @@ DEVICE bool has_even_rows(const gpu_encode_launch &launch) {
   return (u32)launch.tile.even_bits.value;
 }
 
-// Those of the field of a tile that is `overall` in the launch.
-DEVICE u64 *posts_of(const gpu_encode_launch &launch, u32 overall, const gpu_tile_place &tile) {
-  return launch.progress + 1 + (overall - tile.number);
-}
-
 // A further tile for the group, or a number past the last.
 DEVICE u32 claim_another(const gpu_encode_launch &launch) {
   return group_count() < launch.tile.count ? (u32)atomic_add(launch.progress, 1)
@@ -91,9 +86,7 @@ DEVICE void write_held(const gpu_encode_launch &launch, VOLATILE_SHARED Relay<Di
         relay.claimed == UNCLAIMED) {
       relay.claimed = claim_another(launch);
     }
-    bool follows = launch.previous && tile.number == 0;
-    start = find_tile_start(posts_of(launch, relay.held, tile), tile.number, length,
-                            follows ? launch.previous->bits & launch.previous_mask : launch.start);
+    start = await_start(launch, relay.held, tile, length);
   }
   SeatBlocks<Dims> own(launch, tile, team.seat);
   if (launch.start_bits && team.member == 0) {
