@@ -78,12 +78,13 @@ def compress(
         view = place.view_or_copy(array)
         settings.set_axes(view)
         settings.apply(stream, view, (view,), masked)
-        data = place.compress(stream, view)
+        data = place.compress(stream, view, settings)
         if warnings := stream.warnings:
             if settings.is_broken_by(warnings):
                 _warnings.report_lossless(warnings)
-                settings.lossless().apply(stream, view, (view,), masked)
-                data = place.compress(stream, view)
+                settings = settings.lossless()
+                settings.apply(stream, view, (view,), masked)
+                data = place.compress(stream, view, settings)
             _warnings.report(stream, stream.warnings)
     return data
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import os
 import sys
 import threading
@@ -12,7 +13,7 @@ import numpy as np
 
 from . import _core, _types
 from ._masks import is_masked
-from ._settings import count_threads
+from ._settings import Settings, count_threads
 from ._types import Array
 
 CUDA, HIP = 2, 3  # of zest_exec
@@ -87,7 +88,7 @@ class Place:
     def flip(self, array: Array, axis: int) -> Array:
         return array[(*[slice(None)] * axis, slice(None, None, -1))]
 
-    def compress(self, stream: _core.Stream, view: _core.View) -> Array:
+    def compress(self, stream: _core.Stream, view: _core.View, settings: Settings) -> Array:
         return stream.compress(view)
 
 
@@ -95,6 +96,15 @@ class Kept(threading.local):
     """A GPU's stream takes milliseconds to open, so each thread keeps its own."""
 
     stream: _core.Stream | None = None
+
+
+@functools.lru_cache(maxsize=256)
+def longest_stream(bound: int, mode: tuple[str, float]) -> list[int]:
+    """Holds the size of the longest stream so far of an array of this bound, in this mode.
+
+    The next is usually alike, and in a buffer of about that size it needs no copy to a smaller one.
+    """
+    return [0]
 
 
 class Gpu(Place):
@@ -144,12 +154,15 @@ class Gpu(Place):
     def copy(self, array: Array) -> Array:
         return array.copy()
 
-    def compress(self, stream: _core.Stream, view: _core.View) -> Array:
-        size, capacity = stream.likely_capacity(view), 0
+    def compress(self, stream: _core.Stream, view: _core.View, settings: Settings) -> Array:
+        bound, capacity = stream.likely_capacity(view), 0
+        longest = longest_stream(bound, settings.mode())
+        size = min(longest[0] + longest[0] // 12, bound) or bound
         while size > capacity:
             capacity = size
             buffer = self.empty((capacity,), _types.BYTE)
             size = stream.compress_into(view, self.view_or_copy(buffer))
+        longest[0] = max(longest[0], size)
         # A slice keeps the whole buffer alive.
         return self.cut(buffer, size, copies=8 * size < 7 * capacity)
 
@@ -171,6 +184,14 @@ class CuPy(Gpu):
 
     def empty(self, shape: tuple[int, ...], code: int) -> Array:
         return sys.modules["cupy"].ndarray(shape, _types.dtype_of(code))
+
+    def cut(self, buffer: Array, size: int, copies: bool) -> Array:
+        if not copies:
+            return buffer[:size]
+        # CuPy's own copy is a kernel that moves single bytes.
+        data = self.empty((size,), _types.BYTE)
+        data.data.copy_from_device_async(buffer.data, size)
+        return data
 
 
 class Torch(Gpu):

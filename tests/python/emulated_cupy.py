@@ -61,6 +61,13 @@ class ndarray:
             raise AttributeError(name)
         return getattr(self.values, name)
 
+    @property
+    def data(self):
+        def copy_from_device_async(source, size):
+            self[:size] = source.array[:size]
+
+        return SimpleNamespace(array=self, copy_from_device_async=copy_from_device_async)
+
     def viewing(self, values):
         view = object.__new__(ndarray)
         view.values, view.device = values, self.device

@@ -177,6 +177,13 @@ def test_work_on_a_side_stream_comes_first(gpu):
 
 
 @on("cupy", "emulated")
+def test_a_stream_may_be_longer_or_shorter_than_the_last(gpu):
+    for scale in 1, 1, 1e3, 1e-2, 1e3:
+        values = FIELD * np.float32(scale)
+        check_against_host(gpu, gpu.put(values), values, tolerance=0.37)
+
+
+@on("cupy", "emulated")
 def test_negative_strides(gpu):
     check_against_host(gpu, gpu.put(FIELD)[::-1, :, ::-2], FIELD[::-1, :, ::-2], rate=8)
 
