@@ -19,19 +19,9 @@ from pathlib import Path
 # For each width: nine kinds of kernel in 1D to 4D, and five for arrays in 2D and 3D.
 CODEC_KERNELS = 2 * (9 * 4 + 5 * 2)
 MOST_FLAT_PERCENT = 15
-
-# The fewest waves on a compute unit, by the first pattern that a kernel matches. The last two are
-# the aim. The others hold the kernels whose LDS keeps them from it to what they have.
-FEWEST_WAVES = {
-    r"64-bit 4D": 1,
-    r"32-bit 4D|trace": 2,
-    r"(any|fit_array|fit_bound) 64-bit 3D": 1,
-    r"(any|fit_array|fit_bound) 32-bit 3D": 3,
-    r"entries 32-bit 3D": 4,
-    r"fit_rate 32-bit 3D": 6,
-    r"32-bit": 8,
-    r"": 4,
-}
+FEWEST_WAVES, FEWEST_WAVES_32_BIT = 4, 8
+# A group of fewer threads would put several members of a 4D team in one wave.
+TEAM_GROUP = 8 * 64
 
 # A compute unit of these targets. Others are listed without their waves, and are not judged.
 JUDGED_TARGETS = ("gfx90a", "gfx942")
@@ -176,8 +166,12 @@ def waves_a_unit(kernel: Kernel, launch: Launch) -> int:
     return a_group * min(SIMDS * a_simd // a_group, LDS_BYTES // lds)
 
 
-def fewest_waves(kernel: Kernel) -> int:
-    return next(due for pattern, due in FEWEST_WAVES.items() if re.search(pattern, kernel.label))
+def faults_of_launch(kernel: Kernel, launch: Launch) -> Iterator[str]:
+    due = FEWEST_WAVES_32_BIT if "32-bit" in kernel.label else FEWEST_WAVES
+    if (waves := waves_a_unit(kernel, launch)) < due:
+        yield f"{kernel.label} has {waves} waves a compute unit, not {due}"
+    if " 4D" in kernel.label and launch.threads != TEAM_GROUP:
+        yield f"the teams of {kernel.label} diverge within a wave"
 
 
 def judge_target(target: str, kernels: list[Kernel], launches: dict[str, Launch]) -> list[str]:
@@ -192,8 +186,7 @@ def judge_target(target: str, kernels: list[Kernel], launches: dict[str, Launch]
             launch = launches[kernel.label]
             waves = waves_a_unit(kernel, launch)
             occupancy = launch.threads, kernel.declared_bytes + launch.shared_bytes, waves
-            if waves < (due := fewest_waves(kernel)):
-                faults.append(f"{kernel.label} has {waves} waves a compute unit, not {due}")
+            faults += faults_of_launch(kernel, launch)
         spills = kernel.registers, kernel.scratch, kernel.scalar_spills
         print(row(kernel.label, *spills, *occupancy, f"{kernel.flat}/{kernel.accesses}"))
     flat = sum(kernel.flat for kernel in kernels)

@@ -103,3 +103,9 @@ def test_too_few_waves_fail(label, registers, fails):
     assert set(faults) == (
         {f"gfx942: {label} has 4 waves a compute unit, not 8"} if fails else set()
     )
+
+
+@pytest.mark.parametrize(("threads", "fails"), [(512, False), (256, True)])
+def test_teams_that_share_a_wave_fail(threads, fails):
+    faults = script.faults_of_launch(Kernel("encode 64-bit 4D", 64, 0), Launch(threads, 0))
+    assert ["diverge" in fault for fault in faults] == ([True] if fails else [])
