@@ -82,8 +82,8 @@ typedef struct zest_gpu_calls {
 
   zest_status (*allocate)(zest_context *context, zest_memory kind, size_t size, void **memory);
   zest_status (*release)(zest_context *context, void *memory);
-  /* Device memory that the context keeps, and that no job uses. It serves until the next such call.
-   */
+  /* Up to half of the context's device memory, which jobs do without until the next such call. A
+   * size of 0 ends the loan, and cannot fail. */
   zest_status (*lend)(zest_context *context, size_t size, void **memory);
   zest_status (*copy)(zest_context *context, void *to, const void *from, size_t size);
 

@@ -49,8 +49,11 @@ zest_status zest_open_chunker(zest_stream *stream, const zest_array_plan *plan,
 }
 
 void zest_close_chunker(zest_chunker *chunker) {
-  if (!chunker->on_device) {
-    free(chunker->chunk.conversion.carried.data);
+  void **workspace = &chunker->chunk.conversion.carried.data;
+  if (chunker->on_device) {
+    (void)chunker->stream->backend->gpu->lend(&chunker->stream->context, 0, workspace);
+  } else {
+    free(*workspace);
   }
 }
 

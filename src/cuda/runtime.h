@@ -38,18 +38,19 @@ static inline cudaError_t gpu_load_kernel(const void *kernel, const gpu_device *
 #define GPU_STARTS_EARLY
 
 /* Code that was compiled for a GPU before sm_90 cannot await an earlier launch by itself. */
+static inline cudaError_t gpu_query_early_start(const void *any_kernel, gpu_device *facts) {
+  struct cudaFuncAttributes compiled = {0};
+  cudaError_t error = cudaFuncGetAttributes(&compiled, any_kernel);
+  facts->starts_early = compiled.ptxVersion >= 90;
+  return error;
+}
+
 static inline cudaError_t gpu_launch_early(const void *kernel, dim3 groups, dim3 threads,
                                            void **arguments, size_t shared_bytes,
                                            cudaStream_t queue) {
-  struct cudaFuncAttributes compiled;
-  cudaError_t error = cudaFuncGetAttributes(&compiled, kernel);
-  if (error != cudaSuccess) {
-    return error;
-  }
   cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
                                .val.programmaticStreamSerializationAllowed = 1};
-  cudaLaunchConfig_t launch = {groups, threads, shared_bytes,
-                               queue,  &early,  compiled.ptxVersion >= 90};
+  cudaLaunchConfig_t launch = {groups, threads, shared_bytes, queue, &early, 1};
   return cudaLaunchKernelExC(&launch, kernel, arguments);
 }
 #endif

@@ -87,7 +87,7 @@ static zest_status submit_window(zest_context *context, const zest_checksum_job 
 static zest_status hash_in_windows(zest_context *context, const zest_checksum_job *job,
                                    gpu_checksum_launch *launch) {
   gpu_state *state = gpu_state_of(context);
-  size_t workspace = zest_min(GPU_SLOTS * GPU_WARM_SLOT_BYTES, context->device_memory);
+  size_t workspace = zest_min(GPU_SLOTS * GPU_WARM_SLOT_BYTES, gpu_job_memory(context));
   size_t room = (workspace / ZEST_LEAF_BYTES - 1) / GPU_SLOTS * ZEST_LEAF_BYTES;
   TRY(gpu_ensure_scratch(context, workspace));
   TRY(gpu_ensure_staging(context, workspace));

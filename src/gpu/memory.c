@@ -39,34 +39,51 @@ zest_status gpu_release(zest_context *context, void *memory) {
                    "free memory");
 }
 
-static zest_status fit_arena(zest_context *context, gpu_arena *arena, zest_memory kind,
-                             size_t size) {
-  bool above_limit = arena->size > zest_max(size, context->device_memory);
-  if (!size || (size <= arena->size && !above_limit)) {
-    return ZEST_OK;
-  }
+static zest_status empty_arena(zest_context *context, gpu_arena *arena) {
   void *old = arena->bytes;
   *arena = (gpu_arena){0};
-  if (old) {
-    TRY(gpu_release(context, old));
+  return old ? gpu_release(context, old) : ZEST_OK;
+}
+
+static zest_status fit_arena(zest_context *context, gpu_arena *arena, zest_memory kind, size_t size,
+                             uint64_t limit) {
+  if (!size || (size <= arena->size && arena->size <= zest_max(size, limit))) {
+    return ZEST_OK;
   }
+  TRY(empty_arena(context, arena));
   TRY(gpu_allocate(context, kind, size, (void **)&arena->bytes));
   arena->size = size;
   return ZEST_OK;
 }
 
+/* The scratch and the lent memory share the limit, so one that is `idle` gives way to the other. */
+static zest_status make_way(zest_context *context, gpu_arena *idle, const gpu_arena *wanted,
+                            size_t size) {
+  return size && idle->size + zest_max(size, wanted->size) > context->device_memory
+             ? empty_arena(context, idle)
+             : ZEST_OK;
+}
+
 zest_status gpu_ensure_scratch(zest_context *context, size_t size) {
-  return fit_arena(context, &gpu_state_of(context)->scratch, ZEST_MEMORY_DEVICE, size);
+  gpu_state *state = gpu_state_of(context);
+  if (!state->on_loan) {
+    TRY(make_way(context, &state->lent, &state->scratch, size));
+  }
+  return fit_arena(context, &state->scratch, ZEST_MEMORY_DEVICE, size, gpu_job_memory(context));
 }
 
 zest_status gpu_ensure_staging(zest_context *context, size_t size) {
-  return fit_arena(context, &gpu_state_of(context)->staging, ZEST_MEMORY_PINNED, size);
+  return fit_arena(context, &gpu_state_of(context)->staging, ZEST_MEMORY_PINNED, size,
+                   context->device_memory);
 }
 
 zest_status gpu_lend(zest_context *context, size_t size, void **memory) {
-  gpu_arena *lent = &gpu_state_of(context)->lent;
-  TRY(fit_arena(context, lent, ZEST_MEMORY_DEVICE, size));
-  *memory = lent->bytes;
+  gpu_state *state = gpu_state_of(context);
+  state->on_loan = false;
+  TRY(make_way(context, &state->scratch, &state->lent, size));
+  TRY(fit_arena(context, &state->lent, ZEST_MEMORY_DEVICE, size, context->device_memory / 2));
+  state->on_loan = size;
+  *memory = state->lent.bytes;
   return ZEST_OK;
 }
 
@@ -79,7 +96,7 @@ zest_status gpu_ensure_reserved(zest_context *context, size_t size) {
   if (!larger) {
     return ZEST_ERROR_MEMORY;
   }
-  zest_status status = fit_arena(context, &larger->arena, ZEST_MEMORY_DEVICE, size);
+  zest_status status = fit_arena(context, &larger->arena, ZEST_MEMORY_DEVICE, size, size);
   if (status != ZEST_OK) {
     free(larger);
     return status;

@@ -30,7 +30,7 @@ gpu_listing gpu_plan_listing(const zest_context *context, const zest_coding *cod
   launch.tiles = (uint32_t)zest_divide_up(rounds, launch.rounds);
   size_t mark_bytes = sizeof(gpu_marks) * launch.rounds * GPU_LISTING_GROUP;
   launch.kept_tiles =
-      (uint32_t)zest_min(launch.tiles, context->device_memory / PARTS_OF_MEMORY / mark_bytes);
+      (uint32_t)zest_min(launch.tiles, gpu_job_memory(context) / PARTS_OF_MEMORY / mark_bytes);
   return (gpu_listing){launch, 8 * (launch.tiles + (size_t)1),
                        .workspace_bytes = tally_bytes(&launch) + launch.kept_tiles * mark_bytes};
 }
@@ -55,7 +55,7 @@ zest_status gpu_start_listing(zest_context *context, gpu_listing *listing, char 
 }
 
 static size_t window_bytes(const zest_context *context) {
-  return zest_min(MOST_WINDOW_BYTES, context->device_memory / PARTS_OF_MEMORY);
+  return zest_min(MOST_WINDOW_BYTES, gpu_job_memory(context) / PARTS_OF_MEMORY);
 }
 
 /* The window holds the start of the list. For the rest, the list is written again. */

@@ -74,6 +74,9 @@ static zest_status release(zest_context *context, void *memory) {
 }
 
 static zest_status lend(zest_context *context, size_t size, void **memory) {
+  if (!size) { /* needs no device */
+    return gpu_lend(context, size, memory);
+  }
   RETURN_FROM_DEVICE(context, gpu_lend(context, size, memory));
 }
 

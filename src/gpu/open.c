@@ -94,6 +94,9 @@ static gpu_error find_device(gpu_state *state) {
   pthread_mutex_lock(&lock);
   if (!device->processors) {
     error = gpu_query_device(state->ordinal, device);
+#ifdef GPU_STARTS_EARLY
+    error = error == GPU(Success) ? gpu_query_early_start(gpu_clear_kernel(), device) : error;
+#endif
   }
   pthread_mutex_unlock(&lock);
   state->device = device;

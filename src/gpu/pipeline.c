@@ -87,7 +87,7 @@ static uint64_t slot_budget(const gpu_pipeline *pipeline, uint64_t blocks) {
   uint64_t bytes =
       blocks * zest_block_values(pipeline->coding->dims) * (pipeline->coding->width / 8);
   return zest_min(bytes <= SMALL_FIELD_BYTES ? GPU_WARM_SLOT_BYTES : LARGE_SLOT_BYTES,
-                  pipeline->context->device_memory / GPU_SLOTS);
+                  gpu_job_memory(pipeline->context) / GPU_SLOTS);
 }
 
 /* The largest chunks that fit the budget, or single blocks. */

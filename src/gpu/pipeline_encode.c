@@ -114,8 +114,8 @@ static zest_status collect(gpu_pipeline *pipeline, gpu_chunk *chunk) {
   chunk->end_bit = chunk->result->bits + (work->buffer_resident ? 0 : chunk->start_bit / 8 * 8);
   ZEST_ASSERT(chunk->end_bit > chunk->start_bit);
   work->outcome.end_bit = chunk->end_bit;
-  work->outcome.warnings |= gpu_warnings_due(pipeline->coding, chunk->result->warnings) |
-                            (uint32_t)chunk->result->reserved[GPU_PRIVATE_BITS];
+  work->outcome.warnings |=
+      chunk->result->warnings | (uint32_t)chunk->result->reserved[GPU_PRIVATE_BITS];
   if (!goes_to_host(work, chunk)) {
     return ZEST_OK;
   }

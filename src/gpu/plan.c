@@ -20,6 +20,8 @@ enum {
    * order to end. */
   MOST_THREADS_AT_ONCE = 1536,
   MOST_THREADS_AT_ONCE_3D = 512,
+  /* A squad visits a page or two for each woven part. With more, its seats search faster alone. */
+  MOST_PARTS_BY_PAGES = 9,
   /* The longest rows for entries that shared memory holds for as many groups as registers do. */
   ENTRY_ROW_BITS_1D = 1100,
   ENTRY_ROW_BITS_2D = 2170,
@@ -228,6 +230,10 @@ gpu_plan gpu_plan_encoding(const gpu_device *device, gpu_encode_launch *launch, 
     plan.kernel = gpu_array_encoder(coding->width, coding->dims, coder);
   } else if (zest_fits_to_rate(coding)) {
     plan.kernel = (coding->width == 32 ? gpu_rate_fitter_32 : gpu_rate_fitter_64)(coding->dims);
+    if (GPU_SHORT_ROWS && coding->dims == 3) {
+      plan.shared_bytes =
+          (unsigned)zest_max(plan.shared_bytes, plan.threads * GPU_RATE_NOTES_BYTES);
+    }
   } else if (zest_fits_to_bound(coding)) { /* with the tiles of the lossy encoder */
     plan.kernel = (coding->width == 32 ? gpu_bound_fitter_32
                                        : gpu_bound_fitter_64)(coding->dims, coding->fit.search);
@@ -270,7 +276,7 @@ gpu_plan gpu_plan_decoding(const gpu_device *device, gpu_decode_launch *launch, 
                  .groups_wanted = GROUPS_WANTED};
   weave_components(launch);
   if (launch->addressing == GPU_BY_INDEX && runs->blocks == runs->field_blocks &&
-      !runs->woven_entries.value) {
+      (!runs->woven_entries.value || launch->box.strata.inner.value <= MOST_PARTS_BY_PAGES)) {
     launch->addressing = GPU_BY_PAGES;
   }
   if (is_consecutive(launch)) {
@@ -299,7 +305,8 @@ zest_status gpu_start(zest_context *context, const gpu_plan *plan, void *launch,
   dim3 threads = {plan->threads, 1, 1};
   gpu_error (*start)(const void *, dim3, dim3, void **, size_t, gpu_queue) = GPU(LaunchKernel);
 #ifdef GPU_STARTS_EARLY
-  start = plan->starts_early ? gpu_launch_early : start;
+  start =
+      plan->starts_early && gpu_state_of(context)->device->starts_early ? gpu_launch_early : start;
 #endif
   return gpu_check(context,
                    start(plan->kernel, groups, threads, &launch, plan->shared_bytes, queue),

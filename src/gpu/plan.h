@@ -36,9 +36,4 @@ static inline size_t gpu_progress_bytes(const gpu_plan *plan) { return 8 * (1 + 
 zest_status gpu_start(zest_context *context, const gpu_plan *plan, void *launch, gpu_queue queue)
     PER_VENDOR(gpu_start);
 
-/* The encoder of a fixed rate checks for overflow even where the coding does not ask it to. */
-static inline uint32_t gpu_warnings_due(const zest_coding *coding, uint32_t raised) {
-  return raised & (coding->checks | ~(uint32_t)ZEST_WARNING_OVERFLOW);
-}
-
 #endif

@@ -8,6 +8,7 @@ typedef struct gpu_device {
   char name[256];
   unsigned processors;
   unsigned shared_bytes; /* the most for one group */
+  bool starts_early;     /* the kernels can, as gpu_plan describes */
 } gpu_device;
 
 /* The device on which a thread's runtime calls work. */

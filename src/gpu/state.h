@@ -80,6 +80,7 @@ typedef struct gpu_state {
   gpu_mailbox *mailbox;
   gpu_arena scratch; /* device memory of the synchronous calls */
   gpu_arena lent;    /* device memory of the API */
+  bool on_loan;      /* the API is using that */
   gpu_arena staging; /* pinned */
   gpu_blanks blanks;
   gpu_news news; /* with the next stamp; its notes follow the blanks */
@@ -88,6 +89,12 @@ typedef struct gpu_state {
 } gpu_state;
 
 static inline gpu_state *gpu_state_of(const zest_context *context) { return context->state; }
+
+/* The device memory that a job may work in. */
+static inline uint64_t gpu_job_memory(const zest_context *context) {
+  const gpu_state *state = gpu_state_of(context);
+  return context->device_memory - (state->on_loan ? state->lent.size : 0);
+}
 
 static inline gpu_news gpu_take_stamps(const zest_context *context, uint64_t fields) {
   gpu_news *news = &gpu_state_of(context)->news;

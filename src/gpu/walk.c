@@ -205,11 +205,11 @@ static zest_status walk_window(zest_context *context, const zest_walk_job *job, 
       .coding = *coding,
       .start = done->bit % 8,
       .blocks = zest_min(job->blocks - done->blocks,
-                         context->device_memory / 32 << zest_unit_shift(coding->dims)),
+                         gpu_job_memory(context) / 32 << zest_unit_shift(coding->dims)),
       .phase = gpu_unit_phase(coding, &job->lengths, done->blocks),
       .walked = &state->mailbox->count};
   uint64_t rest = zest_min(job->source.size - done->bit / 8, most_bytes(coding, launch.blocks));
-  uint64_t size = zest_min(rest, zest_min(context->device_memory / 2, MOST_WINDOW_BYTES));
+  uint64_t size = zest_min(rest, zest_min(gpu_job_memory(context) / 2, MOST_WINDOW_BYTES));
   launch.margin = size < rest ? zest_block_content_bits(coding) : 0;
   launch.buffer = (gpu_buffer){(uint8_t *)job->source.bytes + done->bit / 8, size,
                                .results = state->mailbox->results};

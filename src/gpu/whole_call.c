@@ -83,7 +83,7 @@ zest_status gpu_begin_call(zest_context *context, gpu_whole_call *call, size_t w
   if (!call->job->synchronous) {
     return begin_asynchronous(context, call, workspace);
   }
-  if (workspace > context->device_memory) {
+  if (workspace > gpu_job_memory(context)) {
     return ZEST_ERROR_UNSUPPORTED;
   }
   gpu_state *state = gpu_state_of(context);
@@ -122,8 +122,7 @@ zest_status gpu_end_call(zest_context *context, const gpu_whole_call *call, zest
   gpu_end_stage(context, slot, GPU_KERNELS);
   TRY(gpu_finish(context, slot));
   const zest_result *landed = call->buffer.results;
-  uint32_t raised = gpu_warnings_due(&call->job->coding, landed->warnings) |
-                    (landed->reserved[GPU_PRIVATE_BITS] & ZEST_FIT_REFUSALS);
+  uint32_t raised = landed->warnings | (landed->reserved[GPU_PRIVATE_BITS] & ZEST_FIT_REFUSALS);
   *call->job->results = (zest_result){landed->size, landed->bits, landed->status, raised, {0}};
   return status;
 }

@@ -210,6 +210,7 @@ static zest_status start_finding_index(zest_context *context, const gpu_whole_ca
   gpu_plan find = {gpu_index_kernel(GPU_INDEX_FIND),
                    zest_divide_up(call->fields, GPU_SMALLEST_GROUP), .threads = GPU_SMALLEST_GROUP};
   work->launch.found_index = trailer.found = (zest_index *)call->workspace;
+  work->blocks.starts_early = call->job->synchronous && work->launch.addressing == GPU_BY_PAGES;
   return gpu_start(context, &find, &trailer, call->queue);
 }
 

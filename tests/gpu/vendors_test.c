@@ -146,10 +146,35 @@ static void halves_and_components_take_no_workspace(void) {
       waits_of_round_trip((zest_array){ZEST_FLOAT, 3, {3, 512, 4}, .separate = 1}, 24 << 10));
 }
 
+static void converting_and_coding_share_the_limit(void) {
+  enum { LIMIT = 1 << 20, COUNT = 1 << 19, KEPT_BY_ANY_STREAM = 400 << 10 };
+  static const float on_host[COUNT];
+  const zest_array shorts = {ZEST_INT16, 3, .size = {128, 64, COUNT / 128 / 64}};
+  const zest_field floats = zest_field_3d(ZEST_FLOAT, 128, 64, COUNT / 128 / 64);
+  size_t others = emu_device_bytes() + COUNT * sizeof(int16_t) + KEPT_BY_ANY_STREAM;
+  zest_stream *stream = open_on(0);
+  void *values;
+  CHECK_OK(zest_allocate(stream, ZEST_MEMORY_DEVICE, COUNT * sizeof(int16_t), &values));
+  CHECK_OK(zest_copy(stream, values, on_host, COUNT * sizeof(int16_t)));
+  CHECK_OK(zest_stream_set_rate(stream, 8));
+  blob buffer = new_blob(2 * COUNT);
+  CHECK_OK(zest_stream_set_option(stream, ZEST_OPTION_DEVICE_MEMORY, LIMIT));
+  for (unsigned turn = 0; turn < 4; turn++) {
+    CHECK_OK(turn % 2
+                 ? zest_compress_array(stream, &shorts, values, buffer.bytes, buffer.size, NULL)
+                 : zest_compress(stream, &floats, on_host, buffer.bytes, buffer.size, NULL));
+    CHECK(emu_device_bytes() <= others + LIMIT);
+  }
+  free(buffer.bytes);
+  CHECK_OK(zest_free(stream, values));
+  zest_stream_close(stream);
+}
+
 int main(int argc, char **argv) {
   static const CU_TestInfo tests[] = {TEST(asynchronous_calls_never_wait),
                                       TEST(small_calls_wait_no_more_than_they_must),
                                       TEST(halves_and_components_take_no_workspace),
+                                      TEST(converting_and_coding_share_the_limit),
                                       TEST(only_memory_known_to_be_elsewhere_is_refused),
                                       TEST(a_new_thread_touches_only_the_streams_device),
                                       TEST(the_callers_device_stays_current),

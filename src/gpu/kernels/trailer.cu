@@ -137,6 +137,7 @@ KERNEL(GPU_LARGE_GROUP, 4) write_index_kernel(const gpu_trailer_launch launch) {
 // A thread for each field.
 KERNEL(GPU_SMALLEST_GROUP, 1) find_index_kernel(const gpu_trailer_launch launch) {
   u32 field = group_index() * GPU_SMALLEST_GROUP + thread_index();
+  allow_next_launch();
   if (field >= launch.fields) {
     return;
   }

@@ -66,6 +66,9 @@ ZEST_INLINE unsigned gpu_row_spacing(unsigned dims, bool may_be_cut) {
   return may_be_cut ? gpu_encoder_slack(dims) + 1 : 3;
 }
 
+/* What the fit at a fixed rate notes about a 3D block. */
+enum { GPU_RATE_NOTES_BYTES = 48 };
+
 /* At variable rate rows are joined through registers, of which each thread has this many to lend.
  * They hold the longest block, or several in 1D and 2D. */
 #define GPU_CARRIED_WORDS(width, dims)                                                             \
@@ -220,7 +223,7 @@ typedef struct gpu_encode_launch {
 typedef enum gpu_addressing {
   GPU_BY_RATE,  /* an entry is one block, at a multiple of the block size */
   GPU_BY_INDEX, /* from a trailer's packed index */
-  GPU_BY_PAGES, /* the same for a whole field, where a squad's entries share a page */
+  GPU_BY_PAGES, /* the same for a whole field, where a squad's entries share few pages */
   GPU_BY_LIST   /* for each run, the bit at which each of its entries starts, then their end */
 } gpu_addressing;
 

@@ -34,6 +34,16 @@ long emu_fail_after(long calls) {
 
 unsigned emu_take_used_devices(void) { return atomic_exchange(&used_devices, 0); }
 
+size_t emu_device_bytes(void) {
+  size_t bytes = 0;
+  pthread_mutex_lock(&lock);
+  for (const allocation *entry = allocations; entry; entry = entry->next) {
+    bytes += entry->kind == GPU_DEVICE ? entry->size : 0;
+  }
+  pthread_mutex_unlock(&lock);
+  return bytes;
+}
+
 bool emu_begin_call(void) {
   emuSetDevice(selection.device);
   return calls_until_failure < 0 || calls_until_failure-- != 0;
@@ -68,7 +78,7 @@ void gpu_restore_selection(const gpu_selection *earlier) { selection = *earlier;
 
 /* One processor, so that modest fields get full tiles and small ones the smallest. */
 emuError_t gpu_query_device(int device, gpu_device *facts) {
-  *facts = (gpu_device){"emulator", 1, EMU_SHARED_BYTES};
+  *facts = (gpu_device){"emulator", 1, EMU_SHARED_BYTES, false};
   return device < EMU_DEVICES ? emuSuccess : emuErrorInvalidDevice;
 }
 

@@ -82,6 +82,9 @@ long emu_fail_after(long calls);
 /* For tests: a bit for each device that has been given a context since the last such call. */
 unsigned emu_take_used_devices(void);
 
+/* For tests: the bytes of all device memory that is allocated. */
+size_t emu_device_bytes(void);
+
 /* For tests: memory of the current device that is reported to be on device 0. */
 emuError_t emu_allocate_foreign(void **memory, size_t size);
 

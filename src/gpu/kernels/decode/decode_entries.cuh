@@ -209,10 +209,7 @@ DEVICE void decode_entries(const gpu_decode_launch &launch) {
         launch.runs.blocks == launch.runs.field_blocks) {
       judge_fixed_rate(launch, item, field);
     }
-    if constexpr (Access::takes_arrays) {
-      seat = weave_seat<Word, Dims>(launch, seat);
-    }
-    cursor.entry = find_entry<Word, Dims>(launch, item, field, seat);
+    cursor.entry = find_entry<Word, Dims, Access::takes_arrays>(launch, item, field, seat);
   }
   const auto &table = fetched.share();
   if constexpr (Dims < 3) {

@@ -35,13 +35,30 @@ DEVICE void take_extent(Entry<Dims> &entry, const Extent &extent, const gpu_deco
   }
 }
 
+// As find_in_page, for entries in several pages, one page after another.
+template <class Number>
+DEVICE Extent find_in_pages(const zest_index &index, Number entry, bool wanted) {
+  Extent extent = {};
+  ROLLED for (u32 pending = squad_vote(wanted); pending;) {
+    Number first = squad_read(entry, trailing_zeros(pending));
+    bool is_there = entry / ZEST_INDEX_PAGE == first / ZEST_INDEX_PAGE;
+    Extent found = find_in_page(index, is_there ? entry : first);
+    if (is_there) {
+      extent = found;
+    }
+    pending &= ~squad_vote(is_there);
+  }
+  return extent;
+}
+
 // For a whole field with an index.
-template <class Word, int Dims>
+template <class Word, int Dims, bool MayBeWoven>
 DEVICE Entry<Dims> find_in_field(const gpu_decode_launch &launch, const Item &item, u32 field,
                                  BlockNumber<Dims> seat) {
   u64 blocks = field_blocks(launch.buffer, field, launch.box.blocks);
   zest_index index = launch.index;
   if (launch.found_index) {
+    await_earlier_launch();
     index = launch.found_index[field];
   } else if (launch.finds_index) {
     if (group_index() == launch.tile.count && thread_index() == 0) {
@@ -54,7 +71,7 @@ DEVICE Entry<Dims> find_in_field(const gpu_decode_launch &launch, const Item &it
   BlockNumber<Dims> number = seat >> entry.shared;
   bool wanted = number < (BlockNumber<Dims>)index.entries;
   if (squad_vote(wanted)) {
-    Extent extent = find_in_page(index, number);
+    Extent extent = MayBeWoven ? find_in_pages(index, number, wanted) : find_in_page(index, number);
     if (wanted) {
       entry.box_block = number << index.entry_shift;
       entry.blocks = entry.end_wanted = (u16)lesser<BlockNumber<Dims>>(
@@ -122,10 +139,13 @@ DEVICE u64 weave_seat(const gpu_decode_launch &launch, u64 seat) {
 }
 
 // The whole squad calls this. `seat` counts through the tiles of one field.
-template <class Word, int Dims>
+template <class Word, int Dims, bool MayBeWoven>
 DEVICE Entry<Dims> find_entry(const gpu_decode_launch &launch, const Item &item, u32 field,
                               u64 seat) {
+  if constexpr (MayBeWoven) {
+    seat = weave_seat<Word, Dims>(launch, seat);
+  }
   return launch.addressing == GPU_BY_PAGES
-             ? find_in_field<Word, Dims>(launch, item, field, (BlockNumber<Dims>)seat)
+             ? find_in_field<Word, Dims, MayBeWoven>(launch, item, field, (BlockNumber<Dims>)seat)
              : find_in_runs<Word, Dims>(launch, item, field, seat);
 }

@@ -52,6 +52,22 @@ DEVICE void check_own_rows(const gpu_encode_launch &launch) {
     ;
 }
 
+// The tile is found again, to keep the registers free until here.
+template <int Dims, int Threads>
+DEVICE void write_even_tile(const gpu_encode_launch &launch) {
+  EncodedTile<Dims> tile(launch, opaque(group_index()));
+  Item item = find_item(launch.buffer, tile.field);
+  u64 start = launch.start + (u64)tile.first_block * launch.coding.maxbits;
+  u32 length = tile.blocks * launch.coding.maxbits;
+  const u32 *words = shared_words(encoder_rows<Dims>(launch.tile));
+  if (start + length <= item.buffer.bits()) {
+    write_even_rows<Threads == GPU_WIDE_GROUP>(item.buffer, item.buffer.lead + start, length, words,
+                                               launch.tile);
+  }
+  finish_stream(launch, tile, item, start + length);
+  tell_warnings(launch, tile.field, noted_warnings<Dims, Threads>() & ~SUSPECT_BLOCK);
+}
+
 // Each block has a row, and neighbouring seats take neighbouring blocks. A Coder chooses the bits.
 template <class Word, int Dims, class Coder, int Threads = GROUP_THREADS<Dims>>
 DEVICE void encode_even_tile(const gpu_encode_launch &given) {
@@ -81,18 +97,7 @@ DEVICE void encode_even_tile(const gpu_encode_launch &given) {
   }
   bool has_suspects = group_any(noted_warnings<Dims, Threads>() & SUSPECT_BLOCK);
 
-  // Found again, to keep the registers free until here.
-  EncodedTile<Dims> tile(launch, opaque(group_index()));
-  Item item = find_item(launch.buffer, tile.field);
-  u64 start = launch.start + (u64)tile.first_block * launch.coding.maxbits;
-  u32 length = tile.blocks * launch.coding.maxbits;
-  const u32 *words = shared_words(encoder_rows<Dims>(launch.tile));
-  if (start + length <= item.buffer.bits()) {
-    write_even_rows<Threads == GPU_WIDE_GROUP>(item.buffer, item.buffer.lead + start, length, words,
-                                               launch.tile);
-  }
-  finish_stream(launch, tile, item, start + length);
-  tell_warnings(launch, tile.field, noted_warnings<Dims, Threads>() & ~SUSPECT_BLOCK);
+  write_even_tile<Dims, Threads>(reread(given));
   if (has_suspects) {
     check_own_rows<Word, Dims, typename Coder::Access>(Coder::narrowed(reread(given)));
   }
@@ -106,7 +111,7 @@ struct PlainRateCoder {
   // Known to the compiler, these free registers.
   DEVICE gpu_encode_launch narrowed(gpu_encode_launch launch) {
     launch.coding.keep_missing = launch.coding.has_fill = false;
-    launch.coding.checks = ZEST_WARNING_OVERFLOW;
+    launch.coding.checks &= ZEST_WARNING_OVERFLOW;
     return launch;
   }
 

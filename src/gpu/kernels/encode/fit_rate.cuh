@@ -81,10 +81,14 @@ struct Notes {
   u8 lowered;
 };
 
-// In 3D there are no registers for them, unless shared memory is scarcer still.
+// In 3D there are no registers for them. Short rows lend their memory, which is idle until the
+// search ends.
 template <int Dims, class Word>
 DEVICE auto &kept(Notes<Word, Dims> &own) {
-  if constexpr (Dims == 3 && !(GPU_SHORT_ROWS && sizeof(Word) == 4)) {
+  static_assert(sizeof own <= GPU_RATE_NOTES_BYTES || Dims != 3);
+  if constexpr (Dims == 3 && GPU_SHORT_ROWS) {
+    return ((VOLATILE_SHARED Notes<Word, Dims> *)group_memory())[opaque(thread_index())];
+  } else if constexpr (Dims == 3) {
     SHARED Notes<Word, Dims> of_thread[RATE_FITTING_THREADS<Word, Dims>];
     return *(VOLATILE_SHARED Notes<Word, Dims> *)&of_thread[opaque(thread_index())];
   } else {
@@ -260,6 +264,9 @@ struct RateFittingCoder {
     constexpr u32 width = Width<Word>::bits;
     const zest_coding &coding = launch.coding;
     u32 biased = fit_to_rate(coefficients, launch, number, team);
+    if constexpr (Dims == 3 && GPU_SHORT_ROWS) {
+      group_sync(); // the rows are free of notes
+    }
     UNROLLED for (int i = 0; i < Values; i++) { coefficients[i] ^= OFFSET<Word>; }
     int wanted = zest_planes_wanted((int)biased - zest_exponent_bias(width), coding.minexp, Dims);
     u32 planes = biased ? zest_planes_coded(wanted, coding.maxprec, width) : 0;
