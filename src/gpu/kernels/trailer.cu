@@ -8,7 +8,8 @@ constexpr u32 OWN_ENTRIES = ZEST_INDEX_PAGE / GPU_INDEX_PACKERS;
 
 using Starts = u32[GPU_LARGE_GROUP][OWN_ENTRIES + 1];
 
-// A thread's part of a page of the index. It fills whole bytes, whatever the page's width.
+// A thread's part of a page of the index. It fills whole halves of words, whatever the page's
+// width.
 struct PagePart {
   u64 start;
   u32 count;
@@ -26,9 +27,16 @@ struct PagePart {
     count = lesser(entries - lesser(own, entries), OWN_ENTRIES);
     start = start_of(own);
     starts[thread_index()][OWN_ENTRIES] = (u32)start_of(own + OWN_ENTRIES);
-    UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
-      u32 place = i * GPU_LARGE_GROUP + thread_index();
-      starts[place / OWN_ENTRIES][place % OWN_ENTRIES] = (u32)start_of(place);
+    auto pass_on = [&](auto fetch) {
+      UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
+        starts[i * GPU_LARGE_GROUP / OWN_ENTRIES + thread_index() / OWN_ENTRIES]
+              [thread_index() % OWN_ENTRIES] = (u32)fetch(i * GPU_LARGE_GROUP);
+      }
+    };
+    if (!span_shift && last >= GPU_INDEX_TILE_UNITS) { // the addresses then differ by constants
+      pass_on([&, from = start_bits + thread_index()](u32 step) { return from[step]; });
+    } else {
+      pass_on([&](u32 step) { return start_of(step + thread_index()); });
     }
     group_sync();
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
@@ -51,14 +59,25 @@ struct PagePart {
     return {start, 0, shortest, longest > shortest ? bit_length(longest - shortest) : 0};
   }
 
-  MEMBER void pack(u8 *bytes, const zest_index_page &page) const {
-    u64 pending = 0;
+  MEMBER void pack(u16 *halves, const zest_index_page &page) const {
+    static_assert(OWN_ENTRIES % 16 == 0);
+    u32 pending = 0;
     u32 filled = 0;
     UNROLLED for (u32 i = 0; i < OWN_ENTRIES; i++) {
-      pending |= (u64)(i < count ? lengths[i] - page.shortest : 0) << filled;
-      ROLLED for (filled += page.width; filled >= 8; filled -= 8, pending >>= 8) {
-        *bytes++ = (u8)pending;
+      u32 excess = i < count ? lengths[i] - page.shortest : 0;
+      u32 beyond = funnel_left(excess, 0, filled);
+      pending |= excess << filled;
+      filled += page.width;
+      if (filled >= 32) {
+        halves[0] = (u16)pending;
+        halves[1] = (u16)(pending >> 16);
       }
+      halves += filled / 32 * 2;
+      pending = filled >= 32 ? beyond : pending;
+      filled %= 32;
+    }
+    if (filled) {
+      *halves = (u16)pending;
     }
   }
 };
@@ -115,7 +134,7 @@ KERNEL(GPU_LARGE_GROUP, 4) write_index_kernel(const gpu_trailer_launch launch) {
   u32 tile_words;
   page.payload = group_sum_below(place == GPU_INDEX_PACKERS - 1 ? page.width : 0, tile_words);
   post_length(posts, tile, tile_words);
-  part.pack((u8 *)(shared.payload + page.payload) + place * page.width * OWN_ENTRIES / 8, page);
+  part.pack((u16 *)(shared.payload + page.payload) + place * page.width * OWN_ENTRIES / 16, page);
   u64 tile_payload = find_tile_start(posts, tile, tile_words, zest_index_record_word(pages));
   u64 section = zest_padded_bytes(stream_bits) / 8 + ZEST_HEAD_WORDS;
   for (u32 word = thread_index(); word < tile_words; word += GPU_LARGE_GROUP) {
