@@ -53,6 +53,14 @@ static void code_in_every_mode(zest_type type) {
   }
 }
 
+/* So many tiles leave the index to a kernel of its own. */
+static void code_many_blocks(void) {
+  zest_field needle = zest_field_3d(ZEST_FLOAT, 1, 1, VALUES / 4);
+  require(zest_stream_set_option(stream, ZEST_OPTION_INDEX, 1));
+  round_trip(&needle, TOLERANCE, ZEST_FIT_OFF);
+  require(zest_stream_set_option(stream, ZEST_OPTION_INDEX, 0));
+}
+
 static void keep_a_missing_value(zest_type type, zest_checksum checksum) {
   zest_field field = zest_field_1d(type, VALUES);
   emuMemsetAsync(data, 0xff, sizeof(double), NULL);
@@ -87,12 +95,14 @@ static void code_arrays(zest_type type) {
 int main(void) {
   stream = zest_stream_open();
   require(zest_stream_set_execution(stream, ZEST_EXEC_CUDA));
+  require(zest_stream_set_magnitude(stream, 1000)); /* or the fit would keep few planes */
   require(zest_allocate(stream, ZEST_MEMORY_DEVICE, DATA_BYTES, &data));
   require(zest_allocate(stream, ZEST_MEMORY_DEVICE, BUFFER_BYTES, &buffer));
   emuMemsetAsync(data, 0, DATA_BYTES, NULL);
   emu_log_launches(stdout);
   code_in_every_mode(ZEST_FLOAT);
   code_in_every_mode(ZEST_DOUBLE);
+  code_many_blocks();
   code_arrays(ZEST_FLOAT);
   code_arrays(ZEST_DOUBLE);
   keep_a_missing_value(ZEST_FLOAT, ZEST_CHECKSUM_OFF);

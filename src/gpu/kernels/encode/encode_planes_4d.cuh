@@ -102,7 +102,8 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
   u32 *row = shared_words(out.row);
   u32 position = out.position();
   u32 known = 0;
-  ROLLED for (bool begins = true;; begins = false) {
+  bool begins = true;
+  ROLLED do {
     lay_out_planes<at_once>(coefficients, team);
     if (team.member == 0) {
       if (begins) {
@@ -126,12 +127,12 @@ DEVICE void encode_planes(Writer &out, Word (&coefficients)[32], int planes,
         add_plane_4d(row, starts.bit(plane), &team.word(8 * plane), starts.known(plane), table);
       }
     }
-    planes -= at_once;
-    if (!in_turns || !group_any(team.member == 0 && planes > 0 && position < out.budget)) {
-      break;
-    }
     UNROLLED for (int i = 0; i < 32; i++) { coefficients[i] <<= at_once % Width<Word>::bits; }
+    planes -= at_once;
+    begins = false;
   }
+  while (in_turns && group_any(team.member == 0 && planes > 0 && position < out.budget))
+    ;
   group_sync();
   if (team.member == 0) {
     out.move_to(position);
