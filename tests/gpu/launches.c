@@ -36,7 +36,7 @@ static void round_trip(const zest_field *field, mode chosen, zest_fit_effort fit
   require(zest_decompress(stream, field, data, buffer, result.size, NULL));
 }
 
-/* Rows are sized by the mode alone, so zeros serve, and are coded fastest. */
+/* Rows are sized by the settings alone, so zeros serve, and are coded fastest. */
 static void code_in_every_mode(zest_type type) {
   const zest_field fields[] = {zest_field_1d(type, VALUES), zest_field_2d(type, 256, 256),
                                zest_field_3d(type, 64, 32, 32),
@@ -53,11 +53,12 @@ static void code_in_every_mode(zest_type type) {
   }
 }
 
-/* So many tiles leave the index to a kernel of its own. */
+/* So many tiles leave the index to a kernel of its own. The fit scans for the magnitude. */
 static void code_many_blocks(void) {
   zest_field needle = zest_field_3d(ZEST_FLOAT, 1, 1, VALUES / 4);
   require(zest_stream_set_option(stream, ZEST_OPTION_INDEX, 1));
   round_trip(&needle, TOLERANCE, ZEST_FIT_OFF);
+  round_trip(&needle, TOLERANCE, ZEST_FIT_FAST);
   require(zest_stream_set_option(stream, ZEST_OPTION_INDEX, 0));
 }
 
@@ -95,14 +96,14 @@ static void code_arrays(zest_type type) {
 int main(void) {
   stream = zest_stream_open();
   require(zest_stream_set_execution(stream, ZEST_EXEC_CUDA));
-  require(zest_stream_set_magnitude(stream, 1000)); /* or the fit would keep few planes */
   require(zest_allocate(stream, ZEST_MEMORY_DEVICE, DATA_BYTES, &data));
   require(zest_allocate(stream, ZEST_MEMORY_DEVICE, BUFFER_BYTES, &buffer));
   emuMemsetAsync(data, 0, DATA_BYTES, NULL);
   emu_log_launches(stdout);
+  code_many_blocks();
+  require(zest_stream_set_magnitude(stream, 1)); /* or the fit would keep few planes */
   code_in_every_mode(ZEST_FLOAT);
   code_in_every_mode(ZEST_DOUBLE);
-  code_many_blocks();
   code_arrays(ZEST_FLOAT);
   code_arrays(ZEST_DOUBLE);
   keep_a_missing_value(ZEST_FLOAT, ZEST_CHECKSUM_OFF);
