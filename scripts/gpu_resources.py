@@ -108,9 +108,13 @@ def code_objects(binary: bytes) -> Iterator[tuple[str, bytes]]:
                 yield target[0].decode(), binary[start : start + size]
 
 
-def read_amd_kernels(notes: str, disassembly: str) -> Iterator[Kernel]:
+def split_code(disassembly: str) -> dict[str, str]:
     parts = re.split(r"^[0-9a-f]+ <(\w+)>:$", disassembly, flags=re.MULTILINE)
-    code = dict(zip(parts[1::2], parts[2::2], strict=True))
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def read_amd_kernels(notes: str, disassembly: str) -> Iterator[Kernel]:
+    code = split_code(disassembly)
     for entry in re.split(r"^  - (?=\.)", notes, flags=re.MULTILINE)[1:]:
         facts = dict(re.findall(r"^(?:    )?\.(\w+): +(\S+)", entry, re.MULTILINE))
         spaces = re.findall(r"^\s+(flat|global)_", code[facts["name"]], re.MULTILINE)
@@ -125,18 +129,20 @@ def read_amd_kernels(notes: str, disassembly: str) -> Iterator[Kernel]:
         )
 
 
-def inspect(code: bytes, target: str, llvm: Path) -> list[Kernel]:
+def run_on(code: bytes, *command: str | Path) -> str:
     with tempfile.NamedTemporaryFile() as file:
         file.write(code)
         file.flush()
-        notes, disassembly = (
-            subprocess.check_output([llvm / tool, *options, file.name], text=True)
-            for tool, *options in (
-                ["llvm-readelf", "--notes"],
-                ["llvm-objdump", "--disassemble", f"--mcpu={target}"],
-            )
-        )
-    return list(read_amd_kernels(notes, disassembly))
+        return subprocess.check_output([*command, file.name], text=True)
+
+
+def disassemble(code: bytes, target: str, llvm: Path) -> str:
+    return run_on(code, llvm / "llvm-objdump", "--disassemble", f"--mcpu={target}")
+
+
+def inspect(code: bytes, target: str, llvm: Path) -> list[Kernel]:
+    notes = run_on(code, llvm / "llvm-readelf", "--notes")
+    return list(read_amd_kernels(notes, disassemble(code, target, llvm)))
 
 
 def read_launches(listing: str) -> dict[str, Launch]:

@@ -40,6 +40,7 @@ endif()
 
 zest_add_tooling_test(tooling-architectures test_architectures.py)
 zest_add_tooling_test(tooling-loop-exits test_loop_exits.py)
+zest_add_tooling_test(tooling-whole-wave test_whole_wave.py)
 zest_add_tooling_test(tooling-resources test_resources.py)
 zest_add_tooling_test(tooling-check-gpu test_check_gpu.py)
 

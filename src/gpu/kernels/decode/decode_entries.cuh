@@ -52,6 +52,7 @@ struct Berth {
 
   DEVICE u32 row(const gpu_tile &tile, const Team<Dims> &team) { return own_row(tile, team); }
   DEVICE u32 capacity(const gpu_tile &tile) { return tile.row_capacity; }
+  DEVICE void sync() {}
 };
 
 // The seats of a squad take, in order, what their next blocks need of their common memory. Those
@@ -76,11 +77,13 @@ struct Berth<Dims, true> {
     end = Dims == 4 ? squad_read(end, place) : end;
     waits = end > lesser<u32>(tile.seats, GPU_SQUAD) * tile.pitch;
     address = own_row(tile, team) + 4 * ((waits || !bits ? 0 : end - words) - place * tile.pitch);
-    squad_sync();
   }
 
   MEMBER u32 row(const gpu_tile & /*tile*/, const Team<Dims> & /*team*/) const { return address; }
   MEMBER u32 capacity(const gpu_tile &tile) const { return waits ? 0 : tile.content_bits; }
+
+  // Rows move from round to round, and seats with no block glance at the first.
+  DEVICE void sync() { squad_sync(); }
 };
 
 // A wait for memory holds up the whole squad, so all its rows are filled when one has to be.
@@ -92,8 +95,10 @@ DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
           squad_vote(!berth.waits && cursor.staged < cursor.budget(launch.tile.content_bits)))) {
     Buffer buffer = find_item(launch.buffer, own_field(launch)).buffer;
     constexpr int in_flight = Dims == 3 ? 8 : 3;
+    berth.sync();
     in = stage_row<in_flight>(berth.row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
                               cursor.budget(berth.capacity(launch.tile)), team);
+    berth.sync();
     ZEST_ASSERT(in.end / 32 + gpu_decoder_slack(Dims) <
                 own_row(launch.tile, team) / 4 +
                     (GPU_PACKS_ROWS(Dims)
