@@ -40,7 +40,21 @@ using MaskingReader = RowReader<true>;
 template <class In>
 DEVICE zest_block_header read_block_header(In &in, const zest_coding &coding, u32 width, u32 dims,
                                            bool reversible) {
-  zest_block_header header = zest_parse_block_header(&coding, width, dims, reversible, in.peek());
+  auto parse = [&](u32 bits) {
+    return zest_parse_block_header(&coding, width, dims, reversible, bits);
+  };
+  u32 bits = in.peek();
+  zest_block_header header;
+  if (dims == 4 && coding.floating) {
+    // A team's barrier follows. As CUDA 13.0 compiles it, lanes that branch ahead to that can
+    // overwrite a uniform register which the others still read. So empty blocks take no branch.
+    header = parse(bits | 1);
+    auto coded = (int)opaque(-(bits & 1));
+    header = {header.exponent & coded, header.planes & coded, ((header.length - 1) & coded) + 1,
+              header.as_patterns && coded};
+  } else {
+    header = parse(bits);
+  }
   in.position += header.length;
   return header;
 }
