@@ -44,27 +44,30 @@ struct Cursor {
 
 // The row that a seat has for one round.
 template <int Dims, bool Packed = GPU_PACKS_ROWS(Dims)>
-struct Berth {
+struct AllottedRow {
   static constexpr bool waits = false;
 
-  MEMBER Berth(const Cursor<Dims> & /*cursor*/, const gpu_decode_launch & /*launch*/,
-               const Team<Dims> & /*team*/) {}
+  MEMBER AllottedRow(const Cursor<Dims> & /*cursor*/, const gpu_decode_launch & /*launch*/,
+                     const Team<Dims> & /*team*/) {}
 
   DEVICE u32 row(const gpu_tile &tile, const Team<Dims> &team) { return own_row(tile, team); }
   DEVICE u32 capacity(const gpu_tile &tile) { return tile.row_capacity; }
+  DEVICE u32 words_from_own(const gpu_tile &tile, const Team<Dims> & /*team*/) {
+    return tile.pitch;
+  }
   DEVICE void sync() {}
 };
 
 // The seats of a squad take, in order, what their next blocks need of their common memory. Those
 // that find no room sit the round out.
 template <int Dims>
-struct Berth<Dims, true> {
+struct AllottedRow<Dims, true> {
   bool waits;
   u32 address;
 
   // The whole squad calls this.
-  MEMBER Berth(const Cursor<Dims> &cursor, const gpu_decode_launch &launch,
-               const Team<Dims> &team) {
+  MEMBER AllottedRow(const Cursor<Dims> &cursor, const gpu_decode_launch &launch,
+                     const Team<Dims> &team) {
     const gpu_tile &tile = launch.tile;
     u32 bits = cursor.budget(tile.content_bits);
     u32 lead = find_item(launch.buffer, own_field(launch)).buffer.lead;
@@ -82,6 +85,11 @@ struct Berth<Dims, true> {
   MEMBER u32 row(const gpu_tile & /*tile*/, const Team<Dims> & /*team*/) const { return address; }
   MEMBER u32 capacity(const gpu_tile &tile) const { return waits ? 0 : tile.content_bits; }
 
+  // To the end of the squad's memory.
+  DEVICE u32 words_from_own(const gpu_tile &tile, const Team<Dims> &team) {
+    return (lesser<u32>(tile.seats, GPU_SQUAD) - team.seat % GPU_SQUAD) * tile.pitch;
+  }
+
   // Rows move from round to round, and seats with no block glance at the first.
   DEVICE void sync() { squad_sync(); }
 };
@@ -89,22 +97,19 @@ struct Berth<Dims, true> {
 // A wait for memory holds up the whole squad, so all its rows are filled when one has to be.
 template <int Dims>
 DEVICE Reader read_from(Cursor<Dims> &cursor, const gpu_decode_launch &launch,
-                        const Team<Dims> &team, Berth<Dims> berth) {
+                        const Team<Dims> &team, AllottedRow<Dims> allotted) {
   Reader in = {cursor.position, cursor.position + cursor.staged};
   if (team.must_follow(
-          squad_vote(!berth.waits && cursor.staged < cursor.budget(launch.tile.content_bits)))) {
+          squad_vote(!allotted.waits && cursor.staged < cursor.budget(launch.tile.content_bits)))) {
     Buffer buffer = find_item(launch.buffer, own_field(launch)).buffer;
     constexpr int in_flight = Dims == 3 ? 8 : 3;
-    berth.sync();
-    in = stage_row<in_flight>(berth.row(launch.tile, team), buffer, buffer.lead + cursor.entry.bit,
-                              cursor.budget(berth.capacity(launch.tile)), team);
-    berth.sync();
+    allotted.sync();
+    in = stage_row<in_flight>(allotted.row(launch.tile, team), buffer,
+                              buffer.lead + cursor.entry.bit,
+                              cursor.budget(allotted.capacity(launch.tile)), team);
+    allotted.sync();
     ZEST_ASSERT(in.end / 32 + gpu_decoder_slack(Dims) <
-                own_row(launch.tile, team) / 4 +
-                    (GPU_PACKS_ROWS(Dims)
-                         ? lesser<u32>(launch.tile.seats, GPU_SQUAD) - team.seat % GPU_SQUAD
-                         : 1) *
-                        launch.tile.pitch);
+                own_row(launch.tile, team) / 4 + allotted.words_from_own(launch.tile, team));
     if (team.member == 0) {
       cursor.position = in.position;
       cursor.staged = in.end - in.position;
@@ -126,7 +131,7 @@ DEVICE void decode_small_blocks(Cursor<Dims> cursor, const gpu_decode_launch &la
                                 const Table &table, const Team<Dims> &team) {
   constexpr int count = Team<Dims>::values;
   auto decode = [&](Word(&values)[count]) {
-    Reader in = read_from(cursor, launch, team, Berth<Dims>(cursor, launch, team));
+    Reader in = read_from(cursor, launch, team, AllottedRow<Dims>(cursor, launch, team));
     decode_block<Reversible>(values, in, launch.coding, table, team);
     cursor.pass(in.position, launch);
   };
@@ -177,25 +182,25 @@ DEVICE void decode_large_blocks(Cursor<Dims> &cursor, const gpu_decode_launch &l
   auto is_shared = [&] { return sizeof(Word) == 4 && cursor.entry.shared; };
   auto skips = [&] { return is_shared() && (cursor.block ^ team.seat) % 2; };
   ROLLED while (team.must_follow(squad_vote(cursor.block + skips() < cursor.entry.blocks))) {
-    Berth<Dims> berth(cursor, launch, team);
+    AllottedRow<Dims> allotted(cursor, launch, team);
     if (is_shared()) {
-      Reader in = read_from(cursor, launch, team, berth);
-      if (team.member == 0 && !berth.waits && skips()) {
+      Reader in = read_from(cursor, launch, team, allotted);
+      if (team.member == 0 && !allotted.waits && skips()) {
         skip_block(in, launch.coding, 32, Dims, Reversible, table);
         cursor.pass(in.position, launch);
       }
       team.sync();
     }
     Word values[Team<Dims>::values];
-    Reader in = read_from(cursor, launch, team, berth);
+    Reader in = read_from(cursor, launch, team, allotted);
     decode_block<Reversible>(values, in, launch.coding, table, team);
-    if (team.member == 0 && !berth.waits) {
+    if (team.member == 0 && !allotted.waits) {
       cursor.pass(in.position, launch);
       cursor.staged = STORES_THROUGH_ROWS<Word, Dims> || GPU_PACKS_ROWS(Dims) ? 0 : cursor.staged;
     }
     team.sync();
     store_if_wanted<Access>(values, launch, cursor.entry.box_block + cursor.block - 1,
-                            berth.waits ? false : cursor.wants_passed(), team);
+                            allotted.waits ? false : cursor.wants_passed(), team);
   }
 }
 
