@@ -46,8 +46,9 @@ def test_a_large_trailer_is_held_once(zest, shape):
     (np.arange(1 << 23, dtype="uint32") % 4000037 + 0x7FC00000).tofile("in.raw")
     common = "--slab 2M -x omp=2 -z f.zfp"
     writing = peak_mebibytes(zest, f"-f --shape {shape} -a 1 -h -i in.raw {common}")
-    allowed = len(read("f.zfp")) / 2**20 + 24
-    assert allowed > 72
+    # The rest takes 21 to 25 MiB, as the threads happen to run. A second copy would take 49.
+    allowed = len(read("f.zfp")) / 2**20 + 32
+    assert allowed > 80
     assert writing < allowed
     assert peak_mebibytes(zest, f"--info {common}") < 8
     assert peak_mebibytes(zest, f"--index --checksum {common}") < allowed
