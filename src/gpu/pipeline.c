@@ -125,8 +125,10 @@ static zest_status prepare_slots(const gpu_pipeline *pipeline, const cut *cuts,
     chunks[i].slot = &state->slots[i];
     chunks[i].result = &state->mailbox->results[i];
     for (unsigned part = 0; part < GPU_PARTS; part++) {
-      chunks[i].device[part] = state->scratch.bytes + i * slot_bytes + offsets[part];
-      chunks[i].pinned[part] = state->staging.bytes + i * slot_bytes + offsets[part];
+      uint64_t offset = i * slot_bytes + offsets[part];
+      /* Empty slots may find no scratch memory, since that gives way to lent memory. */
+      chunks[i].device[part] = state->scratch.bytes ? state->scratch.bytes + offset : NULL;
+      chunks[i].pinned[part] = state->staging.bytes + offset;
     }
   }
   return ZEST_OK;
