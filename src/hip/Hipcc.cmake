@@ -57,7 +57,7 @@ endfunction()
 
 # Before version 20, clang can reload spilled scalars into a vector register in which lanes that are switched
 # off keep values of their own: see scripts/check_whole_wave.py. This sets `result` to the flags that give the
-# scalars their own registers. Compilers that are too old for the flags lack the fault.
+# scalars their own registers. Clang 15 has neither the flags nor the fault; 16 to 18 are untried.
 function(zest_hipcc_spill_flags compiler target result)
   set(flags -mllvm -amdgpu-prealloc-sgpr-spill-vgprs)
   file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe/before_20.hip "static_assert(__clang_major__ < 20, \"\");\n")
